@@ -3,13 +3,19 @@ import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { API_KEY, newDatabase, startPostgres, startRedis, startServer } from '@cadenya/testing';
+import { API_KEY, launch, newDatabase, startPostgres, startRedis, startServer } from '@cadenya/testing';
 import { createParser } from 'eventsource-parser';
 import { request } from 'undici';
 import { drive } from './drive.mjs';
-import { promptFor } from './workload.mjs';
+import { TOOL_COUNT } from './workload.mjs';
 
-async function ownPostgres() {
+export async function startStandIns() {
+  const running = launch(process.execPath, ['bench/stand-ins.mjs']);
+  const [, url] = await running.printed(/listening on (\S+)/);
+  return { url, counts: async () => (await fetch(`${url}/counts`)).json(), stop: () => running.stop() };
+}
+
+export async function ownPostgres() {
   const server = await startPostgres();
   const pid = Number.parseInt(readFileSync(`${server.directory}/postgres/postmaster.pid`, 'utf8'), 10);
   return { pid, stop: server.stop, env: await newDatabase(server.url) };
@@ -29,11 +35,13 @@ export async function peer(name, standIns, { durable }) {
   };
 }
 
-async function setUpAgent({ api }, standIns) {
+/** Publishes the agent `bench`, with the stand-ins' model and tools. `variation` adds to its spec. */
+export async function setUpAgent({ api }, standIns, { tools = TOOL_COUNT, variation } = {}) {
   const metadata = { name: 'bench', externalId: 'bench' };
   const config = { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${standIns}/v1` } };
-  const adapter = { type: 'openapi', openapi: { type: 'url', url: `${standIns}/openapi.json` } };
-  const spec = { modelConfig: { modelId: 'bench.scripted' }, assignments: [{ type: 'toolSetId', toolSetId: 'bench' }] };
+  const adapter = { type: 'openapi', openapi: { type: 'url', url: `${standIns}/openapi.json?tools=${tools}` } };
+  const assignments = [{ type: 'toolSetId', toolSetId: 'bench' }];
+  const spec = { modelConfig: { modelId: 'bench.scripted' }, assignments, ...variation };
   await api.post('/v1/account/trusted_endpoints', { metadata, spec: { host: new URL(standIns).host } });
   await api.post('~/ai_provider_keys', { metadata, spec: { provider: 'AI_PROVIDER_OPENAI_COMPATIBLE', config } });
   await api.post('~/tool_sets', { metadata, spec: { adapter } });
@@ -41,40 +49,41 @@ async function setUpAgent({ api }, standIns) {
   await api.post('~/agents/bench:publish');
 }
 
-/** Driven over HTTP, as its users drive it. The answer is put together from the deltas. */
-export async function cadenya(standIns, { onRedis }) {
+/** One run over HTTP, as users drive it. The answer is put together from the deltas. */
+export async function streamRun(serverUrl, prompt) {
+  const { body } = await request(`${serverUrl}/v1/workspaces/default/objectives:stream`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${API_KEY}` },
+    body: JSON.stringify({
+      agentId: 'bench',
+      firstUserMessage: prompt,
+      metadata: { externalId: randomUUID() },
+      includeDeltas: true,
+    }),
+  });
+  let answer = '';
+  const parser = createParser({
+    onEvent({ event, data }) {
+      if (event === 'assistantMessageDelta') answer += JSON.parse(data).event.data.assistantMessageDelta.text;
+    },
+  });
+  for await (const chunk of body) parser.feed(chunk.toString());
+  return answer;
+}
+
+export async function cadenya(standIns, { onRedis, ...agent } = {}) {
   const [postgres, redis] = [await ownPostgres(), onRedis ? await startRedis() : undefined];
   const server = await startServer({
     ...postgres.env,
     REDIS_URL: redis?.url,
     NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS,
   });
-  await setUpAgent(server, standIns);
-
-  async function runOnce(calls) {
-    const { body } = await request(`${server.url}/v1/workspaces/default/objectives:stream`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${API_KEY}` },
-      body: JSON.stringify({
-        agentId: 'bench',
-        firstUserMessage: promptFor(calls),
-        metadata: { externalId: randomUUID() },
-        includeDeltas: true,
-      }),
-    });
-    let answer = '';
-    const parser = createParser({
-      onEvent({ event, data }) {
-        if (event === 'assistantMessageDelta') answer += JSON.parse(data).event.data.assistantMessageDelta.text;
-      },
-    });
-    for await (const chunk of body) parser.feed(chunk.toString());
-    return answer;
-  }
-
+  await setUpAgent(server, standIns, agent);
   return {
+    server,
+    postgres,
     pids: [server.process.child.pid, postgres.pid, redis?.child.pid],
-    run: (load) => drive(runOnce, load),
+    run: (load) => drive((prompt) => streamRun(server.url, prompt), load),
     async stop() {
       await server.stop();
       await Promise.all([postgres.stop(), redis?.stop()]);

@@ -1,49 +1,69 @@
 // The scripted model and the API, in a process of their own so that their CPU is nobody's cost.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { CHUNKS, DOCUMENT, toolFor } from './workload.mjs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CHUNKS, TOOL_COUNT, documentOf, queryFor, scriptOf, toolFor } from './workload.mjs';
 
 const RECORD = JSON.stringify({
   items: Array.from({ length: 16 }, (_, id) => ({ id, name: `record ${id}`, note: 'x'.repeat(26) })),
 });
-const counts = { model: 0, tool: 0 };
+const counts = { model: 0, tool: 0, search: 0 };
 
 const frame = (delta, finish_reason = null) =>
   `data: ${JSON.stringify({ id: 'c', object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
 
-async function complete(request, response) {
-  const { messages, tools } = await json(request);
+const ANSWER_FRAMES = [...CHUNKS.map((content) => frame({ role: 'assistant', content })), frame({}, 'stop')];
+
+function callFrames(id, name, values) {
+  const call = { index: 0, id, type: 'function', function: { name, arguments: JSON.stringify(values) } };
+  return [frame({ role: 'assistant', tool_calls: [call] }), frame({}, 'tool_calls')];
+}
+
+/** Nothing if the request lacks a tool or a result that it should have. A model that can search does so first. */
+function replyTo({ messages, tools }, { calls }) {
+  const isOffered = (name) => tools.some((tool) => tool.function.name === name);
   const results = messages.filter(({ role }) => role === 'tool');
-  if (tools.length !== 20 || results.some(({ content }) => content !== RECORD)) return response.writeHead(400).end();
+  if (!isOffered('tool_search')) {
+    if (tools.length !== TOOL_COUNT) return undefined;
+  } else if (!results.shift()) {
+    counts.search++;
+    return callFrames('search', 'tool_search', { query: queryFor(calls) });
+  }
+  if (results.some(({ content }) => content !== RECORD)) return undefined;
   counts.model++;
-  const wanted = Number(/\d+/.exec(messages.find(({ role }) => role === 'user').content)[0]);
   const step = results.length;
-  const call = {
-    index: 0,
-    id: `call_${step}`,
-    type: 'function',
-    function: { name: toolFor(step), arguments: `{"id":"${step}"}` },
-  };
+  if (step === calls) return ANSWER_FRAMES;
+  return isOffered(toolFor(step)) ? callFrames(`call_${step}`, toolFor(step), { id: String(step) }) : undefined;
+}
+
+async function complete(request, response) {
+  const body = await json(request);
+  const script = scriptOf(body.messages.find(({ role }) => role === 'user').content);
+  const frames = replyTo(body, script);
+  if (!frames) return response.writeHead(400).end();
+  if (script.thinkMs) await sleep(script.thinkMs);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  const frames =
-    step < wanted
-      ? [frame({ tool_calls: [call] }), frame({}, 'tool_calls')]
-      : [...CHUNKS.map((content) => frame({ content })), frame({}, 'stop')];
-  for (const text of frames) response.write(text);
+  for (const text of frames) {
+    response.write(text);
+    if (script.gapMs) await sleep(script.gapMs);
+  }
   return response.end('data: [DONE]\n\n');
 }
 
 const FIXED = {
-  '/openapi.json': () => DOCUMENT,
+  '/openapi.json': (count) => documentOf(Number(count ?? TOOL_COUNT)),
   '/v1/models': () => ({ data: [{ id: 'scripted' }] }),
   '/counts': () => counts,
 };
 
 const server = createServer((request, response) => {
   if (request.url === '/v1/chat/completions') return void complete(request, response);
-  const fixed = FIXED[request.url];
+  const [path, count] = request.url.split('?tools=');
+  const fixed = FIXED[path];
   if (!fixed) counts.tool++;
-  response.writeHead(200, { 'content-type': 'application/json' }).end(fixed ? JSON.stringify(fixed()) : RECORD);
+  response.writeHead(200, { 'content-type': 'application/json' }).end(fixed ? JSON.stringify(fixed(count)) : RECORD);
 });
 server.keepAliveTimeout = 600_000;
-server.listen(0, '127.0.0.1', () => console.log(`listening on http://127.0.0.1:${server.address().port}`));
+server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }, () =>
+  console.log(`listening on http://127.0.0.1:${server.address().port}`),
+);

@@ -15,4 +15,4 @@ async function askModel(messages) {
   return message;
 }
 
-serveParent((calls) => loop(calls, askModel, async (path) => (await request(STAND_INS + path)).body.text()));
+serveParent((prompt) => loop(prompt, askModel, async (path) => (await request(STAND_INS + path)).body.text()));

@@ -21,9 +21,9 @@ async function askModel(messages) {
 }
 
 const agent = DBOS.registerWorkflow(
-  (calls) =>
+  (prompt) =>
     loop(
-      calls,
+      prompt,
       (messages) => DBOS.runStep(() => askModel(messages), { name: 'model' }),
       (path) => DBOS.runStep(async () => (await fetch(STAND_INS + path)).text(), { name: 'tool' }),
     ),

@@ -1,0 +1,24 @@
+// What the number of tools adds to a run. Under discovery the model searches once, and then makes the same four calls.
+import { cadenya } from './contenders.mjs';
+import { printTable } from './measure.mjs';
+import { cpuPerRun, race } from './race.mjs';
+
+const variation = { progressiveDiscovery: {} };
+const [OFFERED, FEW, MANY] = ['20 tools, all offered', '20 tools under discovery', '1,200 tools under discovery'];
+
+const AGENTS = {
+  [OFFERED]: (url) => cadenya(url),
+  [FEW]: (url) => cadenya(url, { variation }),
+  [MANY]: (url) => cadenya(url, { variation, tools: 1200 }),
+};
+
+export default () =>
+  race(AGENTS, async (measure) => {
+    const cpu = await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, of: cpuPerRun, rounds: 5 });
+    const ratios = (name) => [FEW, OFFERED].map((base) => (cpu.get(name) / cpu.get(base)).toFixed(2));
+    printTable(
+      'Many tools (target: 1.20)',
+      ['', 'CPU ms a run', 'Times 20 under discovery', 'Times 20 offered, with no search'],
+      [...cpu].map(([name, ms]) => [name, ms.toFixed(1), ...ratios(name)]),
+    );
+  });

@@ -1,0 +1,68 @@
+// Runs the loop workload on several contenders, taking turns, so that a drift in the machine's speed falls on all alike.
+import { spawnSync } from 'node:child_process';
+import { cadenya, peer, startStandIns } from './contenders.mjs';
+import { cpuOf, median, sum } from './measure.mjs';
+
+const hasRedis = !spawnSync('redis-server', ['--version']).error;
+
+export const CONTENDERS = {
+  DBOS: (url) => peer('dbos', url, { durable: true }),
+  'Cadenya, queue on PostgreSQL': (url) => cadenya(url),
+  ...(hasRedis && { 'Cadenya, queue on Redis': (url) => cadenya(url, { onRedis: true }) }),
+  LangGraph: (url) => peer('langgraph', url, { durable: true }),
+  'OpenAI Agents SDK, not durable': (url) => peer('openai-agents', url, { durable: false }),
+  'A bare undici loop, not durable': (url) => peer('bare', url, { durable: false }),
+};
+
+export const p50 = ({ times }) => median(times);
+export const cpuPerRun = ({ cpu, times }) => cpu / times.length;
+
+/** `CONTENDERS=DBOS,Redis` keeps those whose names hold one of these. */
+const isWanted = (name) => (process.env.CONTENDERS ?? '').split(',').some((part) => name.includes(part));
+
+async function sample({ pids, run }, load) {
+  const cpuNow = () => sum(pids.filter(Boolean).map(cpuOf));
+  const before = cpuNow();
+  const times = await run(load);
+  return { times, cpu: cpuNow() - before };
+}
+
+/**
+ * Starts the contenders and gives `use` a function that takes one measure of them all, as a map from name to median.
+ * A measure marked `together` runs them at once, which suits loads that are nearly all waiting.
+ */
+export async function race(starters, use) {
+  const standIns = await startStandIns();
+  const contenders = new Map();
+
+  /** Also checks, at the stand-ins, that every call was really made. */
+  async function heat(names, load) {
+    const before = await standIns.counts();
+    const samples = await Promise.all(names.map((name) => sample(contenders.get(name), load)));
+    const after = await standIns.counts();
+    const runs = load.runs * names.length;
+    if (after.tool - before.tool !== runs * load.calls || after.model - before.model !== runs * (load.calls + 1))
+      throw new Error('The stand-ins counted the wrong number of calls.');
+    return samples;
+  }
+
+  async function measure({ load, of = p50, rounds = 3, together = false }) {
+    const names = [...contenders.keys()];
+    const figures = new Map(names.map((name) => [name, []]));
+    for (let round = 0; round < rounds; round++) {
+      for (const group of together ? [names] : names.map((name) => [name]))
+        (await heat(group, load)).forEach((one, index) => figures.get(group[index]).push(of(one)));
+    }
+    return new Map(names.map((name) => [name, median(figures.get(name))]));
+  }
+
+  try {
+    for (const [name, start] of Object.entries(starters))
+      if (isWanted(name)) contenders.set(name, await start(standIns.url));
+    await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, rounds: 1 });
+    await use(measure);
+  } finally {
+    for (const contender of contenders.values()) await contender.stop();
+    await standIns.stop();
+  }
+}
