@@ -1,7 +1,8 @@
+import type { Audited } from '../audit/audited';
 import type { ConfigView } from '../platform/cache';
 
 /** Whoever a request's credential stands for. */
-export interface Caller {
+export interface Caller extends Audited {
   accountId: string;
   profileId: string;
   scopes: readonly string[];

@@ -1,6 +1,7 @@
 export * from './accounts';
 export * from './agent-pools';
 export * from './agents';
+export * from './audit';
 export * from './gateway';
 export * from './memory';
 export * from './objectives';
