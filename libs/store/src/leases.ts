@@ -1,6 +1,9 @@
-import { and, asc, eq, inArray, lte, sql } from 'drizzle-orm';
+import { type Column, and, asc, eq, lte, sql } from 'drizzle-orm';
 import type { Queries } from './database';
 import { objectives } from './schema';
+
+/** For thousands of ids. They go as one parameter, of which a statement can have only 65,535. */
+export const isAmong = (column: Column, ids: string[]) => sql`${column} = any(${sql.param(ids)}::text[])`;
 
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::float)`;
 const isDue = lte(objectives.dueAt, sql`now()`);
@@ -40,7 +43,7 @@ export async function renewLeases(db: Queries, held: [id: string, token: string]
   const mine = db
     .select({ id: objectives.id })
     .from(objectives)
-    .where(and(inArray(objectives.id, ids), inArray(objectives.lease, tokens)))
+    .where(and(isAmong(objectives.id, ids), isAmong(objectives.lease, tokens)))
     .orderBy(objectives.id)
     .for('no key update');
   const rows = await db

@@ -1,11 +1,12 @@
 import type { PendingApproval, QueryOf, insightRoutes } from '@cadenya/contract';
 import { stringifyJson } from '@cadenya/contract/json';
 import { awaited, childThatMade, fold, isStopping } from '@cadenya/loop';
-import { ObjectiveLog, type ObjectiveRow, objectiveLog, objectives } from '@cadenya/store';
+import { type ObjectiveRow, objectiveLog, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, exists, isNotNull, like } from 'drizzle-orm';
+import { and, desc, eq, like, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Objectives } from '../objectives/collections';
+import { Logs } from '../objectives/logs';
 import { ObjectivesService } from '../objectives/objectives.service';
 import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
@@ -15,24 +16,26 @@ import { mapPage } from '../resources/collection';
 export class Approvals {
   constructor(
     private readonly database: Database,
-    private readonly log: ObjectiveLog,
+    private readonly logs: Logs,
     private readonly objectives: ObjectivesService,
   ) {}
 
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<typeof insightRoutes.listApprovals>) {
     const { db } = this.database;
-    const asked = and(
-      eq(objectiveLog.objectiveId, objectives.id),
-      like(objectiveLog.entry, '%"type":"toolApprovalRequested"%'),
-    );
+    const isRequest = like(objectiveLog.entry, '%"type":"toolApprovalRequested"%');
+    const lastRequest = db
+      .select({ position: objectiveLog.position })
+      .from(objectiveLog)
+      .where(and(eq(objectiveLog.objectiveId, objectives.id), isRequest))
+      .orderBy(desc(objectiveLog.position))
+      .limit(1);
     const page = await Objectives.page(
       db,
       workspaceId,
       { ...query, sortOrder: 'asc' },
-      // Every wait has an end, so the index of due objectives finds them.
-      isNotNull(objectives.dueAt),
       eq(objectives.state, 'OBJECTIVE_STATE_RUNNING'),
-      exists(db.select({ position: objectiveLog.position }).from(objectiveLog).where(asked)),
+      // With `exists`, PostgreSQL would read every running objective's log before it sorts them.
+      sql`coalesce((${lastRequest}), 0) > 0`,
     );
     return mapPage(page, async (rows) => {
       const presented = await this.objectives.present(rows, true);
@@ -47,7 +50,7 @@ export class Approvals {
   }
 
   private async waitingIn(row: ObjectiveRow): Promise<Omit<PendingApproval, 'agent'>[]> {
-    const entries = await this.log.read(row.id);
+    const entries = await this.logs.of(row);
     const state = fold(entries);
     if (isStopping(state)) return [];
     const waiting = new Map<string, Omit<PendingApproval, 'agent'>>();

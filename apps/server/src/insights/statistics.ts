@@ -1,88 +1,116 @@
 import type { QueryOf, StatisticsBucket, insightRoutes } from '@cadenya/contract';
-import { ObjectiveLog, objectiveLog, objectives } from '@cadenya/store';
+import { objectiveLog, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { sql } from 'drizzle-orm';
+import { type SQL, and, between, desc, eq, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Agents } from '../agents/collections';
 import { Objectives } from '../objectives/collections';
+import { Logs } from '../objectives/logs';
+import { Cache } from '../platform/cache';
 import { Database } from '../platform/database';
 
 const HOUR_MS = 3_600_000;
 /** Errors and latency are only in the logs. These bound what one request reads: objectives a bucket, and their entries. */
 const [SAMPLE_SIZE, ENTRIES_READ] = [100, 200];
 
-type Row = Omit<StatisticsBucket, 'startsAt'> & { bucket: number; model: number[] | null; tool: number[] | null };
+type Totals = Pick<StatisticsBucket, 'objectives' | 'tokens' | 'costCents'> & {
+  startsAt: number;
+  firstId: string;
+  lastId: string;
+  /** Logs only grow, so while this and the count stay the same, nothing in the bucket has changed. */
+  entries: string;
+};
+
+type Sample = Pick<StatisticsBucket, 'sampledWithErrors' | 'modelLatency' | 'toolLatency'>;
 
 const latencyOf = (percentiles: number[] | null) =>
   percentiles ? { medianMs: Math.round(percentiles[0]!), p95Ms: Math.round(percentiles[1]!) } : undefined;
 
+const startedIn = (start: number, end: number) =>
+  and(Objectives.made('after', new Date(start - 1)), Objectives.made('before', new Date(end)));
+
 @Injectable()
 export class Statistics {
+  private readonly samples = new Cache<Sample>(5000);
+
   constructor(
     private readonly database: Database,
-    private readonly log: ObjectiveLog,
+    private readonly logs: Logs,
   ) {}
 
   async buckets(
     { workspaceId }: WorkspaceCaller,
     { days, agentId }: QueryOf<typeof insightRoutes.retrieveStatistics>,
   ): Promise<StatisticsBucket[]> {
-    const { db } = this.database;
-    const agent = agentId ? await Agents.named(db, workspaceId, agentId, 'agent_id') : undefined;
+    const agent = agentId ? await Agents.named(this.database.db, workspaceId, agentId, 'agent_id') : undefined;
+    const whose = and(eq(objectives.workspaceId, workspaceId), agent && eq(objectives.agentId, agent.id));
     const [length, width] = days === 1 ? [24, HOUR_MS] : [days, 24 * HOUR_MS];
-    const start = (Math.floor(Date.now() / width) - length + 1) * width;
-    const since = sql`${new Date(start).toISOString()}::timestamptz`;
+    const end = (Math.floor(Date.now() / width) + 1) * width;
+    const start = end - length * width;
+    const all = await this.totals(and(whose, startedIn(start, end))!, width);
 
-    const rows = await db.execute<Row>(sql`
-      with started as (
-        select id, total_input_tokens + total_output_tokens as tokens, total_cost_cents as cost,
-          floor(extract(epoch from created_at - ${since}) * 1000 / ${width}::int)::int as bucket
-        from ${objectives}
-        where workspace_id = ${workspaceId} and created_at >= ${since} ${agent ? sql`and agent_id = ${agent.id}` : sql``}
-      ), sample as (
-        select id, bucket from (select *, row_number() over (partition by bucket order by id desc) as place from started) s
-        where place <= ${SAMPLE_SIZE}
-      ), entries as materialized (
-        -- PostgreSQL refuses JSON that escapes a NUL or half a surrogate pair. No text is read, so no escape is kept.
-        select s.id, s.bucket, e.data ->> 'type' as type, e.data #>> '{notice,level}' as level,
-          case when e."startedAt" is not null then greatest(e.at - e."startedAt", 0) end as ms
-        from sample s
-        join ${objectiveLog} l on l.objective_id = s.id and l.position <= ${ENTRIES_READ},
-        json_to_record(replace(l.entry, chr(92) || 'u', chr(92) || 'n')::json) as e(data json, at float8, "startedAt" float8)
-      )
-      select bucket, objectives, tokens, "costCents", least(objectives, ${SAMPLE_SIZE}) as sampled,
-        coalesce(troubled, 0) as "sampledWithErrors", to_json(model) as model, to_json(tool) as tool
-      from (
-        select bucket, count(*)::int as objectives, sum(tokens)::float8 as tokens, sum(cost) as "costCents"
-        from started group by bucket
-      ) totals left join (
-        select bucket,
-          (count(distinct id) filter (where type in ('toolError', 'error') or level = 'LEVEL_WARN'))::int as troubled,
-          percentile_cont(array[0.5, 0.95]) within group (order by ms) filter (where type = 'assistantMessage') as model,
-          percentile_cont(array[0.5, 0.95]) within group (order by ms) filter (where type in ('toolResult', 'toolError')) as tool
-        from entries group by bucket
-      ) details using (bucket)`);
-
-    return Array.from({ length }, (_, index) => {
-      const row = rows.find(({ bucket }) => bucket === index);
-      return {
-        startsAt: new Date(start + index * width).toISOString(),
-        objectives: row?.objectives ?? 0,
-        tokens: row?.tokens ?? 0,
-        costCents: row?.costCents ?? 0,
-        sampled: row?.sampled ?? 0,
-        sampledWithErrors: row?.sampledWithErrors ?? 0,
-        modelLatency: latencyOf(row?.model ?? null),
-        toolLatency: latencyOf(row?.tool ?? null),
-      };
-    });
+    const buckets: StatisticsBucket[] = [];
+    for (let at = start; at < end; at += width) {
+      const totals = all.find(({ startsAt }) => startsAt === at);
+      const { objectives: count = 0, tokens = 0, costCents = 0 } = totals ?? {};
+      const sample =
+        totals &&
+        (await this.samples.get([agent?.id, width, totals.lastId, count, totals.entries].join(), () =>
+          this.sample(and(whose, startedIn(at, at + width), between(objectives.id, totals.firstId, totals.lastId))!),
+        ));
+      buckets.push({
+        startsAt: new Date(at).toISOString(),
+        objectives: count,
+        tokens,
+        costCents,
+        sampled: Math.min(count, SAMPLE_SIZE),
+        sampledWithErrors: 0,
+        ...sample,
+      });
+    }
+    return buckets;
   }
 
   async costs({ workspaceId }: WorkspaceCaller, objectiveId: string): Promise<Record<string, number>> {
-    const { id } = await Objectives.get(this.database.db, workspaceId, objectiveId);
-    const entries = await this.log.read(id);
+    const entries = await this.logs.of(await Objectives.get(this.database.db, workspaceId, objectiveId));
     return Object.fromEntries(
       entries.flatMap((entry) => (entry.private?.costCents ? [[entry.id, entry.private.costCents] as const] : [])),
     );
+  }
+
+  private totals(which: SQL, widthMs: number): PromiseLike<Totals[]> {
+    return this.database.db.execute<Totals>(sql`
+      select extract(epoch from bucket)::float8 * 1000 as "startsAt", count(*)::int as objectives,
+        sum(total_input_tokens + total_output_tokens)::float8 as tokens, sum(total_cost_cents) as "costCents",
+        min(id) as "firstId", max(id) as "lastId", sum(position) as entries
+      from (
+        select *, date_bin(make_interval(secs => ${widthMs / 1000}::float), created_at, 'epoch') as bucket
+        from ${objectives} where ${which}
+      ) started group by bucket`);
+  }
+
+  private async sample(which: SQL): Promise<Sample> {
+    const { db } = this.database;
+    const newest = db
+      .select({ id: objectives.id })
+      .from(objectives)
+      .where(which)
+      .orderBy(desc(objectives.id))
+      .limit(SAMPLE_SIZE);
+    const [row] = await db.execute<{ troubled: number; model: number[] | null; tool: number[] | null }>(sql`
+      with entries as materialized (
+        -- PostgreSQL refuses JSON that escapes a NUL or half a surrogate pair. No text is read, so no escape is kept.
+        select objective_id, e.data ->> 'type' as type, e.data #>> '{notice,level}' as level,
+          case when e."startedAt" is not null then greatest(e.at - e."startedAt", 0) end as ms
+        from ${objectiveLog},
+        json_to_record(replace(entry, chr(92) || 'u', chr(92) || 'n')::json) as e(data json, at float8, "startedAt" float8)
+        where objective_id = any(array(${newest})) and position <= ${ENTRIES_READ}
+      )
+      select
+        (count(distinct objective_id) filter (where type in ('toolError', 'error') or level = 'LEVEL_WARN'))::int as troubled,
+        to_json(percentile_cont(array[0.5, 0.95]) within group (order by ms) filter (where type = 'assistantMessage')) as model,
+        to_json(percentile_cont(array[0.5, 0.95]) within group (order by ms) filter (where type in ('toolResult', 'toolError'))) as tool
+      from entries`);
+    return { sampledWithErrors: row!.troubled, modelLatency: latencyOf(row!.model), toolLatency: latencyOf(row!.tool) };
   }
 }

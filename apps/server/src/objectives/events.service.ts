@@ -14,13 +14,19 @@ import { Database } from '../platform/database';
 import { DEFAULT_PAGE_SIZE, hasLabels, toPage } from '../resources/collection';
 import { opMetaOf } from '../resources/metadata';
 import { Objectives } from './collections';
+import { Logs } from './logs';
 import { MediaLinks } from './media-links';
 import { ObjectivesService } from './objectives.service';
 import { presentEvent } from './present';
 
 type Routes = typeof routes.objectives;
 
+type Direction = 'on' | 'back';
+
 const SCAN_SIZE = 128;
+
+/** Room for entries that are no events, so that a page seldom takes a second read. */
+const MARKS_A_PAGE = 8;
 
 const opensTurn = ({ data }: Entry) =>
   data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING';
@@ -31,6 +37,7 @@ export class EventsService {
     private readonly database: Database,
     private readonly links: MediaLinks,
     private readonly log: ObjectiveLog,
+    private readonly logs: Logs,
     private readonly objectives: ObjectivesService,
     private readonly streams: Streams,
   ) {}
@@ -54,13 +61,13 @@ export class EventsService {
     if (!hasLabels(row, query.labels)) return toPage([], limit, () => '');
 
     const found: EventEntry[] = [];
-    const entries =
-      query.sortOrder === 'desc'
-        ? this.scan(row, cursor ?? row.position + 1, 'back')
-        : this.scan(row, Math.max(since, cursor ?? 0), 'on');
+    const direction = query.sortOrder === 'desc' ? 'back' : 'on';
+    const from = direction === 'back' ? (cursor ?? row.position + 1) : Math.max(since, cursor ?? 0);
+    const entries = windowId
+      ? await this.inWindow(row, windowId, from, direction)
+      : this.scan(row, from, direction, limit + MARKS_A_PAGE);
     for await (const entry of entries) {
-      const inWindow = !windowId || windowId === (entry.windowId ?? row.setup.contextWindowId);
-      if (entry.position <= since || (isEvent(entry) && inWindow && found.push(entry) > limit)) break;
+      if (entry.position <= since || (isEvent(entry) && found.push(entry) > limit)) break;
     }
     const events = found.map((entry) => presentEvent(row, entry, this.links));
     if (query.includeInfo) {
@@ -131,14 +138,21 @@ export class EventsService {
     return entry?.id === eventId ? entry : undefined;
   }
 
+  /** Only the log says where a window begins and ends. */
+  private async inWindow(row: ObjectiveRow, id: string, from: number, direction: Direction): Promise<Entry[]> {
+    const all = await this.logs.of(row);
+    const side = direction === 'on' ? all.slice(from) : all.slice(0, from - 1).toReversed();
+    return side.filter(({ windowId = row.setup.contextWindowId }) => windowId === id);
+  }
+
   /** The entries on one side of a position, nearest first. */
-  async *scan({ id }: ObjectiveRow, from: number, direction: 'on' | 'back'): AsyncGenerator<Entry> {
+  async *scan({ id }: ObjectiveRow, from: number, direction: Direction, size = SCAN_SIZE): AsyncGenerator<Entry> {
     for (let position = from; ;) {
       const entries = await (direction === 'on'
-        ? this.log.read(id, position, SCAN_SIZE)
-        : this.log.readBack(id, position, SCAN_SIZE));
+        ? this.log.read(id, position, size)
+        : this.log.readBack(id, position, size));
       yield* entries;
-      if (entries.length < SCAN_SIZE) return;
+      if (entries.length < size) return;
       position = entries.at(-1)!.position;
     }
   }

@@ -9,6 +9,7 @@ import { ContextService } from './context.service';
 import { EventsService } from './events.service';
 import { FeedbackService } from './feedback.service';
 import { Journal } from './journal';
+import { Logs } from './logs';
 import { MediaLinks } from './media-links';
 import { ObjectiveWriter } from './objective-writer';
 import { ObjectivesController } from './objectives.controller';
@@ -33,6 +34,7 @@ export const objectivesFeature: Feature = {
     ContextService,
     FeedbackService,
     Journal,
+    Logs,
     MediaLinks,
     Outbox,
     WebhookSender,

@@ -2,7 +2,7 @@ import { type BodyOf, type Feedback, type ListQuery, type QueryOf, type routes, 
 import { cleanText } from '@cadenya/contract/json';
 import { feedback } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, gt, ilike, lt } from 'drizzle-orm';
+import { eq, ilike, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
 import { Agents, Variations } from '../agents/collections';
@@ -71,10 +71,10 @@ export class FeedbackService {
       agent.id,
       query,
       variation && eq(feedback.variationId, variation.id),
-      sentiment && (sentiment === 'FEEDBACK_SENTIMENT_POSITIVE' ? gt : lt)(feedback.score, 0),
+      sentiment && eq(sql`sign(${feedback.score})`, sentiment === 'FEEDBACK_SENTIMENT_POSITIVE' ? 1 : -1),
       query.query ? ilike(feedback.comment, `%${likeText(query.query)}%`) : undefined,
-      createdAfter ? gt(feedback.createdAt, new Date(createdAfter)) : undefined,
-      createdBefore ? lt(feedback.createdAt, new Date(createdBefore)) : undefined,
+      createdAfter ? AgentFeedback.made('after', new Date(createdAfter)) : undefined,
+      createdBefore ? AgentFeedback.made('before', new Date(createdBefore)) : undefined,
     );
     return mapPage(page, (rows) => this.present(rows));
   }

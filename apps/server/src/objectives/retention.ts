@@ -7,7 +7,6 @@ import { Sweeps } from '../platform/sweeper';
 import { Settings } from '../settings';
 
 const PURGED_PER_SWEEP = 500;
-const REST_MS = 3_600_000;
 
 /**
  * Purges objectives that ended longer ago than the operator allows. Their children, logs, results, feedback and
@@ -15,18 +14,15 @@ const REST_MS = 3_600_000;
  */
 @Injectable()
 export class Retention {
-  private restsUntil = 0;
-
   constructor(
     private readonly database: Database,
     { env: { CADENYA_RETENTION_DAYS: days } }: Settings,
     sweeps: Sweeps,
   ) {
-    if (days) sweeps.add('retention', () => this.purgeSome(days));
+    if (days) sweeps.addHourly('retention', () => this.purgeSome(days));
   }
 
-  private async purgeSome(days: number): Promise<void> {
-    if (Date.now() < this.restsUntil) return;
+  private async purgeSome(days: number) {
     const { db } = this.database;
     const isOld = lt(objectives.lastActiveAt, sql`now() - make_interval(days => ${days}::int)`);
     const some = db
@@ -35,6 +31,6 @@ export class Retention {
       .where(and(isOld, isNull(objectives.parentId), inArray(objectives.state, [...TERMINAL])))
       .limit(PURGED_PER_SWEEP);
     const { count } = await db.delete(objectives).where(inArray(objectives.id, some));
-    if (count < PURGED_PER_SWEEP) this.restsUntil = Date.now() + REST_MS;
+    return { hasMore: count === PURGED_PER_SWEEP };
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InjectQueue, Processor } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import type { Queue } from 'bullmq';
@@ -6,6 +7,10 @@ import { SWEEPS } from './queues';
 
 const SWEEP_MS = 2000;
 const REASSERT_MS = 3000;
+const REST_MS = 3_600_000;
+
+/** A check that takes longer goes on beside the others, so that a large erasure does not delay a takeover. */
+const PATIENCE_MS = 250;
 
 /** The checks that run at each tick, in one process of the deployment. Each is an indexed query and a few enqueues. */
 @Injectable()
@@ -15,6 +20,14 @@ export class Sweeps {
   add(name: string, sweep: () => Promise<unknown>): void {
     this.all.set(name, sweep);
   }
+
+  /** For a scan that no index serves. It runs at each tick while it says that there is more, and else once an hour. */
+  addHourly(name: string, sweep: () => Promise<{ hasMore: boolean }>): void {
+    let restsUntil = 0;
+    this.add(name, async () => {
+      if (Date.now() >= restsUntil && !(await sweep()).hasMore) restsUntil = Date.now() + REST_MS;
+    });
+  }
 }
 
 /** Queues whatever the database says is due, so that a lost job or a dead worker only delays work. */
@@ -22,6 +35,7 @@ export class Sweeps {
 export class Sweeper extends QueueWorker {
   private reasserter?: NodeJS.Timeout;
   private sweptAt = 0;
+  private readonly running = new Set<string>();
 
   constructor(
     @InjectQueue(SWEEPS) private readonly queue: Queue,
@@ -45,7 +59,12 @@ export class Sweeper extends QueueWorker {
   async process(): Promise<void> {
     this.sweptAt = Date.now();
     for (const [name, sweep] of this.sweeps.all) {
-      await sweep().catch((error: unknown) => this.logger.warn('a sweep failed', error, { sweep: name }));
+      if (this.running.has(name)) continue;
+      this.running.add(name);
+      const done = sweep()
+        .catch((error: unknown) => this.logger.warn('a sweep failed', error, { sweep: name }))
+        .finally(() => this.running.delete(name));
+      await Promise.race([done, sleep(PATIENCE_MS, undefined, { ref: false })]);
     }
   }
 

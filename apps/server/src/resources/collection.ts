@@ -1,15 +1,25 @@
 import type { ListQuery, MetaInput, Page } from '@cadenya/contract';
-import { type IdPrefix, newId } from '@cadenya/contract/ids';
+import { type IdPrefix, newEventId, newId } from '@cadenya/contract/ids';
 import type { Queries } from '@cadenya/store';
 import { type SQL, and, asc, desc, eq, gt, ilike, inArray, lt, sql } from 'drizzle-orm';
 import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
+import { touch } from '../audit/audited';
 import { invalid, notFound } from '../http/api-error';
 import { columnsOf } from './metadata';
 
 export const DEFAULT_PAGE_SIZE = 20;
 const EXTERNAL = 'external_id:';
 
-type ResourceTable = PgTable & { id: PgColumn; externalId: PgColumn; labels: PgColumn; name?: PgColumn };
+/** How far the time in an id may be from its row's `createdAt`, which may come later and from another clock. */
+const ID_DRIFT_MS = 86_400_000;
+
+type ResourceTable = PgTable & {
+  id: PgColumn;
+  externalId: PgColumn;
+  labels: PgColumn;
+  createdAt: PgColumn;
+  name?: PgColumn;
+};
 
 /** Who makes a resource. */
 export interface Maker {
@@ -26,6 +36,10 @@ export function labelsIn(filter: string | undefined): [string, string][] {
     return [key, value];
   });
 }
+
+/** The first half lets PostgreSQL use an index that leaves out rows with no labels. */
+const hasLabel = (labels: PgColumn, key: string, value: string) =>
+  sql`${labels} <> '{}' and ${labels} @> ${JSON.stringify({ [key]: value })}::text::jsonb`;
 
 export const likeText = (text: string) => text.replaceAll(/[\\%_]/g, '\\$&');
 
@@ -55,8 +69,15 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
     return eq(this.table.externalId, reference.startsWith(EXTERNAL) ? reference.slice(EXTERNAL.length) : reference);
   }
 
+  /** A condition on the time of creation. It bounds the ids as well, so the index of the list serves it. */
+  made(side: 'before' | 'after', time: Date): SQL {
+    const [compare, drift] = side === 'before' ? [lt, ID_DRIFT_MS] : [gt, -ID_DRIFT_MS];
+    const ulidTime = newEventId(Math.max(0, time.getTime() + drift), 0).slice(-26, -16);
+    return and(compare(this.table.createdAt, time), compare(this.table.id, `${this.kind.prefix}_${ulidTime}`))!;
+  }
+
   async find(db: Queries, parentId: string, reference: string): Promise<Row | undefined> {
-    return (await this.all(db, parentId, this.matching(reference)))[0];
+    return touch(db, (await this.all(db, parentId, this.matching(reference)))[0]);
   }
 
   async get(db: Queries, parentId: string, reference: string): Promise<Row> {
@@ -99,7 +120,7 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
           cursor ? (ascending ? gt : lt)(id, cursor) : undefined,
           name && prefix ? ilike(name, `${likeText(prefix)}%`) : undefined,
           name && part ? ilike(name, `%${likeText(part)}%`) : undefined,
-          ...labelsIn(query.labels).map(([key, value]) => sql`${labels} ->> ${key} = ${value}`),
+          ...labelsIn(query.labels).map(([key, value]) => hasLabel(labels, key, value)),
           ...conditions,
         ),
       )
@@ -115,27 +136,25 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
   async insert(db: Queries, maker: Maker, metadata: MetaInput, values: OwnColumns<T>): Promise<Row> {
     const { accountId, profileId, workspaceId } = maker;
     const row = { id: this.newId(), accountId, profileId, workspaceId, ...columnsOf(metadata), ...values };
-    return (
-      await db
-        .insert(this.table as PgTable)
-        .values(row)
-        .returning()
-    )[0] as Row;
+    const [made] = await db
+      .insert(this.table as PgTable)
+      .values(row)
+      .returning();
+    return touch(db, made as Row);
   }
 
   async update(db: Queries, { id }: { id: string }, values: Partial<T['$inferInsert']>): Promise<Row> {
     const changes = { ...values, updatedAt: new Date() };
-    return (
-      await db
-        .update(this.table as PgTable)
-        .set(changes)
-        .where(eq(this.table.id, id))
-        .returning()
-    )[0] as Row;
+    const [changed] = await db
+      .update(this.table as PgTable)
+      .set(changes)
+      .where(eq(this.table.id, id))
+      .returning();
+    return touch(db, changed as Row);
   }
 
-  async remove(db: Queries, { id }: { id: string }): Promise<void> {
-    await db.delete(this.table).where(eq(this.table.id, id));
+  async remove(db: Queries, row: { id: string }): Promise<void> {
+    await db.delete(this.table).where(eq(this.table.id, touch(db, row).id));
   }
 
   private select(db: Queries) {

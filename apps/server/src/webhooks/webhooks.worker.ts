@@ -6,6 +6,7 @@ import { Database } from '../platform/database';
 import { QueueWorker } from '../platform/queue-worker';
 import { WEBHOOKS } from '../platform/queues';
 import { Sweeps } from '../platform/sweeper';
+import { Telemetry } from '../telemetry/telemetry';
 import { Outbox } from './outbox';
 import { ATTEMPT_MS, type DeliveryRow, WebhookSender } from './webhook-sender';
 
@@ -38,6 +39,7 @@ export class WebhooksWorker extends QueueWorker {
   constructor(
     private readonly database: Database,
     private readonly sender: WebhookSender,
+    private readonly telemetry: Telemetry,
     outbox: Outbox,
     sweeps: Sweeps,
   ) {
@@ -97,9 +99,12 @@ export class WebhooksWorker extends QueueWorker {
   private async deliver(delivery: DeliveryRow): Promise<void> {
     const { id, attemptCount } = delivery;
     const lastAttempt = await this.sender.attempt(delivery);
+    const verdict = verdictOn(lastAttempt, attemptCount);
+    const failure = 'dueAt' in verdict ? 'retrying' : 'abandoned';
+    if (lastAttempt) this.telemetry.webhookAttempted(lastAttempt.errorMessage ? failure : 'delivered');
     await this.database.db
       .update(deliveries)
-      .set({ lastAttempt, dueAt: null, ...verdictOn(lastAttempt, attemptCount) })
+      .set({ lastAttempt, dueAt: null, ...verdict })
       .where(and(eq(deliveries.id, id), eq(deliveries.attemptCount, attemptCount)));
   }
 }

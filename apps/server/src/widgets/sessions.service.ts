@@ -8,7 +8,7 @@ import {
 } from '@cadenya/contract';
 import { type Queries, Sealer, objectives, widgetSessions, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { type SQL, and, desc, eq, gte, inArray, isNotNull, lt, lte, sql } from 'drizzle-orm';
+import { type SQL, and, desc, eq, gte, inArray, isNotNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Agents } from '../agents/collections';
 import { invalid, wrongState } from '../http/api-error';
@@ -27,6 +27,8 @@ type Routes = typeof widgetSessionRoutes;
 const LIFETIME_MS = 24 * 3_600_000;
 const LIVE_PER_SUBJECT = 10;
 const DELETED_PER_CALL = 10_000;
+const PURGED_PER_SWEEP = 5000;
+const ENDED_KEPT_DAYS = 30;
 
 const hasExpired = lte(widgetSessions.expiresAt, sql`now()`);
 
@@ -48,6 +50,21 @@ async function revokeOldest(tx: Queries, { subjectId, widgetId }: SessionRow): P
   await tx.update(widgetSessions).set(REVOKED).where(inArray(widgetSessions.id, surplus));
 }
 
+/** Each page load mints a session. One that began a conversation stays as long as that does, since lists filter by it. */
+async function purgeEnded(db: Queries) {
+  const { id, createdAt, expiresAt, lastActiveAt, revoked } = widgetSessions;
+  const longAgo = sql`now() - make_interval(days => ${ENDED_KEPT_DAYS}::int)`;
+  const isOld = or(lt(expiresAt, longAgo), and(revoked, lt(sql`coalesce(${lastActiveAt}, ${createdAt})`, longAgo)));
+  const conversations = db.select({ id: objectives.id }).from(objectives).where(eq(objectives.widgetSessionId, id));
+  const some = db
+    .select({ id })
+    .from(widgetSessions)
+    .where(and(isOld, notExists(conversations)))
+    .limit(PURGED_PER_SWEEP);
+  const { count } = await db.delete(widgetSessions).where(inArray(id, some));
+  return { hasMore: count === PURGED_PER_SWEEP };
+}
+
 @Injectable()
 export class SessionsService {
   constructor(
@@ -61,6 +78,7 @@ export class SessionsService {
     sweeps.add('secrets of expired sessions', () =>
       database.db.update(widgetSessions).set({ sealedSecrets: null }).where(stale),
     );
+    sweeps.addHourly('ended sessions', () => purgeEnded(database.db));
   }
 
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {

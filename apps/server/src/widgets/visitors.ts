@@ -1,7 +1,7 @@
 import { type Scope, holdsScope } from '@cadenya/contract';
-import { widgetSessions, workspaces } from '@cadenya/store';
+import { isAmong, widgetSessions, workspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, inArray, lt, sql } from 'drizzle-orm';
+import { and, eq, lt, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { bearerOf } from '../accounts/tokens';
@@ -18,6 +18,8 @@ export interface Visitor {
 }
 
 const RENEWALS_PER_MINUTE = 30;
+
+const isAuthorized = sql<boolean>`${workspaces.status} = 'STATUS_ENABLED' and (${keyIsGood})`;
 
 const refused = (reason: string, message: string) => new ApiError('permission_denied', message, { reason });
 const unknown = (reason: string, message: string) => new ApiError('unauthenticated', message, { reason });
@@ -59,8 +61,12 @@ export class Visitors {
 
   /** Those of some sessions that may still be served. */
   async stillLive(ids: string[]): Promise<Set<string>> {
-    const rows = await this.sessions().where(and(inArray(widgetSessions.id, ids), isLive));
-    return new Set(rows.filter(({ authorized }) => authorized).map(({ session }) => session.id));
+    const rows = await this.database.db
+      .select({ id: widgetSessions.id })
+      .from(widgetSessions)
+      .innerJoin(workspaces, eq(workspaces.id, widgetSessions.workspaceId))
+      .where(and(isAmong(widgetSessions.id, ids), isLive, isAuthorized));
+    return new Set(rows.map(({ id }) => id));
   }
 
   /** Counts a message first, so that parallel ones cannot pass the allowance. One that is refused is given back. */
@@ -103,7 +109,7 @@ export class Visitors {
       .select({
         session: widgetSessions,
         revision: workspaces.revision,
-        authorized: sql<boolean>`${workspaces.status} = 'STATUS_ENABLED' and (${keyIsGood})`,
+        authorized: isAuthorized,
       })
       .from(widgetSessions)
       .innerJoin(workspaces, eq(workspaces.id, widgetSessions.workspaceId));

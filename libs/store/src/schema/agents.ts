@@ -71,5 +71,6 @@ export const assignments = pgTable(
   (table) => [
     primaryKey({ columns: [table.variationId, table.position] }),
     index('assignments_by_set').on(table.toolSetId),
+    index('assignments_by_tool').on(table.toolId),
   ],
 );

@@ -1,4 +1,14 @@
-import { type AnyPgColumn, customType, index, jsonb, text, timestamp, uniqueIndex } from 'drizzle-orm/pg-core';
+import { sql } from 'drizzle-orm';
+import {
+  type AnyPgColumn,
+  type ExtraConfigColumn,
+  customType,
+  index,
+  jsonb,
+  text,
+  timestamp,
+  uniqueIndex,
+} from 'drizzle-orm/pg-core';
 
 /** Ids compare byte by byte whatever the database's locale, so their order is the order of creation. */
 export const id = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
@@ -34,3 +44,11 @@ export const within = (table: string, parent: AnyPgColumn, columns: { id: AnyPgC
   index(`${table}_by_parent`).on(parent, columns.id),
   uniqueIndex(`${table}_by_external_id`).on(parent, columns.externalId),
 ];
+
+/** For tables that grow with traffic. A row with no labels costs it nothing. */
+export const byLabels = (table: string, { labels }: { labels: ExtraConfigColumn }) =>
+  index(`${table}_by_labels`)
+    .using('gin', labels.op('jsonb_path_ops'))
+    // With a pending list, each search would read all that was written since the last vacuum.
+    .with({ fastupdate: false })
+    .where(sql`${labels} <> '{}'`);

@@ -25,6 +25,8 @@ export const memoryLayers = pgTable(
   (table) => [
     ...within('memory_layers', table.workspaceId, table),
     index('memory_layers_by_tenant').on(table.tenantId, table.subjectId),
+    // Erasing a tenant looks here once for each of its subjects.
+    index('memory_layers_by_subject').on(table.subjectId),
     index('memory_layers_expiring')
       .on(table.expiresAt)
       .where(sql`${table.expiresAt} is not null`),

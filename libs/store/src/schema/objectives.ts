@@ -23,7 +23,7 @@ import {
   text,
 } from 'drizzle-orm/pg-core';
 import { workspaces } from './accounts';
-import { bytes, document, envelope, id, instant, owner, within } from './envelope';
+import { byLabels, bytes, document, envelope, id, instant, owner, within } from './envelope';
 import { subjects, tenants } from './tenants';
 
 /** A sub-agent or a pool, as the tool that a model calls. */
@@ -122,7 +122,20 @@ export const objectives = pgTable(
   },
   (table) => [
     ...within('objectives', table.workspaceId, table),
+    // An update that changes an indexed column writes to every index. So none has a column that each append changes.
+    byLabels('objectives', table),
     index('objectives_by_agent').on(table.agentId, table.id),
+    index('objectives_by_profile').on(table.profileId, table.id),
+    index('objectives_by_state').on(table.workspaceId, table.state, table.id),
+    index('objectives_by_widget')
+      .on(table.widgetId, table.id)
+      .where(sql`${table.widgetId} is not null`),
+    index('objectives_by_session')
+      .on(table.widgetSessionId, table.id)
+      .where(sql`${table.widgetSessionId} is not null`),
+    index('objectives_by_visitor')
+      .on(table.subjectId, table.widgetId, table.lastActiveAt, table.id)
+      .where(sql`${table.widgetId} is not null`),
     index('objectives_by_tenant')
       .on(table.tenantId, table.id)
       .where(sql`${table.tenantId} is not null`),
@@ -163,7 +176,9 @@ export const feedback = pgTable(
   { ...ofObjective(), variationId: id().notNull(), score: doublePrecision().notNull(), comment: text() },
   (table) => [
     ...within('feedback', table.objectiveId, table),
+    byLabels('feedback', table),
     index('feedback_by_agent').on(table.agentId, table.id),
+    index('feedback_by_sentiment').on(table.agentId, sql`sign(${table.score})`, table.id),
     index('feedback_by_variation').on(table.variationId, table.score),
   ],
 );
@@ -194,7 +209,9 @@ export const webhookDeliveries = pgTable(
     dueAt: instant().defaultNow(),
   },
   (table) => [
+    byLabels('webhook_deliveries', table),
     index('webhook_deliveries_by_agent').on(table.agentId, table.id),
+    index('webhook_deliveries_by_type').on(table.agentId, table.eventType, table.id),
     index('webhook_deliveries_by_objective').on(table.objectiveId, table.id),
     index('webhook_deliveries_due')
       .on(table.agentId, table.dueAt)

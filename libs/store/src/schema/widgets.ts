@@ -2,7 +2,7 @@ import type { WidgetSpec } from '@cadenya/contract';
 import { sql } from 'drizzle-orm';
 import { boolean, index, integer, pgTable, text } from 'drizzle-orm/pg-core';
 import { inWorkspace, workspaces } from './accounts';
-import { bytes, document, envelope, id, instant, owner, within } from './envelope';
+import { byLabels, bytes, document, envelope, id, instant, owner, within } from './envelope';
 import { subjects, tenants } from './tenants';
 
 export const widgets = pgTable(
@@ -50,6 +50,9 @@ export const widgetSessions = pgTable(
     ...within('widget_sessions', table.workspaceId, table),
     index('widget_sessions_by_subject').on(table.subjectId, table.widgetId, table.id),
     index('widget_sessions_by_tenant').on(table.tenantId),
+    index('widget_sessions_by_widget').on(table.widgetId, table.id),
+    index('widget_sessions_by_end').on(table.workspaceId, table.revoked, table.expiresAt),
+    byLabels('widget_sessions', table),
     index('widget_sessions_with_secrets')
       .on(table.expiresAt)
       .where(sql`${table.sealedSecrets} is not null`),
