@@ -145,6 +145,7 @@ export function apply(state: LoopState, entry: Entry): LoopState {
       state.state = data.stateChanged.toState;
       state.stateMessage = data.stateChanged.message ?? '';
       state.stateSince = at;
+      if (state.state === 'OBJECTIVE_STATE_PENDING') state.trace = hidden?.trace;
       // An output that an interrupt overtook must not end a later turn.
       if (data.stateChanged.fromState === 'OBJECTIVE_STATE_INTERRUPTING') state.output = undefined;
       if (isTerminal(state.state)) for (const action of state.queue.splice(0)) action.state = 'STATE_DISCARDED';
@@ -187,6 +188,9 @@ export function apply(state: LoopState, entry: Entry): LoopState {
     }
     case 'dequeued':
       dequeue(state, data.actionId, { state: data.state });
+      break;
+    case 'notice':
+      if (data.notice.key === 'restored_from_backup') state.wasRestored = true;
       break;
     case 'cancelRequested':
       state.cancelling = { message: data.message, by };

@@ -54,8 +54,20 @@ const MARKS = new Set<string>([
   'dequeued',
 ] satisfies Mark['type'][]);
 
+/** A turn's span, fixed when the turn opens, so that whichever process runs or ends it stays in one trace. */
+export interface TurnTrace {
+  traceId: string;
+  spanId: string;
+  traceFlags: number;
+  traceState?: string;
+  parentId?: string;
+  since: number;
+}
+
 /** What the loop needs beyond an event's public data. Clients never see it. */
 export interface PrivateData {
+  /** On the `stateChanged` that opens a turn, when traces are exported. */
+  trace?: TurnTrace;
   /** On `assistantMessage`: what its provider wants back unchanged. */
   replay?: Replay;
   /** On whatever a model call gave. */

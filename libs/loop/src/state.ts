@@ -1,7 +1,7 @@
 import type { Callable, ObjectiveState, QueuedAction, QueuedActionData } from '@cadenya/contract';
 import type { JsonObject } from '@cadenya/contract/json';
 import type { Replay } from '@cadenya/models';
-import type { Allowance, PrivateData, Spending, VisitorView } from './log';
+import type { Allowance, PrivateData, Spending, VisitorView, TurnTrace } from './log';
 
 /** The objective that a call of a sub-agent has started, or is about to. */
 export interface ChildState {
@@ -99,6 +99,10 @@ export interface LoopState {
   modelCallsInTurn: number;
   /** Writes that may have taken effect. Asking for one again needs approval. */
   unknownWrites: Set<string>;
+  /** A backup caught it in mid-turn, so any write may be one that was made after the backup. */
+  wasRestored?: true;
+  /** Of the latest turn. */
+  trace?: TurnTrace;
   /** The fingerprint of each call that was denied since the user last spoke. */
   denials: string[];
   /** Tools that the model has loaded, latest last. */

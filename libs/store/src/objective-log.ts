@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import type { Entry, LoopState } from '@cadenya/loop';
 import type { Sql } from 'postgres';
+import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
-import { connect, type DatabaseAddress, isTransient } from './database';
-import type { objectives } from './schema';
+import { connect, type DatabaseAddress, isTransient, postgresErrorOf } from './database';
+import type { NewAuditEvent, objectives } from './schema';
 
 export type ObjectiveRow = typeof objectives.$inferSelect;
 
@@ -30,6 +31,8 @@ export interface Append {
   /** The state after the entries. */
   state: Pick<LoopState, 'sequence' | 'state' | 'stateMessage' | 'totals' | 'windows' | 'output'>;
   outbox?: Outgoing[];
+  /** Committed with the entries, or not at all. */
+  audit?: NewAuditEvent;
   lease: LeaseChange;
   /** Replaces the objective's secrets. Null deletes them. */
   sealedSecrets?: Buffer | null;
@@ -50,6 +53,8 @@ export interface NewObjective {
 }
 
 const RETRY_DELAYS_MS = [50, 200, 500, 1000, 2000, 2000, 2000, 2000];
+const DISK_FULL = '53100';
+const FULL_DISK_DELAY_MS = 1000;
 
 /** Sends entries as one text, split again in SQL: JSON has no raw line break, and this needs no escaping. */
 function entryColumns(batch: { objectiveId: string; entries: Entry[] }[]) {
@@ -74,10 +79,10 @@ export class ObjectiveLog {
   );
 
   constructor(
-    address: DatabaseAddress,
+    address: DatabaseAddress | Sql,
     private readonly leaseSeconds: number,
   ) {
-    this.sql = connect(address, 6);
+    this.sql = typeof address === 'function' ? address : connect(address, 6);
   }
 
   /** False if the external id is taken. With a `lease` in the row the turn is held from the start; else it is due. */
@@ -88,7 +93,7 @@ export class ObjectiveLog {
 
   /** Appends on the condition that nobody else has, and that a runner's lease is still its own. */
   async append(append: Append): Promise<Verdict> {
-    const { result } = await this.persistently(() => this.appends.add(append));
+    const { result } = await this.persistently(() => this.appends.add(append), append.lease.op !== 'wake');
     if (result) return result;
     // An attempt whose answer was lost may have been committed, so the first entry's id is looked up.
     const { result: rows } = await this.persistently(
@@ -134,14 +139,23 @@ export class ObjectiveLog {
     return stored?.id === entry.id;
   }
 
-  /** Rides out a restart of the database. Every statement given to it is safe to run twice. */
-  private async persistently<T>(statement: () => PromiseLike<T>): Promise<{ result: T; retried: boolean }> {
-    for (let attempt = 0; ; attempt++) {
+  /**
+   * Rides out a restart of the database. Every statement given to it is safe to run twice. On a full disk a runner
+   * waits for room, since it holds results that exist nowhere else; anyone else is refused at once.
+   */
+  private async persistently<T>(
+    statement: () => PromiseLike<T>,
+    isRunner = false,
+  ): Promise<{ result: T; retried: boolean }> {
+    const delays = RETRY_DELAYS_MS.values();
+    for (let retried = false; ; retried = true) {
       try {
-        return { result: await statement(), retried: attempt > 0 };
+        return { result: await statement(), retried };
       } catch (error) {
-        if (!isTransient(error) || attempt === RETRY_DELAYS_MS.length) throw error;
-        await sleep(RETRY_DELAYS_MS[attempt]);
+        const isFull = postgresErrorOf(error)?.code === DISK_FULL;
+        const delay = isFull ? isRunner && FULL_DISK_DELAY_MS : isTransient(error) && delays.next().value;
+        if (!delay) throw error;
+        await sleep(delay);
       }
     }
   }
@@ -208,7 +222,7 @@ export class ObjectiveLog {
       secrets: sealedSecrets === null ? '' : sealedSecrets?.toString('hex'),
     }));
     const { ids, positions, texts } = entryColumns(batch);
-    const moved = await this.sql<{ id: string; lease: string | null; revision: number }[]>`
+    const statement = this.sql<{ id: string; lease: string | null; revision: number }[]>`
       with moved as (
         update objectives o set
           position = w.position, total_events = w.sequence, state = w.state, state_message = w.message,
@@ -236,8 +250,10 @@ export class ObjectiveLog {
         insert into objective_log (objective_id, position, entry)
         select * from unnest(${ids}::text[], ${positions}::int[], string_to_array(${texts}, e'\n')) as e(id)
         where e.id in (select id from moved)
-      ) ${this.outboxOf('moved', batch)}
+      ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)}
       select id, lease, (select revision from workspaces where id = workspace_id) as revision from moved`;
+    // A plan is kept for as long as its connection, and one made while the table was small would go on scanning it.
+    const [, moved] = await this.sql.batch([this.sql`select set_config('enable_seqscan', 'off', true)`, statement]);
     const verdicts = new Map(moved.map(({ id, lease, revision }) => [id, { committed: true, lease, revision }]));
     return batch.map(({ objectiveId }) => verdicts.get(objectiveId));
   }

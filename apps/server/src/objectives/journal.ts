@@ -1,8 +1,9 @@
 import { type Entry, isTerminal } from '@cadenya/loop';
-import { type LeaseChange, ObjectiveLog, type ObjectiveRow, type Verdict } from '@cadenya/store';
+import { type LeaseChange, type NewAuditEvent, ObjectiveLog, type ObjectiveRow, type Verdict } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { Feed } from '../live/feed';
 import type { Draft } from '../runner/draft';
+import { Telemetry } from '../telemetry/telemetry';
 import { Outbox, outgoingOf } from '../webhooks/outbox';
 
 /** Every write to a log comes through here, so that streams and webhooks hear of all that is committed, and no more. */
@@ -15,24 +16,36 @@ export class Journal {
     readonly log: ObjectiveLog,
     private readonly feed: Feed,
     private readonly outbox: Outbox,
+    private readonly telemetry: Telemetry,
   ) {}
 
   /** False if the external id is taken. */
   async create(row: ObjectiveRow, entries: Entry[]): Promise<boolean> {
     const outbox = outgoingOf(row, entries);
+    const observe = this.telemetry.committing(row, entries);
     const created = await this.log.create({ row, entries, outbox });
+    if (created) observe?.();
     if (created && outbox) this.outbox.announce(row.agentId);
     return created;
   }
 
-  async append(row: ObjectiveRow, draft: Draft, lease: LeaseChange, secrets?: Buffer): Promise<Verdict> {
+  async append(
+    row: ObjectiveRow,
+    draft: Draft,
+    lease: LeaseChange,
+    secrets?: Buffer,
+    audit?: NewAuditEvent,
+  ): Promise<Verdict> {
     const { entries, state } = draft;
     const outbox = outgoingOf(row, entries);
     const sealedSecrets = isTerminal(state.state) ? null : secrets;
-    const verdict = await this.log.append({ objectiveId: row.id, entries, state, lease, sealedSecrets, outbox });
-    if (verdict.committed) this.feed.committed(row.id, entries);
-    if (verdict.committed && outbox?.length) this.outbox.announce(row.agentId);
-    if (verdict.committed && (row.parentId || state.delegated.subObjectives > 0)) this.onFamilyNews(row, draft);
+    const observe = this.telemetry.committing(row, entries, state);
+    const verdict = await this.log.append({ objectiveId: row.id, entries, state, lease, sealedSecrets, outbox, audit });
+    if (!verdict.committed) return verdict;
+    observe?.();
+    this.feed.committed(row.id, entries);
+    if (outbox?.length) this.outbox.announce(row.agentId);
+    if (row.parentId || state.delegated.subObjectives > 0) this.onFamilyNews(row, draft);
     return verdict;
   }
 }

@@ -2,6 +2,7 @@ import type { SecretValues } from '@cadenya/contract';
 import { type Entry, type Fact, type LoopState, emptyState, fold } from '@cadenya/loop';
 import { type ObjectiveRow, Sealer } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
+import type { Audited } from '../audit/audited';
 import { wrongState } from '../http/api-error';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
@@ -78,7 +79,7 @@ export class ObjectiveWriter {
    * always judges the state that its facts follow.
    */
   async append(
-    view: Pick<ConfigView, 'workspaceId'>,
+    view: Pick<ConfigView, 'workspaceId'> & Audited,
     reference: string,
     decide: (state: LoopState, row: ObjectiveRow) => Fact[],
     secrets?: SecretValues,
@@ -96,7 +97,13 @@ export class ObjectiveWriter {
       const sealedSecrets = sealSecrets(this.sealer, before, secrets);
       const row = await this.withSlot(view, async (slot) => {
         const lease = { op: 'wake', token: slot?.token } as const;
-        const verdict = await this.journal.append(before, draft, lease, sealedSecrets);
+        const verdict = await this.journal.append(
+          before,
+          draft,
+          lease,
+          sealedSecrets,
+          view.audit?.ofAppend(before, entries),
+        );
         if (!verdict.committed) return undefined;
         const after = { ...before, sealedSecrets: sealedSecrets ?? before.sealedSecrets, lease: verdict.lease };
         this.wake(after, [...history, ...entries], verdict.revision, slot);

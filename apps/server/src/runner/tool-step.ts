@@ -140,7 +140,8 @@ export class ToolStep {
     )
       throw new CallError('This reply asks for the same change twice, so it was sent once. Ask again if you mean two.');
 
-    const gated = call.approval || requiresApproval || (change && state.unknownWrites.has(change));
+    const gated =
+      call.approval || requiresApproval || (change && (state.wasRestored || state.unknownWrites.has(change)));
     const seal = gated ? sealOf(prepared) : undefined;
     // An approval counts only for the very request that was shown.
     if (gated && call.approval?.seal !== seal) {

@@ -15,6 +15,7 @@ import {
 import type { LeaseChange, ObjectiveRow } from '@cadenya/store';
 import type { Feed } from '../live/feed';
 import type { Journal } from '../objectives/journal';
+import type { Telemetry } from '../telemetry/telemetry';
 import { Draft } from './draft';
 import { limitsOf } from './limits';
 import type { ModelStep } from './model-step';
@@ -29,6 +30,7 @@ export interface TurnServices {
   feed: Feed;
   model: ModelStep;
   tools: ToolStep;
+  telemetry: Telemetry;
   reload(objective: ObjectiveRow): Promise<ObjectiveRow | undefined>;
 }
 
@@ -200,7 +202,8 @@ export class Turn {
       () => {
         throw error;
       };
-    void work(controller.signal)
+    void this.services.telemetry
+      .within(this.context.objective, this.state, () => work(controller.signal))
       .catch(failed)
       .then((report) => {
         this.reports.set(id, report);

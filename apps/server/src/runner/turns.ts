@@ -15,6 +15,7 @@ import { Database } from '../platform/database';
 import { Log } from '../platform/log';
 import { TURNS } from '../platform/queues';
 import { Settings } from '../settings';
+import { Telemetry } from '../telemetry/telemetry';
 import { SessionBinding } from '../widgets/session-binding';
 import { ModelStep } from './model-step';
 import { ToolStep } from './tool-step';
@@ -63,12 +64,14 @@ export class Turns implements OnModuleDestroy {
     feed: Feed,
     model: ModelStep,
     tools: ToolStep,
+    telemetry: Telemetry,
   ) {
     this.services = {
       journal,
       feed,
       model,
       tools,
+      telemetry,
       reload: async ({ workspaceId, id }) => {
         const row = await Objectives.find(database.db, workspaceId, id);
         return row && this.bind(row);
@@ -134,6 +137,7 @@ export class Turns implements OnModuleDestroy {
   }
 
   private async run({ row, revision, entries }: Taken, token: string): Promise<void> {
+    this.services.telemetry.turnTaken(row);
     try {
       const snapshot = await this.snapshots.get(row.snapshotId);
       const view = { accountId: row.accountId, workspaceId: row.workspaceId, revision };
@@ -145,6 +149,8 @@ export class Turns implements OnModuleDestroy {
     } catch (error) {
       // The lease runs out, and a takeover goes on from the log.
       this.logger.error('a turn stopped', error, { objectiveId: row.id });
+    } finally {
+      this.services.telemetry.turnLeft();
     }
   }
 
