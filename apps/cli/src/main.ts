@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addClientCommands } from './commands';
 import { commandFirst } from './connection/options';
@@ -36,6 +36,31 @@ program
   .command('serve')
   .description('run the server; settings come from the environment')
   .action(async () => (await import('./serve')).serve());
+
+const maintenance = () => import('./maintenance');
+
+program
+  .command('doctor')
+  .description("check the server's settings, database, master key and disk")
+  .option('--json', 'print the findings as JSON')
+  .action(async (options: { json?: boolean }) => (await maintenance()).doctor(options));
+
+program
+  .command('backup')
+  .description('write all that the server stores to a file, even while it runs')
+  .argument('<file>', 'or - for standard output')
+  .option('--force', 'replace the file if it exists')
+  .action(async (file: string, options: { force?: boolean }) => (await maintenance()).backup(file, options));
+
+program
+  .command('restore')
+  .description('fill an empty database, private or at DATABASE_URL, from a backup')
+  .argument('<file>', 'or - for standard input')
+  .option('--resume', 'let turns and approvals go on; only if no server has run on the source since the backup began')
+  .addOption(new Option('--check', 'only check that the file is whole; needs no database or key').conflicts('resume'))
+  .action(async (file: string, options: { resume?: boolean; check?: boolean }) =>
+    (await maintenance()).restore(file, options),
+  );
 
 withModelOptions(program.command('run'))
   .description('give an agent the tools of an OpenAPI document and one prompt')

@@ -1,4 +1,5 @@
 import { interrupted, start } from './start';
+import { CliError } from './terminal';
 
 export async function serve(): Promise<void> {
   const stopped = interrupted();
@@ -21,7 +22,8 @@ export async function serve(): Promise<void> {
   }
   const { url, localUrl } = server;
   console.log(`cadenya is listening on ${localUrl}${url === localUrl ? '' : ` for ${url}`}`);
-  await stopped;
+  const outdated = await Promise.race([stopped, server.outdated]);
   await server.stop();
+  if (outdated) throw new CliError(outdated.message);
   process.exit(0);
 }

@@ -1,18 +1,14 @@
 import 'reflect-metadata';
-import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
-import { fileURLToPath } from 'node:url';
+import type { AddressInfo } from 'node:net';
 import { listRoutes } from '@cadenya/contract';
 import {
   type DatabaseAddress,
   ObjectiveLog,
-  PrivatePostgresError,
-  Sealer,
-  isTransient,
-  migrateDatabase,
-  postgresErrorOf,
-  startPrivatePostgres,
+  type Sealer,
+  connect,
+  exclusively,
+  lackOfRoom,
+  migrate,
 } from '@cadenya/store';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -22,12 +18,15 @@ import { People } from './accounts/people';
 import { AppModule } from './app.module';
 import { createAdapter } from './http/create-adapter';
 import { boundRoutes } from './http/route';
+import { checkPort } from './platform/check-port';
 import { Database } from './platform/database';
 import { Log } from './platform/log';
-import { checkMasterKey, masterKeyOf } from './platform/master-key';
+import { adoptMasterKey, keyCheckOf, sealerAtStart } from './platform/master-key';
 import { PublicAddress } from './platform/public-address';
 import { checkRedis } from './platform/queues';
-import { Settings, StartupError } from './settings';
+import { checkVersion, explained, migrations, openStorage } from './platform/storage';
+import { watchStorage } from './platform/storage-watch';
+import { Settings, type StartupError } from './settings';
 
 export interface RunningServer {
   /** The address that users see. */
@@ -38,6 +37,8 @@ export interface RunningServer {
   setUpLink(): Promise<string | undefined>;
   /** A one-time link with which that person chooses a new password. Absent if nobody has the address. */
   resetLink(email: string): Promise<string | undefined>;
+  /** Resolves if another process migrates the database or changes its master key, after which this one must stop. */
+  outdated: Promise<StartupError>;
   /** Hands turns over, closes connections and stops the private database. */
   stop(): Promise<void>;
 }
@@ -48,62 +49,19 @@ export interface ServerOptions {
   onFirstKey?(token: string): void;
 }
 
-/** Tried before anything is made, so that a taken port leaves nothing behind. */
-async function checkPort({ env: { HOST, PORT } }: Settings): Promise<void> {
-  const probe = createServer();
-  await once(probe.listen(PORT, HOST), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
-    throw new StartupError(
-      code === 'EADDRINUSE'
-        ? `Port ${PORT} is taken on ${HOST}. Stop what is using it, or set PORT to another.`
-        : `Cannot listen on ${HOST}:${PORT} (${code}). Check HOST and PORT.`,
-    );
-  });
-  await once(probe.close(), 'close');
-}
-
-async function openDatabase(
-  { env }: Settings,
-  logger: Log,
-): Promise<{ address: DatabaseAddress; stop?: () => Promise<void> }> {
-  if (env.DATABASE_URL) return { address: { url: env.DATABASE_URL } };
-  try {
-    mkdirSync(env.CADENYA_DATA_DIR, { recursive: true, mode: 0o700 });
-    return await startPrivatePostgres(env.CADENYA_DATA_DIR, {
-      onExit() {
-        logger.error('the private database stopped', 'see postgres.log in the data directory');
-        process.exit(1);
-      },
-    });
-  } catch (error) {
-    if (error instanceof PrivatePostgresError) throw new StartupError(error.message);
-    const { syscall, message } = error as NodeJS.ErrnoException;
-    throw syscall
-      ? new StartupError(`The data directory cannot be used (${message}). Set CADENYA_DATA_DIR to a writable folder.`)
-      : error;
-  }
-}
-
-async function prepareDatabase(
-  address: DatabaseAddress,
-  { env }: Settings,
-  sealer: Sealer,
-  options: ServerOptions,
-): Promise<void> {
-  try {
-    await migrateDatabase(address, fileURLToPath(new URL('migrations', import.meta.url)), async (db) => {
-      const token = await db.transaction(async (tx) => {
-        await checkMasterKey(tx, sealer);
-        return firstStart(tx, sealer, env.CADENYA_BOOTSTRAP_API_KEY);
-      });
-      if (token && !env.CADENYA_BOOTSTRAP_API_KEY) options.onFirstKey?.(token);
-    });
-  } catch (error) {
-    const { code, message } = postgresErrorOf(error) ?? (error as NodeJS.ErrnoException);
-    if (!isTransient(error) && !/^(28|3D|42501|ENOTFOUND|EAI_AGAIN)/.test(code ?? '')) throw error;
-    throw new StartupError(
-      `The database cannot be used (${message || code}). Check DATABASE_URL and that PostgreSQL is running.`,
-    );
-  }
+/** One transaction, so that a refused start leaves the database as the last release can still use it. */
+async function prepareDatabase(address: DatabaseAddress, settings: Settings, options: ServerOptions): Promise<Sealer> {
+  const { CADENYA_BOOTSTRAP_API_KEY: givenKey } = settings.env;
+  const client = connect(address, 1);
+  const { sealer, token } = await exclusively(client, async ({ sql, db }) => {
+    await checkVersion(sql);
+    const opener = await sealerAtStart(settings, await keyCheckOf(sql));
+    await migrate(sql, migrations());
+    await adoptMasterKey(db, opener);
+    return { sealer: opener, token: await firstStart(db, opener, givenKey) };
+  }).finally(() => client.end());
+  if (token && !givenKey) options.onFirstKey?.(token);
+  return sealer;
 }
 
 /** Migrates, then serves. If it fails it has stopped all that it started; a `StartupError` says what to fix. */
@@ -121,10 +79,15 @@ export async function startServer(environment: NodeJS.ProcessEnv, options: Serve
   try {
     await checkPort(settings);
     await checkRedis(settings);
-    const { address, stop: stopDatabase } = await openDatabase(settings, logger);
-    closers.push(() => stopDatabase?.());
-    const sealer = await Sealer.create(masterKeyOf(settings));
-    await prepareDatabase(address, settings, sealer, options);
+    const { address, stop: stopDatabase } = await openStorage(settings, () => {
+      const cause = lackOfRoom(settings.env.CADENYA_DATA_DIR) ?? 'See postgres.log in the data directory.';
+      logger.error('the private database stopped', cause);
+      process.exit(1);
+    });
+    closers.push(stopDatabase);
+    const sealer = await prepareDatabase(address, settings, options).catch((error: unknown) => {
+      throw explained(error, settings);
+    });
 
     const [database, log] = [new Database(address), new ObjectiveLog(address, settings.env.CADENYA_LEASE_SECONDS)];
     closers.push(() => Promise.all([database.close(), log.close()]));
@@ -142,12 +105,15 @@ export async function startServer(environment: NodeJS.ProcessEnv, options: Serve
     const host = ['0.0.0.0', '::'].includes(ip) ? '127.0.0.1' : ip.includes(':') ? `[${ip}]` : ip;
     const publicAddress = app.get(PublicAddress);
     publicAddress.local = `http://${host}:${port}`;
+    const watch = watchStorage(database.client, sealer);
+    closers.push(async () => watch.stop());
     logger.info('listening', { url: publicAddress.local, roles: settings.env.CADENYA_ROLES });
     return {
       url: publicAddress.url,
       localUrl: publicAddress.local,
       setUpLink: () => app.get(Links).forSetUp(),
       resetLink: (email) => app.get(People).resetLink(email),
+      outdated: watch.outdated,
       stop,
     };
   } catch (error) {

@@ -1,5 +1,4 @@
 import { type PostgresJsDatabase, drizzle } from 'drizzle-orm/postgres-js';
-import { migrate } from 'drizzle-orm/postgres-js/migrator';
 import postgres, { PostgresError, type Sql } from 'postgres';
 
 /** A URL, or the directory of a private server's unix socket. */
@@ -11,8 +10,6 @@ export type Queries = Pick<
   'select' | 'selectDistinct' | 'insert' | 'update' | 'delete' | 'execute' | '$count'
 >;
 
-const MIGRATION_LOCK = 0x636164;
-
 export function connect(address: DatabaseAddress, connections: number): Sql {
   const options = { max: connections, onnotice: () => {}, connect_timeout: 10 };
   if ('url' in address) return postgres(address.url, options);
@@ -22,23 +19,6 @@ export function connect(address: DatabaseAddress, connections: number): Sql {
 }
 
 export const orm = (client: Sql) => drizzle(client, { casing: 'snake_case' });
-
-/** Runs the migrations in `folder`, and then `afterwards`, while other starting processes wait. */
-export async function migrateDatabase(
-  address: DatabaseAddress,
-  folder: string,
-  afterwards: (db: PostgresJsDatabase) => Promise<void>,
-) {
-  const client = connect(address, 1);
-  try {
-    await client`select pg_advisory_lock(${MIGRATION_LOCK})`;
-    const db = orm(client);
-    await migrate(db, { migrationsFolder: folder });
-    await afterwards(db);
-  } finally {
-    await client.end();
-  }
-}
 
 /** The server's own error, which Drizzle wraps in one that quotes the query's parameters. */
 export function postgresErrorOf(error: unknown): PostgresError | undefined {

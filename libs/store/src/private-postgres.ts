@@ -1,13 +1,13 @@
-import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
-import { hash } from 'node:crypto';
+import { type ExecFileOptions, execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { connect as dial, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { type DatabaseAddress, connect } from './database';
+import { holdEverywhere, holdHere, isHeldHere } from './directory-lock';
+import { ROOM_BYTES, freeBytes } from './disk';
 import { type PostgresPrograms, findPostgres } from './postgres-programs';
 
 /** The private database cannot be started. The message names the fix. */
@@ -16,6 +16,8 @@ export class PrivatePostgresError extends Error {}
 export interface PrivatePostgres {
   address: DatabaseAddress;
   stop(): Promise<void>;
+  /** Stops it and, if this start made it, deletes it. */
+  abandon(): Promise<void>;
 }
 
 const USER = 'cadenya';
@@ -52,24 +54,32 @@ function ownedDirectory(path: string, identity: Identity): string {
   return path;
 }
 
-/** Holds the data directory for this process. A socket is used because the system frees it when its holder dies. */
-async function lock(dataDirectory: string) {
-  const name = `cadenya-${hash('sha256', fs.realpathSync(dataDirectory)).slice(0, 24)}`;
-  const path = process.platform === 'linux' ? `\0${name}` : join(tmpdir(), `${name}.lock`);
-  const held = await once(dial(path).unref(), 'connect').then(
-    () => true,
-    () => false,
+const inUse = (dataDirectory: string, where = '') =>
+  new PrivatePostgresError(
+    `Another cadenya server${where} is using ${dataDirectory}. Stop it, or give this one its own CADENYA_DATA_DIR.`,
   );
-  if (!held && process.platform !== 'linux') fs.rmSync(path, { force: true });
-  const server = createServer((socket) => socket.destroy()).unref();
-  try {
-    await once(server.listen(path), 'listening');
-  } catch {
-    throw new PrivatePostgresError(
-      `Another cadenya server is using ${dataDirectory}. Stop it, or give this one its own CADENYA_DATA_DIR.`,
-    );
-  }
-  return server;
+
+/** The likely cause when the database fails on a disk with no room, where it cannot even write that to its log. */
+export function lackOfRoom(dataDirectory: string): string | undefined {
+  const free = freeBytes(dataDirectory);
+  if (free >= ROOM_BYTES) return undefined;
+  return (
+    `The disk that holds ${dataDirectory} is full (${Math.floor(free / 2 ** 20)} MB free). Nothing that was stored is lost. ` +
+    'Free some space, but delete nothing in that directory, and start again.'
+  );
+}
+
+const addressAt = (socketDirectory: string) => ({ socketDirectory, user: USER, database: 'postgres' });
+
+export const hasPrivatePostgres = (dataDirectory: string) => fs.existsSync(join(dataDirectory, 'postgres'));
+
+/** Where the private database listens, if a server is running it. */
+export async function runningPrivatePostgres(dataDirectory: string): Promise<DatabaseAddress | undefined> {
+  const file = join(dataDirectory, 'postgres/postmaster.pid');
+  if (!fs.existsSync(file) || !(await isHeldHere(dataDirectory))) return undefined;
+  // Its fifth line names the socket's directory.
+  const socketDirectory = fs.readFileSync(file, 'utf8').split('\n')[4];
+  return socketDirectory ? addressAt(socketDirectory) : undefined;
 }
 
 /** After a `kill -9` the last server may still be shutting down. */
@@ -84,7 +94,9 @@ async function untilLastServerIsGone(data: string): Promise<void> {
   }
 }
 
-function programsFor(data: string): PostgresPrograms {
+/** The PostgreSQL that a data directory needs, or would be made with. */
+export function programsFor(dataDirectory: string): PostgresPrograms {
+  const data = join(dataDirectory, 'postgres');
   const versionFile = join(data, 'PG_VERSION');
   const major = fs.existsSync(versionFile) ? Number(fs.readFileSync(versionFile, 'utf8')) : undefined;
   const programs = findPostgres(major);
@@ -102,12 +114,18 @@ async function initialize(data: string, programs: string, runtime: string, ident
   const draft = reachable ? `${data}.new` : join(runtime, 'new');
   fs.rmSync(draft, { recursive: true, force: true });
   const options = ['-D', ownedDirectory(draft, identity), '-U', USER, '-A', 'trust', '-E', 'UTF8', '--locale=C'];
-  await promisify(execFile)(join(programs, 'initdb'), options, { ...identity, cwd: '/', env: {} }).catch(
-    (error: Error) => {
-      throw new PrivatePostgresError(`The private database could not be made in ${data}: ${error.message}`);
-    },
-  );
-  if (!reachable) execFileSync('sh', ['-c', 'cp -Rp "$0" "$1" && sync -f "$1"', draft, `${data}.new`]);
+  const run = (program: string, words: string[], how: ExecFileOptions) =>
+    promisify(execFile)(program, words, how).catch(({ message }: Error) => {
+      const cause = /No space left|quota exceeded/.test(message)
+        ? 'the disk is full. Free some space, or set CADENYA_DATA_DIR to a folder on another.'
+        : message;
+      throw new PrivatePostgresError(`The private database could not be made in ${data}: ${cause}`);
+    });
+  await run(join(programs, 'initdb'), options, { ...identity, cwd: '/', env: {} });
+  if (!reachable) {
+    const copy = 'rm -rf "$1" && cp -Rp "$0" "$1" && sync -f "$1" || { rm -rf "$1"; exit 1; }';
+    await run('/bin/sh', ['-c', copy, draft, `${data}.new`], { env: { PATH: process.env.PATH } });
+  }
   fs.renameSync(`${data}.new`, data);
 }
 
@@ -123,26 +141,33 @@ export async function startPrivatePostgres(
   dataDirectory: string,
   { onExit = () => {}, port }: PrivatePostgresOptions = {},
 ): Promise<PrivatePostgres> {
-  const held = await lock(dataDirectory);
   const identity = unprivileged();
   const data = join(dataDirectory, 'postgres');
   // The socket goes where the path is short and the database's user can reach it.
   const runtime = fs.mkdtempSync(
     join(reaches(identity, tmpdir()) && tmpdir().length < 70 ? tmpdir() : '/tmp', 'cadenya-pg-'),
   );
+  const held = await holdHere(dataDirectory);
+  let lock: number | undefined;
   const cleanUp = () => {
     fs.rmSync(runtime, { recursive: true, force: true });
-    held.close();
+    if (lock !== undefined) fs.closeSync(lock);
+    lock = undefined;
+    held?.close();
   };
 
   try {
+    if (!held) throw inUse(dataDirectory);
+    await untilLastServerIsGone(data);
+    lock = await holdEverywhere(dataDirectory);
+    if (lock === undefined) throw inUse(dataDirectory, ', perhaps in another container,');
     ownedDirectory(runtime, identity);
-    const { directory, bundle } = programsFor(data);
+    const { directory, bundle } = programsFor(dataDirectory);
     const moved = bundle !== undefined && !reaches(identity, join(directory, 'postgres'));
     if (moved) execFileSync('cp', ['-RP', bundle, join(runtime, 'programs')]);
     const programs = moved ? join(runtime, 'programs/bin') : directory;
-    if (!fs.existsSync(data)) await initialize(data, programs, runtime, identity);
-    await untilLastServerIsGone(data);
+    const isNew = !fs.existsSync(data);
+    if (isNew) await initialize(data, programs, runtime, identity);
 
     // Under a directory that only root may enter, the server gets its data through an inherited descriptor.
     const inherited = reaches(identity, data) ? [] : [fs.openSync(data, 'r')];
@@ -163,20 +188,20 @@ export async function startPrivatePostgres(
         env: {},
         // Its own process group, so that Ctrl-C reaches Node first and work can be saved.
         detached: true,
-        stdio: ['pipe', log, log, 'ignore', ...inherited],
+        // It keeps the lock until it has shut down, even if Node is killed.
+        stdio: ['pipe', log, log, 'ignore', ...inherited, lock],
       },
     );
     for (const descriptor of [log, ...inherited]) fs.closeSync(descriptor);
     const exited = once(supervisor, 'exit');
-    const stop = async () => {
+    const stop = async (erase = false) => {
       supervisor.off('exit', onExit).stdin!.end();
       await exited;
+      if (erase) fs.rmSync(data, { recursive: true });
       cleanUp();
     };
 
-    const address = port
-      ? { url: `postgres://${USER}@127.0.0.1:${port}/postgres` }
-      : { socketDirectory: runtime, user: USER, database: 'postgres' };
+    const address = port ? { url: `postgres://${USER}@127.0.0.1:${port}/postgres` } : addressAt(runtime);
     if (!(await untilReady(address, () => supervisor.exitCode !== null))) {
       await stop();
       const reason = fs
@@ -185,10 +210,12 @@ export async function startPrivatePostgres(
         .split('\n')
         .slice(-3)
         .join('\n');
-      throw new PrivatePostgresError(`The private database in ${data} did not start:\n${reason}`);
+      throw new PrivatePostgresError(
+        lackOfRoom(dataDirectory) ?? `The private database in ${data} did not start:\n${reason}`,
+      );
     }
     supervisor.once('exit', onExit);
-    return { address, stop };
+    return { address, stop: () => stop(), abandon: () => stop(isNew) };
   } catch (error) {
     cleanUp();
     throw error;

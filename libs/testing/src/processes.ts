@@ -8,7 +8,8 @@ import { startPrivatePostgres } from '@cadenya/store';
 import { freePort, until } from './listen';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-export const CLI = join(ROOT, 'dist/cadenya.js');
+/** An upgrade fixture is written by another build than this checkout's. */
+export const CLI = process.env.TEST_PROGRAM ?? join(ROOT, 'dist/cadenya.js');
 
 const directories = [];
 process.once('exit', removeScratch);

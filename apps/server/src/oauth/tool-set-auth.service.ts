@@ -116,7 +116,7 @@ export class ToolSetAuthService {
     }
 
     const before = await this.signIns.of(caller, id);
-    const { url } = this.address;
+    const url = this.address.forVisitors;
     try {
       const { client, clientSecret } = await resolveClient(given, {
         http: await this.outbound.forTools(caller),

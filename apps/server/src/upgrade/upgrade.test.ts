@@ -1,0 +1,99 @@
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
+import { connect, copyIn, exclusively, loadInBulk, migrate, readMigrations } from '@cadenya/store';
+import {
+  PASSWORD,
+  ROOT,
+  apiClient,
+  browserClient,
+  cadenya,
+  callTool,
+  newDatabase,
+  objectiveAt,
+  say,
+  startServer,
+  until,
+} from '@cadenya/testing';
+import { answerTo, fixtures, startFixedStandIns } from '@cadenya/testing/fixtures';
+import { Webhook } from 'standardwebhooks';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { BackupReader } from '../maintenance/backup-file';
+
+const migrations = readMigrations(join(ROOT, 'migrations'));
+
+/** A database just as that release left it. */
+async function databaseOf(fixture) {
+  const storage = { ...(await newDatabase()), CADENYA_MASTER_KEY: fixture.masterKey };
+  const [client, reader] = [
+    connect({ url: storage.DATABASE_URL }, 1),
+    new BackupReader(createReadStream(fixture.backup)),
+  ];
+  const { tables } = await reader.manifest();
+  await exclusively(client, async ({ sql }) => {
+    await migrate(sql, migrations.slice(0, fixture.migrations.length));
+    await loadInBulk(sql, async () => {
+      for (const table of tables) await copyIn(sql, table, reader.rows());
+    });
+  });
+  return { storage, client };
+}
+
+describe.each(fixtures())('what release $release stored', (fixture) => {
+  let storage, client, standIns;
+  beforeAll(
+    async () => ([{ storage, client }, standIns] = await Promise.all([databaseOf(fixture), startFixedStandIns()])),
+  );
+  afterAll(() => Promise.all([client.end(), standIns.close()]));
+
+  it('was made by migrations that have not been edited since', () => {
+    expect(migrations.slice(0, fixture.migrations.length).map(({ hash }) => hash)).toEqual(fixture.migrations);
+  });
+
+  it('is not migrated by a start with the wrong key, so that release can go on', async () => {
+    const env = { ...storage, PORT: '0', CADENYA_MASTER_KEY: Buffer.alloc(32).toString('base64') };
+    expect((await cadenya(['serve'], { env })).stderr).toContain('The master key is not the one');
+    expect(await client`select from drizzle.__drizzle_migrations`).toHaveLength(fixture.migrations.length);
+  });
+
+  it('reads as it did, opens its secrets, and finishes what waited for approval', async () => {
+    // With no worker yet, nothing is swept away for its age while it is compared.
+    const server = await startServer({ ...storage, CADENYA_ROLES: 'api' });
+    onTestFinished(() => server.kill());
+    const { api } = server;
+    const answers = {};
+    for (const path of Object.keys(fixture.answers)) answers[path] = await answerTo(server, api, path);
+    expect(answers).toMatchObject(fixture.answers);
+
+    const operator = browserClient(server);
+    await operator.post('/v1/session:signIn', { email: 'operator@example.com', password: PASSWORD });
+    expect(JSON.stringify(await api.post(`/v1/account/api_keys/${fixture.key.id}:reveal`))).toContain(
+      fixture.key.token,
+    );
+    expect(await apiClient(() => server.url, fixture.key.token).all('~/agents')).toHaveLength(2);
+
+    const worker = await startServer({ ...storage, CADENYA_ROLES: 'worker' });
+    onTestFinished(() => worker.kill());
+    const { model, upstream } = standIns;
+    model.script([undefined, callTool('search_memory', { query: 'parcel' }), say('Refunded.')], 'waiting');
+    const waiting = objectiveAt(api, 'waiting');
+    await waiting.approve((await waiting.payloads('toolApprovalRequested'))[0]);
+    expect((await waiting.untilEvents('assistantMessage', 3))[2].content).toBe('Refunded.');
+    expect(upstream.requestsTo('POST /refunds').map(({ json, headers }) => ({ json, headers }))).toMatchObject([
+      {
+        json: { order: 'A1', customerId: 7 },
+        headers: {
+          authorization: 'Bearer literal-secret',
+          'x-workspace': 'workspace-secret',
+          'x-set': 'set-secret',
+          'x-user': 'user-secret',
+        },
+      },
+    ]);
+    expect(await waiting.payloads('userMessage')).toMatchObject([{}, { content: 'And thank you.' }]);
+    expect(model.bodiesOf('waiting').at(-1).messages.at(-1).content).toContain('Returns');
+
+    const { text, headers } = await until(() => upstream.requestsTo('POST /hook')[0]);
+    const { webhookEventsHmacSecret } = fixture.answers['/v1/account'].body.info;
+    expect(new Webhook(webhookEventsHmacSecret).verify(text, headers)).toHaveProperty('data.objectiveEvent');
+  });
+});
