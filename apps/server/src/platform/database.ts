@@ -1,5 +1,6 @@
 import { type DatabaseAddress, type Queries, accounts, connect, orm, workspaces } from '@cadenya/store';
 import { type SQL, eq, sql } from 'drizzle-orm';
+import { type Audited, audited } from '../audit/audited';
 
 const revise = (tx: Queries, which: SQL) =>
   tx
@@ -22,23 +23,28 @@ export class Database {
     this.db = orm(this.client);
   }
 
+  /** A transaction that also writes the caller's audit event, if its request has one. */
+  transact<T>(caller: Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
+    return this.db.transaction((tx) => audited(caller, tx, change));
+  }
+
   /**
    * Changes a workspace's configuration. Raising its revision first makes such changes run one at a time, so a
    * rule checked inside still holds at commit, and it retires what every process has cached.
    */
-  configure<T>({ workspaceId }: { workspaceId: string }, change: (tx: Queries) => Promise<T>): Promise<T> {
-    return this.db.transaction(async (tx) => {
-      await revise(tx, eq(workspaces.id, workspaceId));
+  configure<T>(caller: { workspaceId: string } & Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
+    return this.transact(caller, async (tx) => {
+      await revise(tx, eq(workspaces.id, caller.workspaceId));
       return change(tx);
     });
   }
 
   /** The same, for what all of an account's workspaces share. */
-  configureAccount<T>({ accountId }: { accountId: string }, change: (tx: Queries) => Promise<T>): Promise<T> {
-    return this.db.transaction(async (tx) => {
+  configureAccount<T>(caller: { accountId: string } & Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
+    return this.transact(caller, async (tx) => {
       // An update locks its rows in no set order, so two at once could deadlock.
-      await lockAccount(tx, accountId);
-      await revise(tx, eq(workspaces.accountId, accountId));
+      await lockAccount(tx, caller.accountId);
+      await revise(tx, eq(workspaces.accountId, caller.accountId));
       return change(tx);
     });
   }
