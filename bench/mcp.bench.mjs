@@ -1,78 +1,110 @@
-import { API_KEY, CLI, launch, newDatabase, startPostgres, startServer, startUpstream, until } from '@cadenya/testing';
-import { request } from 'undici';
-import { cpuOf, median, printTable } from './measure.mjs';
+// MCP `tools/call` over HTTP: one GET with 1 KB of JSON in answer. Every server gets the same client and revision.
+import { CLI, freePort, launch, until } from '@cadenya/testing';
+import { IVOTOBY } from './converters.mjs';
+import { openSession } from './mcp-client.mjs';
+import { cpuOf, median, printTable, sum } from './measure.mjs';
+import { startHost } from './stored-sets.mjs';
+import { printTargets } from './targets.mjs';
 
-const ROUNDS = 3;
-const CALLS = Number(process.env.BENCH_CALLS ?? 2000);
-const REVISION = '2026-07-28';
+const ROUNDS = 5;
+const AT_ONCE = 32;
+const SAMPLE_MS = Number(process.env.BENCH_SAMPLE_MS ?? 1000);
+const [PEER, LOCAL, HOSTED] = ['@ivotoby/openapi-mcp-server', 'cadenya mcp serve', 'hosted, with a key and the log'];
 
-const headers = {
-  authorization: `Bearer ${API_KEY}`,
-  accept: 'application/json, text/event-stream',
-  'content-type': 'application/json',
-  'mcp-protocol-version': REVISION,
-  'mcp-method': 'tools/call',
-  'mcp-name': 'getOrder',
-};
-const meta = { 'io.modelcontextprotocol/protocolVersion': REVISION, 'io.modelcontextprotocol/clientCapabilities': {} };
-const params = { name: 'getOrder', arguments: { id: 'A1' }, _meta: meta };
-const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params });
-
-async function started(args) {
+async function started(args, url) {
   const running = launch(process.execPath, args);
-  const [url] = await until(() => /http:\S+\/mcp/.exec(running.stderr));
-  return { url, pid: running.child.pid, stop: () => running.stop() };
+  const isUp = () => fetch(new URL('/health', url)).catch(() => undefined);
+  await until(url ? isUp : () => ([url] = /http:\S+\/mcp/.exec(running.stderr) ?? [])[0]);
+  return { url, pid: running.child.pid, stop: () => running.stop('SIGKILL') };
 }
 
-async function hosted(postgres, upstream) {
-  const server = await startServer(await newDatabase(postgres.url));
-  await server.api.post('/v1/account/trusted_endpoints', { metadata: { name: 'api' }, spec: { host: upstream.host } });
-  const adapter = { type: 'openapi', openapi: { type: 'url', url: upstream.documentUrl } };
-  const { metadata } = await server.api.post('~/tool_sets', { metadata: { name: 'api' }, spec: { adapter } });
-  const url = `${server.url}/v1/workspaces/default/tool_sets/${metadata.id}/mcp`;
-  return { url, pid: server.process.child.pid, stop: server.stop };
+async function ivotoby(api) {
+  const port = await freePort();
+  const flags = `--transport http --port ${port} --api-base-url ${api} --openapi-spec ${api}/openapi.json`;
+  return started([IVOTOBY, ...flags.split(' '), '--verbose', 'false'], `http://127.0.0.1:${port}/mcp`);
 }
 
-/** Also checks, at the API, that every call was really made. */
-async function sample({ url, pid }, upstream, calls, atOnce) {
-  const times = [];
-  const cpu = cpuOf(pid);
+async function hosted(api) {
+  const { server, databasePid, createSet, mcpUrlOf, headers, stop } = await startHost(api);
+  const logged = async () => (await server.sql`select count(*)::int from mcp_calls`)[0].count;
+  const url = mcpUrlOf(await createSet('/openapi.json'));
+  return { url, headers, pid: server.process.child.pid, databasePid, logged, stop };
+}
+
+/** Checks each answer, and at the API that each call was really made. */
+async function sample(contender, api, atOnce, milliseconds) {
+  const { session, pid, databasePid } = contender;
+  const counted = async () => (await fetch(`${api}/calls`)).json();
+  const used = () => [cpuOf(pid), databasePid ? cpuOf(databasePid) : 0];
+  const [before, cpu, times, start] = [await counted(), used(), [], performance.now()];
   let made = 0;
-  const lane = async () => {
-    while (made++ < calls) {
-      const start = performance.now();
-      const { result } = await (await request(url, { method: 'POST', headers, body })).body.json();
-      if (result?.content[0].text !== '{"ok":true}') throw new Error(`${url} gave the wrong answer.`);
-      times.push(performance.now() - start);
+  const drive = async (lane) => {
+    for (let sent; (sent = performance.now()) < start + milliseconds; ) {
+      const id = `order-${made++}`;
+      const { content } = await lane.ask('tools/call', { name: 'order', arguments: { id } });
+      if (!content[0].text.includes(`"${id}"`) || !content[0].text.includes('item 15'))
+        throw new Error(`${contender.url} gave the wrong answer: ${content[0].text}`);
+      times.push(performance.now() - sent);
     }
+    lane.close();
   };
-  await Promise.all(Array.from({ length: atOnce }, lane));
-  if (upstream.requests.splice(0).length !== calls) throw new Error('The API counted the wrong number of calls.');
-  return { p50: median(times), cpu: (cpuOf(pid) - cpu) / calls };
+  await Promise.all(Array.from({ length: atOnce }, () => drive(session.lane())));
+  const seconds = (performance.now() - start) / 1000;
+  if ((await counted()) - before !== made) throw new Error('The API counted the wrong number of calls.');
+  contender.made += made;
+  // The log is written behind the calls, and that is part of their cost.
+  if (contender.logged) await new Promise((resolve) => setTimeout(resolve, 300));
+  const [own, database] = used().map((after, index) => (after - cpu[index]) / made);
+  return { p50: median(times), rate: made / seconds, own, database };
 }
 
 export default async function mcpBench() {
-  const [upstream, postgres] = await Promise.all([startUpstream(), startPostgres()]);
+  const upstream = launch(process.execPath, ['bench/mcp-api.mjs']);
+  const [, api] = await upstream.printed(/listening on (\S+)/);
   const contenders = new Map();
   try {
-    contenders.set('the official SDK, one tool', await started(['bench/peers/mcp-sdk.mjs', upstream.url]));
-    const serve = [CLI, 'mcp', 'serve', '--http', '--port', '0', '--spec', upstream.documentUrl];
-    contenders.set('cadenya mcp serve', await started(serve));
-    contenders.set("hosted, with a key and the log (the database's CPU aside)", await hosted(postgres, upstream));
+    contenders.set(PEER, await ivotoby(api));
+    contenders.set('the official SDK, one tool', await started(['bench/peers/mcp-sdk.mjs', api]));
+    const serve = [CLI, 'mcp', 'serve', '--http', '--port', '0', '--spec', `${api}/openapi.json`];
+    contenders.set(LOCAL, await started(serve));
+    contenders.set(HOSTED, await hosted(api));
 
-    const figures = new Map([...contenders.keys()].map((name) => [name, [[], []]]));
-    for (const contender of contenders.values()) await sample(contender, upstream, CALLS, 32);
+    for (const contender of contenders.values()) {
+      const session = await openSession(contender.url, contender.headers);
+      Object.assign(contender, { session, made: 0, alone: [], loaded: [] });
+      await sample(contender, api, AT_ONCE, 3 * SAMPLE_MS);
+    }
     for (let round = 0; round < ROUNDS; round++) {
-      for (const [name, contender] of contenders) {
-        figures.get(name)[0].push((await sample(contender, upstream, Math.ceil(CALLS / 4), 1)).p50);
-        figures.get(name)[1].push((await sample(contender, upstream, CALLS, 32)).cpu);
+      for (const contender of contenders.values()) {
+        contender.alone.push(await sample(contender, api, 1, SAMPLE_MS / 10));
+        contender.loaded.push(await sample(contender, api, AT_ONCE, SAMPLE_MS));
       }
     }
-    const rows = [...figures].map(([name, samples]) => [name, ...samples.map((one) => median(one).toFixed(2))]);
-    printTable('tools/call over HTTP', ['', 'p50 ms, 1 at a time', 'CPU ms a call, 32 at a time'], rows);
+    const { logged, made } = contenders.get(HOSTED);
+    await until(async () => (await logged()) === made, 'every call to be in the log');
+
+    const middle = (samples, figure) => median(samples.map((one) => one[figure]));
+    printTable(
+      'tools/call over HTTP',
+      ['', 'p50 ms, 1 at a time', `Calls a second, ${AT_ONCE} at a time`, 'CPU ms a call', 'Of which PostgreSQL'],
+      [...contenders].map(([name, { alone, loaded }]) => [
+        name,
+        middle(alone, 'p50').toFixed(2),
+        middle(loaded, 'rate').toFixed(0),
+        sum([middle(loaded, 'own'), middle(loaded, 'database')]).toFixed(3),
+        middle(loaded, 'database').toFixed(3),
+      ]),
+    );
+    const ratio = (name) => middle(contenders.get(name).loaded, 'rate') / middle(contenders.get(PEER).loaded, 'rate');
+    printTargets([
+      [`Calls a second, ${LOCAL} to the peer`, ratio(LOCAL), { atLeast: 2 }],
+      ['Calls a second, hosted to the peer', ratio(HOSTED), { atLeast: 1 }],
+    ]);
   } finally {
-    for (const contender of contenders.values()) await contender.stop();
-    upstream.close();
-    await postgres.stop();
+    for (const { session, stop } of contenders.values()) {
+      session?.close();
+      await stop();
+    }
+    await upstream.stop();
   }
 }

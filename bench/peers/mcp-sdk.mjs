@@ -10,7 +10,7 @@ const inputSchema = z.object({ id: z.string() });
 
 const handler = createMcpHandler(() => {
   const server = new McpServer({ name: 'orders', version: '1' });
-  server.registerTool('getOrder', { inputSchema }, async ({ id }) => {
+  server.registerTool('order', { inputSchema }, async ({ id }) => {
     const { body } = await request(`${api}/orders/${encodeURIComponent(id)}`);
     return { content: [{ type: 'text', text: await body.text() }] };
   });
