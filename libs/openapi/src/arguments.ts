@@ -70,14 +70,15 @@ export function layOutArguments(schemas: Schemas, parameters: Parameter[], body:
     !parameters.some(({ name }) => view.properties.has(name));
 
   const taken = new Set(body && !flat ? [BODY] : []);
-  const members: Argument[] = parameters.map(({ name, in: location, schema, description, required }) => {
-    const wanted = taken.has(name) ? `${name}__${location}` : name;
+  const members: Argument[] = parameters.map((parameter) => {
+    const { name, in: location, required } = parameter;
+    const wanted = argumentNameOf(taken.has(name) ? `${name}__${location}` : name);
     taken.add(name);
     return {
-      name: argumentNameOf(wanted),
+      name: wanted,
       identity: `${location} ${name}`,
-      preferred: argumentNameOf(wanted) === name,
-      schema: described(schemas.argument(schema, usage), description),
+      preferred: wanted === name,
+      schema: schemas.parameter(parameter, usage),
       required,
     };
   });
@@ -93,7 +94,7 @@ export function layOutArguments(schemas: Schemas, parameters: Parameter[], body:
   }
 
   const names = distinctNames(members);
-  const schema = objectSchema(members.map((member, index) => ({ ...member, name: names[index]! })));
+  const schema = objectSchema(members.map(({ schema: own, required }, index) => ({ name: names[index]!, schema: own, required })));
   const open = flat && view.additional !== undefined;
   if (open) schema.additionalProperties = isObject(view.additional) ? schemas.argument(view.additional, usage) : true;
 

@@ -5,22 +5,35 @@ export const DEFS = '#/$defs/';
 /** Past this depth a definition stays a reference, so that a long chain of them never makes a deep schema. */
 const INLINE_DEPTH = 24;
 
-/** A copy of one of our own schemas with each subschema replaced. */
-function mapChildren(schema: JsonObject, change: (child: JsonObject) => JsonObject): JsonObject {
-  const copy = { ...schema };
-  if (schema.properties) {
-    const properties: JsonObject = (copy.properties = {});
-    for (const [name, child] of Object.entries(schema.properties))
-      setOwn(properties, name, change(child as JsonObject));
-  }
-  for (const keyword of ['items', 'additionalProperties']) {
-    if (isObject(schema[keyword])) copy[keyword] = change(schema[keyword]);
-  }
-  for (const keyword of ['prefixItems', 'anyOf', 'allOf']) {
-    if (schema[keyword]) copy[keyword] = (schema[keyword] as JsonObject[]).map(change);
+type Change = (child: JsonObject) => JsonObject;
+
+/** These give back the very object in which nothing changed, so that tools go on sharing it. */
+function mapValues(owner: JsonObject, change: (value: unknown, key: string) => unknown): JsonObject {
+  let copy = owner;
+  for (const key in owner) {
+    const value = owner[key];
+    if (typeof value !== 'object') continue;
+    const changed = change(value, key);
+    if (changed === value) continue;
+    if (copy === owner) copy = { ...owner };
+    setOwn(copy, key, changed);
   }
   return copy;
 }
+
+function mapList(list: JsonObject[], change: Change): JsonObject[] {
+  const changed = list.map(change);
+  return changed.every((member, index) => member === list[index]) ? list : changed;
+}
+
+/** One of our own schemas with each subschema replaced. */
+const mapChildren = (schema: JsonObject, change: Change) =>
+  mapValues(schema, (value, keyword) => {
+    if (keyword === 'properties') return mapValues(value as JsonObject, (child) => change(child as JsonObject));
+    if (keyword === 'items' || keyword === 'additionalProperties') return change(value as JsonObject);
+    const isList = keyword === 'prefixItems' || keyword === 'anyOf' || keyword === 'allOf';
+    return isList ? mapList(value as JsonObject[], change) : value;
+  });
 
 const STRUCTURE = ['$ref', 'anyOf', 'allOf', 'items', 'prefixItems'];
 
@@ -52,15 +65,14 @@ export function compactSchema(
 ): JsonObject {
   const kept = new Set<string>();
   function compact(source: JsonObject, depth: number): JsonObject {
-    const { allOf = [], ...own } = mapChildren(source, (child) => compact(child, depth + 1));
-    const parts = allOf as JsonObject[];
-    if (typeof own.$ref === 'string') {
-      const name = own.$ref.slice(DEFS.length);
-      if (counts.get(name) === 1 && depth < INLINE_DEPTH) {
-        parts.unshift(compact(definitionOf(name), depth + 1));
-        delete own.$ref;
-      } else kept.add(name);
-    }
+    const mapped = mapChildren(source, (child) => compact(child, depth + 1));
+    const name = typeof mapped.$ref === 'string' ? mapped.$ref.slice(DEFS.length) : undefined;
+    const inlined = name !== undefined && counts.get(name) === 1 && depth < INLINE_DEPTH;
+    if (name !== undefined && !inlined) kept.add(name);
+    if (!inlined && !mapped.allOf) return mapped;
+    const { allOf, $ref: _, ...rest } = mapped;
+    const parts = [...(inlined ? [compact(definitionOf(name), depth + 1)] : []), ...((allOf ?? []) as JsonObject[])];
+    const own = inlined || name === undefined ? rest : { $ref: mapped.$ref, ...rest };
     return [...parts, own].reduce(combine);
   }
   const schema = compact(root, 0);

@@ -3,7 +3,7 @@ import { type JsonObject, cleanText, isObject, listAt, objectAt } from '@cadenya
 import { layOutArguments } from './arguments';
 import { distinctNames, toolNameOf } from './names';
 import { DocumentError, type OperationTool, type SecurityScheme } from './operation';
-import { parametersOf, placeOf } from './parameters';
+import { type Parameter, Parameters, placeOf } from './parameters';
 import { isSwagger } from './parse-document';
 import { References, textAt } from './references';
 import { requestBodyOf } from './request-body';
@@ -35,21 +35,15 @@ const extensionOf = (operation: JsonObject) => ({
   ...objectAt(operation['x-gram']),
 });
 
-function nameOf(operation: JsonObject, key: string): string {
+function nameOf(operation: JsonObject, extension: JsonObject, key: string): string {
   const override = textAt(operation['x-speakeasy-name-override']);
   const grouped = override && [textAt(operation['x-speakeasy-group']), override].filter(Boolean).join('_');
-  const given = [textAt(extensionOf(operation).name), grouped, textAt(operation.operationId)].map(toolNameOf);
-  return (
-    given.find((name) => /[a-zA-Z0-9]/.test(name)) ?? toolNameOf(key.replace(/^\w+/, (verb) => verb.toLowerCase()))
-  );
+  const given = [textAt(extension.name), grouped, textAt(operation.operationId)].find((name) => /[a-zA-Z0-9]/.test(name));
+  return toolNameOf(given ?? key.replace(/^\w+/, (verb) => verb.toLowerCase()));
 }
 
 /** An API that lists the values of `Accept` compares the whole header, so it gets no fallback. */
-function acceptOf(references: References, owners: JsonObject[], preferred: string | undefined): string | undefined {
-  const declared = owners
-    .flatMap((owner) => listAt(owner.parameters))
-    .map((node) => references.follow(node))
-    .findLast((node) => placeOf(textAt(node.in), textAt(node.name)) === 'header accept');
+function acceptOf(references: References, declared: Parameter | undefined, preferred: string | undefined) {
   if (!declared) return preferred && `${preferred}, */*;q=0.8`;
   const allowed = listAt(references.followIfSound(declared.schema).enum).map(textAt);
   return allowed.length === 0 || allowed.includes(preferred ?? '') ? preferred : allowed[0];
@@ -73,15 +67,18 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
     ...(options.suppliedHeaders ?? []).map((name) => placeOf('header', name)),
   ]);
 
+  const parameterReader = new Parameters(references, schemas, supplied);
+  const swagger = isSwagger(document);
+
   function convert(key: string, method: string, path: string, pathItem: JsonObject, given: unknown): OperationTool {
     if (!isObject(given)) throw new DocumentError('the operation is not an object');
-    const [item, node] = isSwagger(document)
+    const [item, node] = swagger
       ? [{}, upgradeOperation(references, pathItem, references.follow(given), options.source)]
       : [pathItem, references.follow(given)];
     const extension = extensionOf(node);
     if (extension.disabled === true) throw new DocumentError('the document disables it as a tool');
 
-    const declared = parametersOf(references, schemas, path, [item, node], supplied);
+    const { parameters: declared, accept: acceptHeader } = parameterReader.of(path, [item, node]);
     const idempotency = declared.find((one) => one.in === 'header' && one.name.toLowerCase() === IDEMPOTENCY_KEY);
     // Generators often declare a body on a read that has none, and many proxies refuse one.
     const bodiless =
@@ -97,7 +94,7 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
     const { accept, fields } = responses.describe(node);
     return {
       key,
-      name: nameOf(node, key),
+      name: nameOf(node, extension, key),
       title,
       description:
         (node.deprecated === true && !/^\W*deprecated/i.test(headed) ? 'Deprecated. ' : '') + (headed || key),
@@ -112,7 +109,7 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
         serverUrl: servers.urlOf([node, item, document]),
         parameters,
         body,
-        accept: acceptOf(references, [item, node], accept),
+        accept: acceptOf(references, acceptHeader, accept),
         idempotencyHeader: idempotency && IDEMPOTENCY_KEY,
         security: securityOf(node, document, securitySchemes),
       },
@@ -146,5 +143,6 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
   schemas.checkTotal();
   if (tools.length > 0) servers.checkChoice();
   const names = distinctNames(tools.map(({ name, key }) => ({ name, identity: key })));
-  return { tools: tools.map((tool, index) => ({ ...tool, name: names[index]! })), skipped, securitySchemes };
+  for (const [index, tool] of tools.entries()) tool.name = names[index]!;
+  return { tools, skipped, securitySchemes };
 }

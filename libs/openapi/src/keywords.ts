@@ -4,6 +4,7 @@ import { textAt } from './references';
 const TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
+const RARE = new Set(['pattern', 'uniqueItems', 'deprecated', 'multipleOf', ...COUNTS, ...BOUNDS]);
 const FLAGGED_BOUNDS = Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' });
 /** These say how the server stores a number, which is nothing to a model. */
 const STORAGE_FORMATS = new Set(['int32', 'int64', 'float', 'double']);
@@ -29,12 +30,23 @@ function asType(value: unknown, types: string[]): unknown {
     : value;
 }
 
+function typesOf(type: unknown): string[] {
+  if (TYPES.has(type as string)) return [type as string];
+  // An unquoted `null` in a list of types is YAML's null.
+  const named = Array.isArray(type) ? type.map((one) => textAt(one ?? 'null')) : [textAt(type)];
+  return [...new Set(named.map((one) => one.trim().toLowerCase()))].filter((one) => TYPES.has(one));
+}
+
+/** Looking through a node's few keys is much quicker than asking it for many that it lacks. */
+export function hasAny(node: JsonObject, keywords: ReadonlySet<string>): boolean {
+  for (const key in node) if (keywords.has(key)) return true;
+  return false;
+}
+
 /** The keywords of a schema that hold no other schema, in JSON Schema 2020-12. Any that is malformed is left out. */
 export function scalarKeywords(node: JsonObject): JsonObject {
   const schema: JsonObject = {};
-  // An unquoted `null` in a list of types is YAML's null.
-  const named = Array.isArray(node.type) ? node.type.map((type) => textAt(type ?? 'null')) : [textAt(node.type)];
-  const types = [...new Set(named.map((type) => type.trim().toLowerCase()))].filter((type) => TYPES.has(type));
+  const types = typesOf(node.type);
   if (types.length > 0) schema.type = types.length === 1 ? types[0] : types;
   const description = textAt(node.description).trim();
   if (description) schema.description = description;
@@ -43,6 +55,11 @@ export function scalarKeywords(node: JsonObject): JsonObject {
   if (values.length > 0) schema.enum = [...new Set(values.map((value) => asType(value, types)))];
   if (node.default !== undefined && node.default !== null) schema.default = asType(node.default, types);
   if (typeof node.format === 'string' && !STORAGE_FORMATS.has(node.format)) schema.format = node.format;
+  if (hasAny(node, RARE)) addRareKeywords(schema, node);
+  return schema;
+}
+
+function addRareKeywords(schema: JsonObject, node: JsonObject): void {
   // Providers refuse a whole request over one pattern in another language's syntax.
   if (typeof node.pattern === 'string' && compiles(node.pattern)) schema.pattern = node.pattern;
   if (node.uniqueItems === true) schema.uniqueItems = true;
@@ -61,7 +78,6 @@ export function scalarKeywords(node: JsonObject): JsonObject {
     schema[flag] = schema[bound];
     delete schema[bound];
   }
-  return schema;
 }
 
 export function orNull(schema: JsonObject): JsonObject {

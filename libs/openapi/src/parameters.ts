@@ -6,6 +6,7 @@ import type { Schemas } from './schemas';
 
 export const LOCATIONS: Location[] = ['path', 'query', 'header', 'cookie'];
 export const PLACEHOLDER = /\{([^{}]+)\}/g;
+const TEXT = { type: 'string' };
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** OpenAPI says to ignore the first three; the rest belong to the HTTP client. */
@@ -30,6 +31,8 @@ const RESERVED_HEADERS = new Set([
 export interface Parameter {
   name: string;
   in: Location;
+  /** From `placeOf`. */
+  place: string;
   required: boolean;
   description: string;
   schema: unknown;
@@ -76,6 +79,7 @@ function readParameter(document: References, node: JsonObject): Parameter {
   return {
     name,
     in: location,
+    place: placeOf(location, name),
     required: location === 'path' || node.required === true,
     description: textAt(node.description).trim(),
     schema: mediaType
@@ -85,34 +89,57 @@ function readParameter(document: References, node: JsonObject): Parameter {
   };
 }
 
-/** An operation's parameters and those of its path, less the ones that `supplied` places. */
-export function parametersOf(
-  document: References,
-  schemas: Schemas,
-  path: string,
-  owners: JsonObject[],
-  supplied: ReadonlySet<string>,
-): Parameter[] {
-  const placeholders = Array.from(path.matchAll(PLACEHOLDER), ([, name]) => name!);
-  // A placeholder that nothing declares still needs a value.
-  const undeclared = placeholders.map((name) => ({ name, in: 'path', schema: { type: 'string' } }));
-  const byPlace = new Map<string, Parameter>();
-  const nodes: JsonObject[] = [...undeclared, ...owners.flatMap((owner) => listAt(owner.parameters))]
-    .map((node) => document.follow(node))
-    .flatMap((node) => (node.in === 'querystring' ? expandQueryString(document, schemas, node) : [node]));
-  for (const node of nodes) {
-    const parameter = readParameter(document, node);
-    if (parameter.in === 'header' && !HEADER_NAME.test(parameter.name)) {
-      if (parameter.required) throw new DocumentError(`"${parameter.name}" cannot be the name of a header`);
-      continue;
+function isSendable({ name, in: location, required }: Parameter): boolean {
+  if (location !== 'header' || HEADER_NAME.test(name)) return true;
+  if (required) throw new DocumentError(`"${name}" cannot be the name of a header`);
+  return false;
+}
+
+const placeholdersIn = (path: string) => path.match(PLACEHOLDER)?.map((braced) => braced.slice(1, -1)) ?? [];
+
+/** Reads operations' parameters. Many operations share one, so each is read once. */
+export class Parameters {
+  private readonly known = new Map<JsonObject, Parameter[]>();
+
+  constructor(
+    private readonly document: References,
+    private readonly schemas: Schemas,
+    /** The places that are filled by other means than arguments. */
+    private readonly supplied: ReadonlySet<string>,
+  ) {}
+
+  /** Those of an operation and its path, and the declaration of `Accept` if there is one. */
+  of(path: string, owners: JsonObject[]): { parameters: Parameter[]; accept?: Parameter } {
+    const byPlace = new Map<string, Parameter | undefined>();
+    const placeholders = placeholdersIn(path);
+    for (const name of placeholders) byPlace.set(placeOf('path', name), undefined);
+    for (const owner of owners) {
+      for (const node of listAt(owner.parameters)) {
+        for (const parameter of this.read(this.document.follow(node))) byPlace.set(parameter.place, parameter);
+      }
     }
-    byPlace.set(placeOf(parameter.in, parameter.name), parameter);
+    const parameters: Parameter[] = [];
+    for (const [place, declared] of byPlace) {
+      // A placeholder that nothing declares still needs a value.
+      const parameter =
+        declared ?? readParameter(this.document, { name: place.slice('path '.length), in: 'path', schema: TEXT });
+      if (parameter.in === 'path' ? placeholders.includes(parameter.name) : this.isArgument(parameter))
+        parameters.push(parameter);
+    }
+    parameters.sort((a, b) => LOCATIONS.indexOf(a.in) - LOCATIONS.indexOf(b.in));
+    return { parameters, accept: byPlace.get('header accept') };
   }
-  return [...byPlace]
-    .filter(([place, { name, in: location }]) => {
-      if (location === 'path') return placeholders.includes(name);
-      return !supplied.has(place) && !(location === 'header' && RESERVED_HEADERS.has(name.toLowerCase()));
-    })
-    .map(([, parameter]) => parameter)
-    .toSorted((a, b) => LOCATIONS.indexOf(a.in) - LOCATIONS.indexOf(b.in));
+
+  private isArgument({ place, name, in: location }: Parameter): boolean {
+    return !this.supplied.has(place) && !(location === 'header' && RESERVED_HEADERS.has(name.toLowerCase()));
+  }
+
+  private read(node: JsonObject): Parameter[] {
+    let parameters = this.known.get(node);
+    if (parameters) return parameters;
+    const nodes = node.in === 'querystring' ? expandQueryString(this.document, this.schemas, node) : [node];
+    parameters = nodes.map((one) => readParameter(this.document, one)).filter(isSendable);
+    this.known.set(node, parameters);
+    return parameters;
+  }
 }

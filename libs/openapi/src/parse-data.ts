@@ -1,5 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { DOCUMENT_LIMIT_BYTES, DocumentError } from './operation';
+import { parseUsualJson } from './parse-json';
 import { parseYaml } from './parse-yaml';
 
 const DEPTH_LIMIT = 200;
@@ -21,7 +22,8 @@ export function checkShape(root: unknown, label: string, shared = false): void {
     let size = sizes?.get(node);
     if (size !== undefined) return size;
     size = VALUE_WEIGHT;
-    for (const key in node) size += key.length + sizeOf(node[key as keyof object], depth + 1);
+    if (Array.isArray(node)) for (const member of node) size += 1 + sizeOf(member, depth + 1);
+    else for (const key in node) size += key.length + sizeOf(node[key as keyof object], depth + 1);
     sizes?.set(node, size);
     return size;
   };
@@ -52,6 +54,11 @@ function parseText(text: string, label: string): unknown {
 /** Reads JSON or YAML, whatever it is labelled as. `label` names it in errors. */
 export function parseData(bytes: Uint8Array, label: string): unknown {
   if (bytes.length > DOCUMENT_LIMIT_BYTES) throw new DocumentError(`${label} is over the limit of 50 MB.`);
+  const usual = parseUsualJson(bytes);
+  if (usual !== undefined) {
+    checkShape(usual, label);
+    return usual;
+  }
   const text = legacyHookDecode(bytes, 'utf-8');
   if (!text.trim()) throw new DocumentError(`${label} is empty. Give a file of JSON or YAML.`);
   if (/^\s*<(?!<)/.test(text)) {

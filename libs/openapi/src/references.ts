@@ -51,9 +51,12 @@ export class References {
     let node = objectAt(start);
     for (let hops = 0; typeof node.$ref === 'string'; hops++) {
       if (hops === CHAIN_LIMIT) throw new DocumentError(`$ref "${node.$ref}" leads back to itself`);
-      const { $ref, ...beside } = node;
-      const target = objectAt(this.target($ref));
-      node = Object.keys(beside).length > 0 ? { ...target, ...beside } : target;
+      const target = objectAt(this.target(node.$ref));
+      if (Object.keys(node).length === 1) node = target;
+      else {
+        const { $ref: _, ...beside } = node;
+        node = { ...target, ...beside };
+      }
     }
     return node;
   }

@@ -14,7 +14,8 @@ export class Responses {
 
   describe(operation: JsonObject): { accept?: string; fields?: string[] } {
     const responses = objectAt(operation.responses);
-    const success = Object.entries(responses).find(([status]) => status.startsWith('2'))?.[1] ?? responses.default;
+    const status = Object.keys(responses).find((one) => one.startsWith('2'));
+    const success = responses[status ?? 'default'] ?? responses.default;
     const answer: { accept?: string; fields?: string[] } = {};
     try {
       const content = objectAt(this.references.follow(success).content);
@@ -44,12 +45,15 @@ export class Responses {
         seen.add(schema);
         if (typeof schema.$ref === 'string') level.push([path, this.references.target(schema.$ref)]);
         if (schema.items) level.push([`${path}[]`, schema.items]);
-        for (const part of [schema.allOf, schema.oneOf, schema.anyOf].flatMap(listAt)) level.push([path, part]);
-        for (const [name, property] of Object.entries(objectAt(schema.properties))) {
+        for (const parts of [schema.allOf, schema.oneOf, schema.anyOf])
+          if (parts) for (const part of listAt(parts)) level.push([path, part]);
+        const properties = objectAt(schema.properties);
+        for (const name in properties) {
+          const property = properties[name];
           if (objectAt(property).writeOnly === true) continue;
           const inner = path ? `${path}.${name}` : name;
           if (paths.add(inner).size === FIELD_LIMIT) return [...paths];
-          next.push([inner, property]);
+          if (depth + 1 < DEPTH_LIMIT) next.push([inner, property]);
         }
       }
       level = next;

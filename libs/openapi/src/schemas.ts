@@ -1,6 +1,6 @@
 import { type JsonObject, isObject, setOwn, listAt, objectAt } from '@cadenya/contract/json';
 import { DEFS, compactSchema } from './compact-schema';
-import { orNull, scalarKeywords } from './keywords';
+import { hasAny, orNull, scalarKeywords } from './keywords';
 import { withHash } from './names';
 import { DocumentError } from './operation';
 import { type References, textAt } from './references';
@@ -9,6 +9,10 @@ const DEPTH_LIMIT = 64;
 /** In subschemas, for one tool and for all of a document's. */
 const TOOL_LIMIT = 100_000;
 const TOTAL_LIMIT = 5_000_000;
+
+/** The keywords that lead to other schemas, or say something of them. Most schemas have none. */
+const COMPOSING = new Set(['$ref', 'allOf', 'anyOf', 'oneOf', 'not']);
+const CONTAINING = new Set(['properties', 'required', 'additionalProperties', 'items', 'prefixItems']);
 
 /** What converting a schema met: how often each definition is referred to, and how many subschemas there are. */
 export class Usage {
@@ -19,11 +23,18 @@ export class Usage {
     this.counts.set(name, (this.counts.get(name) ?? 0) + times);
   }
 
+  add(other: Usage): void {
+    this.grow(other.size);
+    for (const [name, times] of other.counts) this.refer(name, times);
+  }
+
   grow(subschemas: number): void {
     this.size += subschemas;
     if (this.size > TOOL_LIMIT) throw new DocumentError('its arguments need more than 100,000 subschemas');
   }
 }
+
+const allows = (type: unknown, wanted: string) => type === wanted || (Array.isArray(type) && type.includes(wanted));
 
 const FILE = {
   type: ['object', 'string'],
@@ -36,6 +47,8 @@ export const fileSchema = (description: unknown): JsonObject => ({
   ...FILE,
   description: `${textAt(description)} A file: its bytes in base64.`.trim(),
 });
+
+type Child = (node: unknown, hidden?: Set<string>) => JsonObject;
 
 /** What an object schema declares once its `allOf` parts are put together. */
 export interface ObjectView {
@@ -56,6 +69,7 @@ export class Schemas {
   private readonly names = new Map<string, string>();
   private readonly references = new Map<string, string>();
   private readonly definitions = new Map<string, { schema: JsonObject; usage: Usage }>();
+  private readonly parameters = new Map<object, { schema: JsonObject; usage: Usage }>();
   private total = 0;
 
   constructor(private readonly document: References) {}
@@ -70,11 +84,14 @@ export class Schemas {
       if (typeof node.$ref === 'string') pending.push(this.document.target(node.$ref));
       for (const part of listAt(node.allOf).toReversed()) pending.push(part);
       const branches = (node.oneOf || node.anyOf) && !this.alternativesOf(node).some((one) => seen.has(one));
-      if (branches || (node.type && ![node.type].flat().includes('object'))) view.plain = false;
+      if (branches || (node.type && !allows(node.type, 'object'))) view.plain = false;
       if (node.additionalProperties) view.additional = node.additionalProperties;
       for (const name of listAt(node.required)) view.required.add(textAt(name));
-      for (const [name, property] of Object.entries(objectAt(node.properties))) {
-        view.properties.set(name, [...(view.properties.get(name) ?? []), property]);
+      const properties = objectAt(node.properties);
+      for (const name in properties) {
+        const declarations = view.properties.get(name);
+        if (declarations) declarations.push(properties[name]);
+        else view.properties.set(name, [properties[name]]);
       }
     }
     return view;
@@ -89,21 +106,31 @@ export class Schemas {
   /** Converts the schema of one argument, so that its type shows without following a reference. */
   argument(schema: unknown, usage: Usage): JsonObject {
     const node = this.document.follow(schema);
+    if (!node.allOf) return this.convert(node, usage, 0);
     const [only, second] = listAt(node.allOf);
     // A lone `allOf` is how OpenAPI 3.0 puts a description beside a reference.
     const unwrapped = only && !second && !node.properties ? { ...this.document.follow(only), ...node } : undefined;
     return this.convert(unwrapped ? { ...unwrapped, allOf: this.document.follow(only).allOf } : node, usage, 0);
   }
 
+  /** As `argument`, for a parameter, which many operations may share. */
+  parameter(parameter: { schema: unknown; description: string }, usage: Usage): JsonObject {
+    let known = this.parameters.get(parameter);
+    if (!known) {
+      const own = new Usage();
+      known = { schema: this.argument(parameter.schema, own), usage: own };
+      if (parameter.description) known.schema.description = parameter.description;
+      this.parameters.set(parameter, known);
+    }
+    usage.add(known.usage);
+    return known.schema;
+  }
+
   /** Completes a tool's schema with the definitions that it needs, and no others. */
   finish(root: JsonObject, usage: Usage): JsonObject {
     try {
       // A map's iterator also visits what is added on the way.
-      for (const name of usage.counts.keys()) {
-        const inner = this.definitionOf(name).usage;
-        usage.grow(inner.size);
-        for (const [next, times] of inner.counts) usage.refer(next, times);
-      }
+      for (const name of usage.counts.keys()) usage.add(this.definitionOf(name).usage);
     } finally {
       this.total += usage.size;
     }
@@ -144,10 +171,8 @@ export class Schemas {
     if (depth > DEPTH_LIMIT) throw new DocumentError(`a schema nests more than ${DEPTH_LIMIT} deep`);
     usage.grow(1);
     if (!isObject(source)) return source === false ? { not: {} } : {};
-    const child = (node: unknown, hidden?: Set<string>) => this.convert(node, usage, depth + 1, hidden);
-
     let node = source;
-    const schema: JsonObject = {};
+    let reference: string | undefined;
     if (typeof node.$ref === 'string') {
       const target = this.document.follow(node);
       // A plain value is shorter in place than as a reference, unless it is a long list that may be used again.
@@ -156,17 +181,21 @@ export class Schemas {
       else {
         const name = this.nameOf(node.$ref);
         usage.refer(name);
-        schema.$ref = DEFS + name;
+        reference = DEFS + name;
       }
     }
-    Object.assign(schema, scalarKeywords(node));
-
+    const schema = reference ? { $ref: reference, ...scalarKeywords(node) } : scalarKeywords(node);
+    const child = (inner: unknown, hidden?: Set<string>) => this.convert(inner, usage, depth + 1, hidden);
     const hidden = node.properties || node.allOf ? this.readOnlyNames(node, readOnly) : readOnly;
+    if (hasAny(node, CONTAINING) || allows(schema.type, 'array')) this.addContents(schema, node, child, hidden);
+    if (hasAny(node, COMPOSING)) this.addComposition(schema, node, source, child, hidden);
+    return node.nullable === true || node['x-nullable'] === true ? orNull(schema) : schema;
+  }
+
+  private addContents(schema: JsonObject, node: JsonObject, child: Child, hidden?: Set<string>): void {
     if (isObject(node.properties)) {
       const properties: JsonObject = (schema.properties = {});
-      for (const [name, property] of Object.entries(node.properties)) {
-        if (!hidden?.has(name)) setOwn(properties, name, child(property));
-      }
+      for (const name in node.properties) if (!hidden?.has(name)) setOwn(properties, name, child(node.properties[name]));
     }
     const required = new Set(listAt(node.required).map(textAt));
     for (const name of hidden ?? []) required.delete(name);
@@ -177,19 +206,22 @@ export class Schemas {
     const tuple = listAt(node.prefixItems ?? node.items);
     if (tuple.length > 0) schema.prefixItems = tuple.map((item) => child(item));
     // Some providers refuse an array that does not say what it holds.
-    if (isObject(node.items) || [schema.type].flat().includes('array')) schema.items = child(objectAt(node.items));
+    if (isObject(node.items) || allows(schema.type, 'array')) schema.items = child(objectAt(node.items));
     // A list's allowed values are often put on the list, where they would allow nothing.
     if (schema.type === 'array' && listAt(schema.enum).some((value) => typeof value !== 'object')) {
       schema.items = { enum: schema.enum, ...objectAt(schema.items) };
       delete schema.enum;
     }
+  }
+
+  private addComposition(schema: JsonObject, node: JsonObject, source: JsonObject, child: Child, hidden?: Set<string>) {
     // Under `not`, a keyword that is dropped or goes unchecked would refuse more, not less.
     if (isObject(node.not) && /^(required|enum|const)$/.test(Object.keys(node.not).join()))
       schema.not = child(node.not);
 
     // A list of plain values says all there is to say, as where a subtype fixes one value of a shared type.
     const listed = typeof schema.type === 'string' && listAt(schema.enum).some((value) => typeof value !== 'object');
-    if (listed) node = { ...node, anyOf: undefined, oneOf: undefined, allOf: undefined };
+    if (listed) return;
 
     // Real `oneOf` branches often overlap, which would refuse values that the API takes.
     const choices = [node.anyOf, node.oneOf]
@@ -204,8 +236,6 @@ export class Schemas {
     });
     if (choices[1]) parts.push({ anyOf: choices[1] });
     if (parts.length > 0) schema.allOf = parts;
-
-    return node.nullable === true || node['x-nullable'] === true ? orNull(schema) : schema;
   }
 
   private alternativesOf({ oneOf, anyOf }: JsonObject): unknown[] {

@@ -16,14 +16,20 @@ export interface ServerChoice {
 /** Works out where operations are served. */
 export class Servers {
   private readonly declared = new Set<string>();
+  private readonly urls = new Map<unknown, string>();
   private refusal?: string;
 
   constructor(private readonly choice: ServerChoice) {}
 
   /** The address of an operation's API, or the empty string if there is none. `owners` go from the most specific. */
   urlOf(owners: JsonObject[]): string {
+    const servers = owners.find((owner) => listAt(owner.servers).length > 0)?.servers;
+    if (!this.urls.has(servers)) this.urls.set(servers, this.choose(listAt(servers).map(objectAt)));
+    return this.urls.get(servers)!;
+  }
+
+  private choose(servers: JsonObject[]): string {
     const { source, serverName, variables = {}, mapServerUrl = String } = this.choice;
-    const servers = (owners.map((owner) => listAt(owner.servers)).find((list) => list.length > 0) ?? []).map(objectAt);
     const server = servers.find(({ name }) => serverName !== undefined && name === serverName) ?? servers[0] ?? {};
     const filled = mapServerUrl(textAt(server.url).trim() || '/').replaceAll(
       PLACEHOLDER,

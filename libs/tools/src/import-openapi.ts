@@ -73,7 +73,7 @@ export function importOpenApi(bytes: Uint8Array, options: ImportOptions = {}): I
     );
   }
   return {
-    tools: tools.map(({ operation, ...tool }) => ({ ...tool, binding: { type: 'openapi', operation } })),
+    tools: tools.map(({ operation, ...tool }) => Object.assign(tool, { binding: { type: 'openapi', operation } as const })),
     skipped,
     securitySchemes,
     document,
