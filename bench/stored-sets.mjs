@@ -1,10 +1,10 @@
 // A server with tool sets to measure, and the documents that it makes them from.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { API_KEY, newDatabase, startPostgres, startServer } from '@cadenya/testing';
+import { API_KEY, startServer } from '@cadenya/testing';
 import { request } from 'undici';
+import { ownPostgres } from './contenders.mjs';
 
 const headers = { authorization: `Bearer ${API_KEY}` };
 
@@ -18,8 +18,8 @@ export async function serveDocuments() {
 
 /** A server on a PostgreSQL of its own, which may reach `origin`. */
 export async function startHost(origin) {
-  const postgres = await startPostgres();
-  const server = await startServer(await newDatabase(postgres.url));
+  const postgres = await ownPostgres();
+  const server = await startServer(postgres.env);
   const { api } = server;
   await api.post('/v1/account/trusted_endpoints', { metadata: { name: 'api' }, spec: { host: new URL(origin).host } });
   const mcpUrlOf = (id) => `${server.url}/v1/workspaces/default/tool_sets/${id}/mcp`;
@@ -27,7 +27,7 @@ export async function startHost(origin) {
     server,
     headers,
     mcpUrlOf,
-    databasePid: Number.parseInt(readFileSync(`${postgres.directory}/postgres/postmaster.pid`, 'utf8'), 10),
+    databasePid: postgres.pid,
     async createSet(path) {
       const adapter = { type: 'openapi', openapi: { type: 'url', url: origin + path, baseUrl: origin } };
       return (await api.post('~/tool_sets', { metadata: { name: 'api' }, spec: { adapter } })).metadata.id;

@@ -70,9 +70,12 @@ export function compactSchema(
     const inlined = name !== undefined && counts.get(name) === 1 && depth < INLINE_DEPTH;
     if (name !== undefined && !inlined) kept.add(name);
     if (!inlined && !mapped.allOf) return mapped;
-    const { allOf, $ref: _, ...rest } = mapped;
-    const parts = [...(inlined ? [compact(definitionOf(name), depth + 1)] : []), ...((allOf ?? []) as JsonObject[])];
-    const own = inlined || name === undefined ? rest : { $ref: mapped.$ref, ...rest };
+    const { allOf = [], ...own } = mapped;
+    const parts = [...(allOf as JsonObject[])];
+    if (inlined) {
+      parts.unshift(compact(definitionOf(name), depth + 1));
+      delete own.$ref;
+    }
     return [...parts, own].reduce(combine);
   }
   const schema = compact(root, 0);
