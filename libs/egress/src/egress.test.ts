@@ -1,3 +1,6 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { startUpstream } from '@cadenya/testing';
 import fc from 'fast-check';
@@ -42,6 +45,50 @@ it('limits a body by its size once decompressed', async () => {
   const { one, granting } = await setUp();
   one.answer = () => ({ headers: { 'content-encoding': 'gzip' }, body: gzipSync(Buffer.alloc(2 ** 22)) });
   await expect(readBody(await granting(one)({ url: one.url }), 2 ** 20)).rejects.toThrow('over the limit of 1 MB');
+});
+
+it.each(['identity', 'gzip'])('gives all of a large %s body to a reader that comes late', async (encoding) => {
+  const { one, granting } = await setUp();
+  const bytes = randomBytes(2 ** 21);
+  one.answer = () => ({
+    headers: { 'content-encoding': encoding },
+    body: encoding === 'gzip' ? gzipSync(bytes) : bytes,
+  });
+  const response = await granting(one)({ url: one.url });
+  await setTimeout(30);
+  expect((await readBody(response, 2 ** 22)).equals(bytes)).toBe(true);
+});
+
+it('fails a body that is cut off or is not what its encoding says', async () => {
+  const { one, granting } = await setUp();
+  const read = async () => readBody(await granting(one)({ url: one.url }), 100);
+  one.answer = (_, response) => void response.writeHead(200).write('half', () => response.destroy());
+  await expect(read()).rejects.toMatchObject({ failure: 'interrupted' });
+  one.answer = () => ({ headers: { 'content-encoding': 'gzip' }, body: 'plain text' });
+  await expect(read()).rejects.toMatchObject({ failure: 'interrupted' });
+});
+
+it('hangs up in the middle of a body at a deadline or an abort', async () => {
+  const { one, granting } = await setUp();
+  const hungUp = [];
+  one.answer = (_, response) => {
+    hungUp.push(once(response, 'close'));
+    response.writeHead(200).write('start');
+  };
+  const controller = new AbortController();
+  const aborted = readBody(await granting(one)({ url: one.url, signal: controller.signal }), 100);
+  controller.abort();
+  await expect(aborted).rejects.toMatchObject({ failure: 'interrupted' });
+  const late = granting(one)({ url: one.url, deadline: performance.now() + 200 });
+  await expect(late.then((response) => readBody(response, 100))).rejects.toMatchObject({ failure: 'timeout' });
+  await Promise.all(hungUp);
+});
+
+it('does not send what was given up before it had a connection', async () => {
+  const { one, granting } = await setUp();
+  await expect(granting(one)({ url: one.url, method: 'POST', signal: AbortSignal.abort() })).rejects.toThrow('broke');
+  await readBody(await granting(one)({ url: one.url }), 100);
+  expect(one.requests.map(({ method }) => method)).toEqual(['GET']);
 });
 
 it('tells public addresses from the rest, in every spelling', () => {

@@ -1,10 +1,9 @@
 import { lookup } from 'node:dns/promises';
-import type { Readable } from 'node:stream';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { EgressError, exchangeFailure } from './egress-error';
+import { EgressError } from './egress-error';
 import { type Reach, endpointOf, findEndpoint, nonPublicMessage, untrustedMessage } from './endpoints';
-import { guardedConnector } from './guarded-connector';
+import { Exchange, type ResponseBody } from './exchange';
 import { type Network, isReachable } from './networks';
+import type { Pools } from './pools';
 
 export interface OutboundRequest {
   url: string;
@@ -13,6 +12,8 @@ export interface OutboundRequest {
   headers?: Record<string, string>;
   body?: string | Uint8Array;
   signal?: AbortSignal;
+  /** When to give up on the whole answer, by `performance.now()`. It costs far less than a signal. */
+  deadline?: number;
   /** The longest wait for the answer to start, and then between its chunks. */
   idleTimeoutMs?: number;
 }
@@ -21,7 +22,7 @@ export interface OutboundResponse {
   status: number;
   headers: Record<string, string | string[] | undefined>;
   /** Must be read to its end or destroyed. */
-  body: Readable;
+  body: ResponseBody;
   /** Where the answer came from, after redirects. */
   url: URL;
 }
@@ -54,22 +55,14 @@ function redirected(request: OutboundRequest, { status, headers, url }: Outbound
 
 /** The only way out of the process: every request and every redirect is checked against the caller's reach. */
 export class Egress {
-  // Separate pools, so that a connection opened under a grant never serves a caller without one.
-  private readonly guarded: Dispatcher;
-  private readonly granted: Dispatcher;
   private readonly permits: (address: string) => boolean;
-  private readonly proxied: boolean;
+  private readonly proxy: EgressOptions['proxy'];
+  private opening?: Promise<Pools>;
+  private closed = false;
 
-  constructor({ allowedNetworks, proxy = {} }: EgressOptions) {
+  constructor({ allowedNetworks, proxy }: EgressOptions) {
     this.permits = (address) => isReachable(address, allowedNetworks);
-    this.proxied = Boolean(proxy.httpProxy || proxy.httpsProxy);
-    const noProxy = proxy.noProxy === '*' ? '*' : `localhost,127.0.0.1,[::1],${proxy.noProxy ?? ''}`;
-    const pool = (permits: (address: string) => boolean) => {
-      const connect = guardedConnector(permits);
-      return this.proxied ? new EnvHttpProxyAgent({ ...proxy, noProxy, connect }) : new Agent({ connect });
-    };
-    this.guarded = pool(this.permits);
-    this.granted = pool(() => true);
+    this.proxy = proxy?.httpProxy || proxy?.httpsProxy ? proxy : undefined;
   }
 
   clientFor(reach: Reach): HttpClient {
@@ -79,7 +72,7 @@ export class Egress {
         const response = await this.exchange(request, reach);
         const next = redirected(request, response);
         if (!next) return response;
-        response.body.on('error', () => {}).destroy();
+        response.body.destroy();
         if (hops === MAX_REDIRECTS) {
           throw new EgressError('refused', `${response.url.host} redirected more than ${MAX_REDIRECTS} times.`);
         }
@@ -89,7 +82,9 @@ export class Egress {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.guarded.destroy(), this.granted.destroy()]);
+    this.closed = true;
+    const pools = await this.opening;
+    await Promise.all([pools?.guarded.destroy(), pools?.granted.destroy()]);
   }
 
   private async exchange(request: OutboundRequest, reach: Reach): Promise<OutboundResponse> {
@@ -105,25 +100,33 @@ export class Egress {
       throw new EgressError('refused', untrustedMessage(endpoint));
     }
     const granted = reach.granted.has(endpoint);
-    if (this.proxied && !granted) await this.checkBeforeProxy(url);
+    if (this.proxy && !granted) await this.checkBeforeProxy(url);
 
+    if (this.closed)
+      throw new EgressError('unreachable', `Could not connect to ${endpoint}: this process is stopping.`);
+    // Loaded at first use: undici is a large part of starting a command, and many commands send nothing.
+    const pools = await (this.opening ??= import('./pools').then(({ openPools }) =>
+      openPools(this.permits, this.proxy),
+    ));
     const timeout = request.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS;
-    try {
-      const { statusCode, headers, body } = await (granted ? this.granted : this.guarded).request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method: request.method ?? 'GET',
-        headers: { 'user-agent': 'cadenya', ...request.headers },
-        body: request.body,
-        signal: request.signal,
-        headersTimeout: timeout,
-        bodyTimeout: timeout,
-        idempotent: false,
-      });
-      return { status: statusCode, headers, body, url };
-    } catch (error) {
-      throw exchangeFailure(endpoint, error);
-    }
+    const options = {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: request.method ?? 'GET',
+      headers: { 'user-agent': 'cadenya', ...request.headers },
+      body: request.body,
+      headersTimeout: timeout,
+      bodyTimeout: timeout,
+      idempotent: false,
+    };
+    return new Promise((resolve, reject) => {
+      const exchange = new Exchange(url, request, resolve, reject);
+      try {
+        (granted ? pools.granted : pools.guarded).dispatch(options, exchange);
+      } catch (error) {
+        exchange.onResponseError(undefined, error as Error);
+      }
+    });
   }
 
   /** A proxy makes the connection itself, so the most that can be checked is what the name means here. */

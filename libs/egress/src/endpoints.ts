@@ -6,7 +6,9 @@ export function endpointOf(url: URL): string {
 
 /** The entry that covers an endpoint: itself, or a wildcard for its first label. */
 export function findEndpoint(endpoint: string, entries: ReadonlySet<string>): string | undefined {
-  return [endpoint, endpoint.replace(/^[^.]+\./, '*.')].find((candidate) => entries.has(candidate));
+  if (entries.has(endpoint)) return endpoint;
+  const wildcard = endpoint.replace(/^[^.]+\./, '*.');
+  return entries.has(wildcard) ? wildcard : undefined;
 }
 
 /** Where one caller's requests may go. */

@@ -1,9 +1,22 @@
-import { type Readable, type Transform, pipeline } from 'node:stream';
+import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { OutboundResponse } from './egress';
 import { EgressError, exchangeFailure } from './egress-error';
 
-export const headerOf = ({ headers }: OutboundResponse, name: string) => [headers[name] ?? ''].flat()[0] ?? '';
+export function headerOf({ headers }: OutboundResponse, name: string): string {
+  const value = headers[name];
+  return (Array.isArray(value) ? value[0] : value) ?? '';
+}
+
+/** A body that came from no connection. */
+export const bodyOf = (text: string): OutboundResponse['body'] => ({
+  read(reader) {
+    reader.chunk(Buffer.from(text));
+    reader.end();
+  },
+  resume() {},
+  destroy() {},
+});
 
 const DECODERS = new Map<string, () => Transform>([
   ['gzip', createUnzip],
@@ -14,19 +27,27 @@ const DECODERS = new Map<string, () => Transform>([
 /** Passes on each chunk of the body as it arrives. If `onChunk` throws, reading stops with that error. */
 export function readChunks(response: OutboundResponse, onChunk: (chunk: Buffer) => void): Promise<void> {
   const decoder = DECODERS.get(headerOf(response, 'content-encoding').toLowerCase())?.();
-  const body: Readable = decoder ? pipeline(response.body, decoder, () => {}) : response.body;
+  const { body } = response;
   return new Promise((resolve, reject) => {
-    if (body.errored) return reject(exchangeFailure(response.url.host, body.errored));
-    body.on('error', (error) => reject(exchangeFailure(response.url.host, error)));
-    body.on('end', resolve);
-    body.on('data', (chunk: Buffer) => {
+    let stopped = false;
+    const stop = (error: unknown) => {
+      stopped = true;
+      reject(error);
+      body.destroy();
+      decoder?.destroy();
+    };
+    const pass = (chunk: Buffer) => {
       try {
-        onChunk(chunk);
+        if (!stopped) onChunk(chunk);
       } catch (error) {
-        reject(error);
-        body.destroy();
+        stop(error);
       }
-    });
+      return true;
+    };
+    if (!decoder) return body.read({ chunk: pass, end: resolve, fail: stop });
+    decoder.on('data', pass).on('end', resolve);
+    decoder.on('drain', () => body.resume()).on('error', (error) => stop(exchangeFailure(response.url.host, error)));
+    body.read({ chunk: (bytes) => decoder.write(bytes), end: () => decoder.end(), fail: stop });
   });
 }
 

@@ -1,4 +1,4 @@
-import { EgressError, type HttpClient, type OutboundResponse, headerOf, readBody } from '@cadenya/egress';
+import { EgressError, type HttpClient, headerOf, readBody } from '@cadenya/egress';
 import { DOCUMENT_LIMIT_BYTES, DocumentError, type ReferencedFile, type ReferencedFiles } from '@cadenya/openapi';
 import { type Credentials, addCredentials } from './credentials';
 import { parseTemplate, splitOrigin } from './template';
@@ -39,8 +39,6 @@ function get(http: HttpClient, url: string, headers: Record<string, string>) {
   return http({ url, headers: { 'accept-encoding': 'gzip, br', ...headers, accept }, signal });
 }
 
-const discard = (response: OutboundResponse) => response.body.on('error', () => {}).destroy();
-
 const failure = (what: string, error: unknown) =>
   error instanceof EgressError ? new DocumentError(`${what} could not be fetched. ${error.message}`) : error;
 
@@ -52,7 +50,7 @@ export const fileFetcher =
     try {
       const response = await get(http, url.href, headersFor(url));
       if (response.status < 300) return { bytes: await readBody(response, DOCUMENT_LIMIT_BYTES) };
-      discard(response);
+      response.body.destroy();
       if (response.status === 404 || response.status === 410) return { problem: `HTTP ${response.status}` };
       throw new DocumentError(`${what} could not be fetched: HTTP ${response.status}.`);
     } catch (error) {
@@ -94,7 +92,7 @@ export async function fetchDocument(source: DocumentSource, http: HttpClient, cr
     const onApiOrigin = source.baseUrl !== undefined && splitOrigin(source.baseUrl)[0] === declaredOrigin;
     let response = await ask(source.specHeaders ?? (onApiOrigin ? source.headers : undefined));
     if ([401, 403].includes(response.status) && !source.specHeaders && !source.baseUrl && source.headers) {
-      discard(response);
+      response.body.destroy();
       response = await ask(source.headers);
     }
     if (response.status < 300) {
@@ -106,7 +104,7 @@ export async function fetchDocument(source: DocumentSource, http: HttpClient, cr
         hidden: sent!.hidden,
       } as FetchedDocument;
     }
-    discard(response);
+    response.body.destroy();
     if (response.status === 304 && etag) return undefined;
     const fix = [401, 403].includes(response.status) ? 'Give its credentials in specHeaders.' : 'Check the URL.';
     throw new DocumentError(`${response.url.host} answered HTTP ${response.status} for the document. ${fix}`);

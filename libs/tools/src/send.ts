@@ -33,20 +33,23 @@ const tracingHeaders = ({ callId, objective }: SendContext) => ({
   }),
 });
 
-async function ask(call: PreparedCall, target: Target, context: SendContext, signal: AbortSignal): Promise<Answer> {
+async function ask(call: PreparedCall, target: Target, context: SendContext): Promise<Answer> {
   const { request, binding } = call;
   const { base, query, headers } = target;
-  const { http, timeoutMs: idleTimeoutMs = CALL_TIMEOUT_MS } = context;
+  const { http, signal, timeoutMs: idleTimeoutMs = CALL_TIMEOUT_MS } = context;
   const isWrite = call.effect === 'write';
   if (binding.type === 'mcp') {
     const { callMcpTool } = await import('./mcp/call-tool');
     const server = { url: base, headers, owner: context.objective?.id };
-    return callMcpTool(server, { http, signal }, { binding, params: String(request.body), isWrite });
+    const asked = { binding, params: String(request.body), isWrite };
+    return inTime(context, (limited) => callMcpTool(server, { http, signal: limited }, asked));
   }
   if (request.idempotencyHeader) headers[request.idempotencyHeader] = context.callId;
   if (binding.type === 'http') Object.assign(headers, tracingHeaders(context));
   const url = base + request.target + (query && (request.target.includes('?') ? '&' : '?') + query);
-  return deliver({ url, method: request.method, headers, body: request.body, signal, idleTimeoutMs }, http, isWrite);
+  const { method, body } = request;
+  const deadline = performance.now() + idleTimeoutMs;
+  return deliver({ url, method, headers, body, signal, deadline, idleTimeoutMs }, http, isWrite);
 }
 
 async function inTime<T>(context: SendContext, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -92,9 +95,9 @@ export async function send(call: PreparedCall, context: SendContext): Promise<Ou
   let target: Target | undefined;
   try {
     target = addCredentials(call.request, context.credentials);
-    const answer = await inTime(context, (signal) => ask(call, target!, context, signal));
+    const answer = await ask(call, target, context);
     const hidden = [...target.hidden, ...(context.hidden?.() ?? [])];
-    return { ...outcomeOf(answer, call, hidden), secrets: target.resolved };
+    return Object.assign(outcomeOf(answer, call, hidden), { secrets: target.resolved });
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     return { kind: 'error', text: cleanText(error.message), ...(target && { secrets: target.resolved }) };

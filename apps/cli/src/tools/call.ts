@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
-import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
-import type { HttpClient, OutboundRequest } from '@cadenya/egress';
+import { type HttpClient, type OutboundRequest, bodyOf } from '@cadenya/egress';
 import { CallError, type Credentials, type PreparedCall, prepare, send } from '@cadenya/tools';
 import { CliError, printable } from '../terminal';
 import type { ToolsOptions } from './command';
@@ -20,7 +19,7 @@ async function rehearse(prepared: PreparedCall, callId: string): Promise<string>
   let request: OutboundRequest | undefined;
   const http: HttpClient = async (outbound) => {
     request = outbound;
-    return { status: 204, headers: {}, body: Readable.from([]), url: new URL(outbound.url) };
+    return { status: 204, headers: {}, body: bodyOf(''), url: new URL(outbound.url) };
   };
   const credentials: Credentials = {
     find: (name) => ({ value: `secrets.${name}`, source: 'RESOLVED_SECRET_SOURCE_WORKSPACE' }),

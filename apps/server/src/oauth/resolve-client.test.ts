@@ -1,4 +1,4 @@
-import { Readable } from 'node:stream';
+import { bodyOf } from '@cadenya/egress';
 import { expect, it } from 'vitest';
 import { resolveClient } from './resolve-client';
 
@@ -27,7 +27,7 @@ function resolving(spec, { server = {}, resource = {}, publicUrl = 'https://agen
   const http = async ({ url }) => ({
     status: documents[url] ? 200 : 404,
     headers: {},
-    body: Readable.from([Buffer.from(JSON.stringify(documents[url] ?? 'none'))]),
+    body: bodyOf(JSON.stringify(documents[url] ?? 'none')),
     url: new URL(url),
   });
   return resolveClient(spec, {

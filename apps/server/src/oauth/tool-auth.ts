@@ -77,7 +77,7 @@ export class ToolAuth {
         .then(() => (mayRepeat && sent.length === 1 ? this.tokenFor(signIn, principal) : undefined))
         .catch(() => undefined);
       if (!next) return response;
-      response.body.on('error', () => {}).destroy();
+      response.body.destroy();
       sent.push((token = next).value);
       return http(withBearer(request, token));
     };
