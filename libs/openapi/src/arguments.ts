@@ -94,7 +94,9 @@ export function layOutArguments(schemas: Schemas, parameters: Parameter[], body:
   }
 
   const names = distinctNames(members);
-  const schema = objectSchema(members.map(({ schema: own, required }, index) => ({ name: names[index]!, schema: own, required })));
+  const schema = objectSchema(
+    members.map(({ schema: own, required }, index) => ({ name: names[index]!, schema: own, required })),
+  );
   const open = flat && view.additional !== undefined;
   if (open) schema.additionalProperties = isObject(view.additional) ? schemas.argument(view.additional, usage) : true;
 

@@ -38,7 +38,9 @@ const extensionOf = (operation: JsonObject) => ({
 function nameOf(operation: JsonObject, extension: JsonObject, key: string): string {
   const override = textAt(operation['x-speakeasy-name-override']);
   const grouped = override && [textAt(operation['x-speakeasy-group']), override].filter(Boolean).join('_');
-  const given = [textAt(extension.name), grouped, textAt(operation.operationId)].find((name) => /[a-zA-Z0-9]/.test(name));
+  const given = [textAt(extension.name), grouped, textAt(operation.operationId)].find((name) =>
+    /[a-zA-Z0-9]/.test(name),
+  );
   return toolNameOf(given ?? key.replace(/^\w+/, (verb) => verb.toLowerCase()));
 }
 

@@ -1,40 +1,52 @@
+import { createRequire } from 'node:module';
 import { type JsonObject, getOwn, isObject, setOwn } from '@cadenya/contract/json';
-import { JSONPathError, type JSONPathNode, type JSONValue, jsonpath } from 'json-p3';
-import { z } from 'zod';
+import type { JSONPathNode, JSONValue } from 'json-p3';
+import type { ZodRawShape } from 'zod';
 import { DocumentError } from './operation';
 import { checkShape, parseData } from './parse-data';
 
 /** An Overlay document: its bytes, its JSON or YAML text, or the parsed object. */
 export type OverlaySource = Uint8Array | string | JsonObject;
 
-const extensible = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.looseObject(shape).superRefine((value, context) => {
-    const unknown = Object.keys(value).find((key) => !Object.hasOwn(shape, key) && !key.startsWith('x-'));
-    if (unknown) context.addIssue({ code: 'custom', path: [unknown], message: 'no such field' });
-  });
+// Loaded at first use, as most documents come with no overlay. Importing is synchronous, so this is too.
+const load = createRequire(import.meta.url);
+const jsonP3 = () => load('json-p3') as typeof import('json-p3');
 
-const Query = z.string().startsWith('$', 'must be a JSONPath query, which starts with $');
-const Action = extensible({
-  target: Query,
-  description: z.string().optional(),
-  update: z.unknown().optional(),
-  copy: Query.optional(),
-  remove: z.boolean().optional(),
-});
-const Overlay = extensible({
-  overlay: z.string().regex(/^1\.[01]\.\d+$/, 'must be a version such as 1.0.0 or 1.1.0'),
-  info: extensible({ title: z.string(), version: z.string(), description: z.string().optional() }),
-  extends: z.string().optional(),
-  actions: z
-    .array(Action)
-    .min(1)
-    .refine((all) => new Set(all.map((one) => JSON.stringify(one))).size === all.length, 'an action is repeated'),
-});
+function overlaySchema() {
+  const { z } = load('zod') as typeof import('zod');
+  const extensible = <Shape extends ZodRawShape>(shape: Shape) =>
+    z.looseObject(shape).superRefine((value, context) => {
+      const unknown = Object.keys(value).find((key) => !Object.hasOwn(shape, key) && !key.startsWith('x-'));
+      if (unknown) context.addIssue({ code: 'custom', path: [unknown], message: 'no such field' });
+    });
+
+  const Query = z.string().startsWith('$', 'must be a JSONPath query, which starts with $');
+  const Action = extensible({
+    target: Query,
+    description: z.string().optional(),
+    update: z.unknown().optional(),
+    copy: Query.optional(),
+    remove: z.boolean().optional(),
+  });
+  return extensible({
+    overlay: z.string().regex(/^1\.[01]\.\d+$/, 'must be a version such as 1.0.0 or 1.1.0'),
+    info: extensible({ title: z.string(), version: z.string(), description: z.string().optional() }),
+    extends: z.string().optional(),
+    actions: z
+      .array(Action)
+      .min(1)
+      .refine((all) => new Set(all.map((one) => JSON.stringify(one))).size === all.length, 'an action is repeated'),
+  });
+}
+
+type Action = ReturnType<typeof parseOverlay>['actions'][number];
 
 /** Reads an Overlay 1.0 or 1.1 document. `label` names it in errors. */
 export function parseOverlay(source: OverlaySource, label = 'The overlay') {
   const written = typeof source === 'string' ? Buffer.from(source) : source;
-  const { data, error } = Overlay.safeParse(written instanceof Uint8Array ? parseData(written, label) : written);
+  const { data, error } = overlaySchema().safeParse(
+    written instanceof Uint8Array ? parseData(written, label) : written,
+  );
   if (data) return data;
   const { path, message } = error.issues[0]!;
   throw new DocumentError(`${label} is not a valid OpenAPI Overlay: ${path.join('.') || 'the top level'}: ${message}.`);
@@ -61,8 +73,8 @@ function merged(target: unknown, update: unknown, path: string): unknown {
 }
 
 /** Gives how many nodes the action selected. */
-function applyAction(document: JsonObject, { target, update, copy, remove }: z.infer<typeof Action>): number {
-  const select = (query: string) => jsonpath.query(query, document as JSONValue).nodes;
+function applyAction(document: JsonObject, { target, update, copy, remove }: Action): number {
+  const select = (query: string) => jsonP3().jsonpath.query(query, document as JSONValue).nodes;
   const placeOf = (node: JSONPathNode) => ({
     parent: node.location.slice(0, -1).reduce((owner, key) => owner[key] as JsonObject, document),
     key: node.location.at(-1),
@@ -108,7 +120,7 @@ export function applyOverlays(original: JsonObject, overlays: OverlaySource[]) {
         // Each copy can double the document.
         if (action.copy) checkShape(document, 'the result');
       } catch (error) {
-        if (!(error instanceof DocumentError || error instanceof JSONPathError)) throw error;
+        if (!(error instanceof DocumentError || error instanceof jsonP3().JSONPathError)) throw error;
         throw new DocumentError(`${name} cannot be applied: ${error.message.replace(/\.$/, '')}.`);
       }
     }

@@ -15,7 +15,7 @@ function asAscii(bytes: Buffer): string | undefined {
   let [taken, allowance] = [0, bytes.length / 8 + BLOCK_BYTES];
   for (let start = 0, end = 0; start < bytes.length; start = end) {
     // A block ends within no character, and parts no backslash from what it escapes.
-    for (end = start + BLOCK_BYTES; bytes[end - 1]! > 0x7f || bytes[end - 1] === BACKSLASH; ) end++;
+    for (end = start + BLOCK_BYTES; bytes[end - 1]! > 0x7f || bytes[end - 1] === BACKSLASH;) end++;
     const block = bytes.subarray(start, end);
     if (isAscii(block)) continue;
     if ((allowance -= block.length) < 0) return undefined;

@@ -195,7 +195,8 @@ export class Schemas {
   private addContents(schema: JsonObject, node: JsonObject, child: Child, hidden?: Set<string>): void {
     if (isObject(node.properties)) {
       const properties: JsonObject = (schema.properties = {});
-      for (const name in node.properties) if (!hidden?.has(name)) setOwn(properties, name, child(node.properties[name]));
+      for (const name in node.properties)
+        if (!hidden?.has(name)) setOwn(properties, name, child(node.properties[name]));
     }
     const required = new Set(listAt(node.required).map(textAt));
     for (const name of hidden ?? []) required.delete(name);

@@ -1,5 +1,5 @@
-import { secretKey } from '@cadenya/contract';
 import { getOwn } from '@cadenya/contract/json';
+import { secretKey } from '@cadenya/contract/secret-key';
 import { CallError, type Pins } from './definition';
 
 /** Text in which secrets are still names. */

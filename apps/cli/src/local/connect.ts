@@ -1,4 +1,4 @@
-import { secretKey } from '@cadenya/contract';
+import { secretKey } from '@cadenya/contract/secret-key';
 import { Egress, type HttpClient, endpointOf, parseNetwork } from '@cadenya/egress';
 import {
   CallError,

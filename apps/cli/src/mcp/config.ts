@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { secretKey } from '@cadenya/contract';
+import { secretKey } from '@cadenya/contract/secret-key';
 import { isWebUrl } from '../local/options';
 import { CliError } from '../terminal';
 import type { CLIENTS } from './commands';

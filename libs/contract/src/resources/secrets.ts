@@ -6,8 +6,7 @@ import { timestamp } from '../wire';
 export const secretValue = z.string().max(32_768);
 export const secretName = line.min(1).max(64);
 
-/** Secrets are matched by this form of their name. */
-export const secretKey = (name: string) => name.toUpperCase().replaceAll(/[^A-Z0-9_]/g, '_');
+export { secretKey } from '../secret-key';
 
 export const SecretValues = z.array(z.strictObject({ name: secretName, value: secretValue.min(1) })).max(64);
 export type SecretValues = z.infer<typeof SecretValues>;
