@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type ApiKeySpec, type Route, SCOPES, holdsScope, idOfTarget, routes } from '@cadenya/contract';
 import { profiles, temporaryWorkspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
@@ -39,6 +40,8 @@ function scopesOf({ permissions, mcpTarget }: ApiKeySpec): string[] {
 /** Tells who is behind an API key or a person's cookie. `reference` is the workspace in the path. */
 @Injectable()
 export class Credentials {
+  private readonly unsent = new Map<string, Promise<KeyRow | undefined>>();
+
   constructor(
     private readonly database: Database,
     private readonly people: People,
@@ -74,8 +77,24 @@ export class Credentials {
     };
   }
 
-  /** One prepared statement, uncached, so that a disabled key stops working at once in every process. */
-  private async lookUp(tokenHash: string, reference = ''): Promise<KeyRow | undefined> {
+  /**
+   * Uncached, so that a disabled key stops working at once in every process. Requests that arrive together share a
+   * look-up, but only until it is sent: none is answered from a read that began before it came.
+   */
+  private lookUp(tokenHash: string, reference = ''): Promise<KeyRow | undefined> {
+    const key = `${tokenHash} ${reference}`;
+    let shared = this.unsent.get(key);
+    if (!shared) {
+      shared = setImmediate().then(() => {
+        this.unsent.delete(key);
+        return this.read(tokenHash, reference);
+      });
+      this.unsent.set(key, shared);
+    }
+    return shared;
+  }
+
+  private async read(tokenHash: string, reference: string): Promise<KeyRow | undefined> {
     const [id, externalId] = reference.startsWith('workspace_')
       ? [reference, '']
       : ['', reference.replace(/^external_id:/, '')];
