@@ -11,7 +11,10 @@ const github = () => JSON.parse(readFileSync(GITHUB, 'utf8'));
 function tenfold(document) {
   const copyOf = (item, copy) =>
     Object.fromEntries(
-      Object.entries(item).map(([key, one]) => [key, one.responses ? { ...one, operationId: `v${copy}/${one.operationId}` } : one]),
+      Object.entries(item).map(([key, one]) => [
+        key,
+        one.responses ? { ...one, operationId: `v${copy}/${one.operationId}` } : one,
+      ]),
     );
   const paths = Array.from({ length: 10 }, (_, copy) =>
     Object.entries(document.paths).map(([path, item]) => [`/v${copy}${path}`, copyOf(item, copy)]),
@@ -87,7 +90,10 @@ export default async function largeSetsBench() {
     printTable(
       'Large tool sets, in ms',
       ['', ...[...results].map(([name, { tools }]) => `${name}, ${tools} tools`)],
-      [...columns[0].times.keys()].map((action) => [action, ...columns.map(({ times }) => times.get(action).toFixed(0))]),
+      [...columns[0].times.keys()].map((action) => [
+        action,
+        ...columns.map(({ times }) => times.get(action).toFixed(0)),
+      ]),
     );
   } finally {
     source.close();

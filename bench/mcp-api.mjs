@@ -34,7 +34,9 @@ const server = createServer({ noDelay: true }, (socket) => {
     unread = heads.pop();
     for (const head of heads) {
       const body = bodyFor(head.split(' ', 2)[1]);
-      socket.write(`HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+      socket.write(
+        `HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+      );
     }
   });
 });

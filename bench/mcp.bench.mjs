@@ -39,7 +39,7 @@ async function sample(contender, api, atOnce, milliseconds) {
   const [before, cpu, times, start] = [await counted(), used(), [], performance.now()];
   let made = 0;
   const drive = async (lane) => {
-    for (let sent; (sent = performance.now()) < start + milliseconds; ) {
+    for (let sent; (sent = performance.now()) < start + milliseconds;) {
       const id = `order-${made++}`;
       const { content } = await lane.ask('tools/call', { name: 'order', arguments: { id } });
       if (!content[0].text.includes(`"${id}"`) || !content[0].text.includes('item 15'))

@@ -23,14 +23,21 @@ export async function startHost(origin) {
   const { api } = server;
   await api.post('/v1/account/trusted_endpoints', { metadata: { name: 'api' }, spec: { host: new URL(origin).host } });
   const mcpUrlOf = (id) => `${server.url}/v1/workspaces/default/tool_sets/${id}/mcp`;
+  async function create(source) {
+    const adapter = { type: 'openapi', openapi: { ...source, baseUrl: origin } };
+    return (await api.post('~/tool_sets', { metadata: { name: 'api' }, spec: { adapter } })).metadata.id;
+  }
   return {
     server,
     headers,
     mcpUrlOf,
     databasePid: postgres.pid,
-    async createSet(path) {
-      const adapter = { type: 'openapi', openapi: { type: 'url', url: origin + path, baseUrl: origin } };
-      return (await api.post('~/tool_sets', { metadata: { name: 'api' }, spec: { adapter } })).metadata.id;
+    createSet: (path) => create({ type: 'url', url: origin + path }),
+    async uploadSet(bytes) {
+      const spec = { filename: 'api.json', contentType: 'application/json', sizeBytes: String(bytes.length) };
+      const { metadata, info } = await api.post('~/uploads', { metadata: { name: 'api' }, spec });
+      await request(info.uploadUrl, { method: 'PUT', headers: { 'content-type': spec.contentType }, body: bytes });
+      return create({ type: 'uploadId', uploadId: metadata.id });
     },
     /** Reads the whole answer to `tools/list`, and gives a function that parses it, to call once the clock has stopped. */
     async listOverMcp(id) {

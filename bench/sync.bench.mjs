@@ -61,13 +61,14 @@ export default async function syncBench() {
     await converter.run();
     const first = await lifeOfASet();
     const rounds = [];
-    const [quiet, busy] = [[], []];
+    const [quiet, busy, uploading] = [[], [], []];
     const rest = () => new Promise((resolve) => setTimeout(resolve, 500));
     await latenciesDuring(host, rest);
     for (let round = 0; round < ROUNDS; round++) {
       rounds.push({ conversion: (await converter.run()).ms, ...(await lifeOfASet()) });
       quiet.push(...(await latenciesDuring(host, rest)));
       busy.push(...(await latenciesDuring(host, disturb)));
+      uploading.push(...(await latenciesDuring(host, async () => host.listOverMcp(await host.uploadSet(original)))));
     }
     const middle = (figure) => median(rounds.map((round) => round[figure]));
     printTable(
@@ -84,7 +85,11 @@ export default async function syncBench() {
     printTable(
       'Other requests',
       ['', 'Requests', 'p50 ms', 'p99 ms', 'Longest'],
-      Object.entries({ 'With no sync': quiet, 'While sets are made, synced and listed': busy }).map(([when, times]) => [
+      Object.entries({
+        'With no sync': quiet,
+        'While sets are made from a URL, synced and listed': busy,
+        'While sets are made from an upload and listed': uploading,
+      }).map(([when, times]) => [
         when,
         times.length,
         ...[median(times), p99(times), Math.max(...times)].map((ms) => ms.toFixed(1)),
@@ -94,6 +99,7 @@ export default async function syncBench() {
       ['Stored and listed, to the conversion', middle('ready') / middle('conversion'), { under: 5 }],
       ['Tool rows that an unchanged sync writes', Math.max(...rounds.map(({ idleRows }) => idleRows)), { atMost: 0 }],
       ['p99 ms of other requests during a sync', p99(busy), { under: 50 }],
+      ['The same, from an upload', p99(uploading), { under: 50 }],
     ]);
   } finally {
     source.close();

@@ -41,6 +41,8 @@ export interface Backend<T extends ServedTool = ServedTool> {
   /** Throws a `CallError` if the call cannot be made. */
   prepare(tool: T, argumentsText: string): Promise<Checked>;
   send(tool: T, prepared: PreparedCall, callId: string, signal?: AbortSignal): Promise<Outcome>;
+  /** Hears a person's answer, before an approved call is sent. */
+  decided?(tool: T, callId: string, approved: boolean): Promise<void>;
   newCallId(): string;
   /** Whether this caller lately sent this write without learning its outcome. */
   isInDoubt(fingerprint: string): Promise<boolean>;

@@ -36,7 +36,12 @@ async function connect(need: ConnectionNeeded, ask: CallOptions['ask']): Promise
 }
 
 /** Prepares a call and, if it needs approval, gets it. Throws a `CallError` if the call must not be sent. */
-async function clear<T extends ServedTool>(backend: Backend<T>, tool: T, text: string, { ask }: CallOptions) {
+async function clear<T extends ServedTool>(
+  backend: Backend<T>,
+  { tool, callId }: CallRecord<T>,
+  text: string,
+  { ask }: CallOptions,
+) {
   const { prepared, requiresApproval, mayApprove } = await backend.prepare(tool, text).catch(async (error: unknown) => {
     if (!(error instanceof ConnectionNeeded)) throw error;
     await connect(error, ask);
@@ -52,9 +57,10 @@ async function clear<T extends ServedTool>(backend: Backend<T>, tool: T, text: s
   if (typeof ask === 'string') throw new CallError(`${need}, but ${ask}. Nothing was sent.`);
   const seal = sealOf(prepared);
   const message = () => questionAbout(tool.name, prepared, inDoubt);
-  if ((await ask({ topic: seal, message, field: { type: 'boolean', title: 'Send this request' } })) !== true) {
-    throw new CallError(`The user did not approve this call to ${tool.name}. Nothing was sent.`);
-  }
+  const approved =
+    (await ask({ topic: seal, message, field: { type: 'boolean', title: 'Send this request' } })) === true;
+  await backend.decided?.(tool, callId, approved);
+  if (!approved) throw new CallError(`The user did not approve this call to ${tool.name}. Nothing was sent.`);
   // A person takes their time, and the tool may have been changed or withdrawn meanwhile.
   if (sealOf((await backend.prepare(tool, text)).prepared) !== seal) {
     throw new CallError(`${tool.name} changed while it waited for approval. Nothing was sent; call it again.`);
@@ -98,7 +104,7 @@ export async function callTool<T extends ServedTool>(
     const { argumentsText, filter } = definition.responseFilter
       ? splitResponseFilter(parameters, text)
       : { argumentsText: text };
-    const { prepared, approved } = await clear(backend, tool, argumentsText, options);
+    const { prepared, approved } = await clear(backend, call, argumentsText, options);
     if (options.signal?.aborted) throw new CallError('The call was cancelled. Nothing was sent.');
     // Stopping a write that has left would only lose its outcome.
     const signal = prepared.effect === 'read' ? options.signal : undefined;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
 import { type ToolDefinition, effectOf, methodOf } from '@cadenya/tools';
 import { withResponseFilter } from '@cadenya/tools/results';
-import { ToolIndex, outlineOf, searchable } from '@cadenya/tools/search';
+import { type Steps, ToolIndex, atOnce, inSlices, outlineOf, searchable } from '@cadenya/tools/search';
 
 export interface ServedTool {
   /** Unique in its catalog, which the definition's own name may not be. */
@@ -46,11 +46,29 @@ export function listingOf(tool: ServedTool) {
   };
 }
 
+const entries = new WeakMap<ToolDefinition, Pick<ServedTool, 'name' | 'parameters'> & { bytes: Buffer }>();
+
+/** Each tool's listing after a comma. A catalog that follows another shares the bytes of the tools that are the same. */
+function* entriesOf(tools: readonly ServedTool[]): Steps<Buffer[]> {
+  const all: Buffer[] = [];
+  for (const tool of tools) {
+    const { name, parameters, definition } = tool;
+    let entry = entries.get(definition);
+    if (entry?.name !== name || entry.parameters !== parameters) {
+      entry = { name, parameters, bytes: Buffer.from(`,${stringifyJson(listingOf(tool))}`) };
+      entries.set(definition, entry);
+    }
+    all.push(entry.bytes);
+    yield;
+  }
+  return all;
+}
+
 /** The tools behind one address at one time. It never changes, so what is worked out from it is kept. */
 export class Catalog<T extends ServedTool = ServedTool> {
   readonly byName: ReadonlyMap<string, T>;
   private readonly selections = new Map<string, Catalog<T>>();
-  private listed?: string;
+  private listed?: Promise<Buffer[]>;
   private hashed?: string;
   private indexed?: Promise<ToolIndex>;
   private outlined?: string;
@@ -60,14 +78,17 @@ export class Catalog<T extends ServedTool = ServedTool> {
     this.byName = new Map(tools.map((tool) => [tool.name, tool]));
   }
 
-  /** The tools as a JSON array. */
-  get listing(): string {
-    return (this.listed ??= stringifyJson(this.tools.map(listingOf)));
+  /** The members of the JSON array of tools, in pieces. Made in slices, like the index. */
+  async listing(): Promise<Buffer[]> {
+    const all = await (this.listed ??= inSlices(entriesOf(this.tools)));
+    return all.length > 0 ? all.with(0, all[0]!.subarray(1)) : all;
   }
 
   /** Equal for two catalogs that a client cannot tell apart. */
   get hash(): string {
-    return (this.hashed ??= createHash('sha256').update(this.listing).digest('base64url'));
+    return (this.hashed ??= atOnce(entriesOf(this.tools))
+      .reduce((hash, bytes) => hash.update(bytes), createHash('sha256'))
+      .digest('base64url'));
   }
 
   /** Built in slices at the first search, so that a large API does not hold up other requests. */

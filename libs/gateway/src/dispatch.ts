@@ -18,6 +18,7 @@ import {
   isRequestId,
   outgoingText,
   resultText,
+  toolListBytes,
   unsupportedRevision,
 } from './json-rpc';
 import type { Mailbox } from './mailbox';
@@ -57,10 +58,10 @@ const contentOf = ({ kind, text, media = [] }: Outcome) => ({
   isError: kind !== 'result',
 });
 
-function listTools({ cursor }: JsonObject, { backend, mode }: Exchange, rest: JsonObject): string {
+async function listTools({ id, params }: Request, { backend, mode }: Exchange, rest: JsonObject): Promise<Buffer> {
   // One page holds every tool, because some clients never ask for a second.
-  if (cursor) throw new RpcError(CODES.invalidParams, 'This cursor is not known. List the tools without one.');
-  return JSON.stringify({ ...rest, tools: 0 }).slice(0, -2) + mode.listing(backend.catalog) + '}';
+  if (params.cursor) throw new RpcError(CODES.invalidParams, 'This cursor is not known. List the tools without one.');
+  return toolListBytes(id, rest, await mode.listing(backend.catalog));
 }
 
 async function call({ params }: Request, exchange: Exchange, ask: CallOptions['ask']) {
@@ -97,7 +98,7 @@ export function untilAborted(...signals: AbortSignal[]): Promise<void> {
   });
 }
 
-async function answerStateless(request: Request, exchange: Exchange): Promise<JsonObject | string> {
+async function answerStateless(request: Request, exchange: Exchange): Promise<JsonObject | Buffer> {
   const { params, method } = request;
   const { backend } = exchange;
   const { [META.revision]: revision, [META.capabilities]: capabilities } = objectAt(params['_meta']);
@@ -110,13 +111,13 @@ async function answerStateless(request: Request, exchange: Exchange): Promise<Js
     case 'tools/call':
       try {
         const ask = showsForms(capabilities) ? askByRetry(params) : CANNOT_ASK;
-        return { ...(await call(request, exchange, ask)), ...complete };
+        return Object.assign(await call(request, exchange, ask), complete);
       } catch (error) {
         if (error instanceof InputRequired) return { ...complete, ...error.result };
         throw error;
       }
     case 'tools/list':
-      return listTools(params, exchange, { ...complete, ...NOT_CACHED });
+      return listTools(request, exchange, { ...complete, ...NOT_CACHED });
     case 'server/discover': {
       const { instructions } = backend;
       return { supportedVersions: [revision], capabilities: CAPABILITIES, instructions, ...NOT_CACHED, ...complete };
@@ -128,7 +129,7 @@ async function answerStateless(request: Request, exchange: Exchange): Promise<Js
   }
 }
 
-async function answerInSession(request: Request, exchange: Exchange): Promise<JsonObject | string> {
+async function answerInSession(request: Request, exchange: Exchange): Promise<JsonObject | Buffer> {
   const { params, method } = request;
   const { backend, mailbox, emit, controller, closing, session } = exchange;
   switch (method) {
@@ -137,7 +138,7 @@ async function answerInSession(request: Request, exchange: Exchange): Promise<Js
       return call(request, exchange, ask || CANNOT_ASK);
     }
     case 'tools/list':
-      return listTools(params, exchange, {});
+      return listTools(request, exchange, {});
     case 'initialize':
       return {
         protocolVersion: HANDSHAKE_REVISIONS.find((one) => one === params.protocolVersion) ?? HANDSHAKE_REVISIONS[0],
@@ -153,7 +154,7 @@ async function answerInSession(request: Request, exchange: Exchange): Promise<Js
 }
 
 export interface Reply {
-  text: string;
+  text: string | Buffer;
   status: number;
 }
 
@@ -164,7 +165,7 @@ async function answer(request: Request, exchange: Exchange): Promise<Reply> {
   try {
     const stateless = claimedRevision(request.params) !== undefined;
     const result = await (stateless ? answerStateless : answerInSession)(request, exchange);
-    return { text: resultText(request.id, typeof result === 'string' ? result : JSON.stringify(result)), status: 200 };
+    return { text: Buffer.isBuffer(result) ? result : resultText(request.id, result), status: 200 };
   } catch (error) {
     if (error instanceof RpcError) return { text: errorText(request.id, error), status: error.status };
     if (!controller.signal.aborted) exchange.onError(error);
@@ -188,5 +189,7 @@ export function dispatch(message: Message, exchange: Exchange): Promise<Reply> |
 
 export async function dispatchBatch(messages: Message[], exchangeOf: () => Exchange): Promise<Reply | undefined> {
   const answers = await Promise.all(messages.flatMap((message) => dispatch(message, exchangeOf()) ?? []));
-  return answers.length > 0 ? { text: `[${answers.map(({ text }) => text).join(',')}]`, status: 200 } : undefined;
+  return answers.length > 0
+    ? { text: `[${answers.map(({ text }) => String(text)).join(',')}]`, status: 200 }
+    : undefined;
 }

@@ -124,7 +124,7 @@ export class HttpTransport {
       }
       const received = parseMessages(await readText(request));
       if (!Array.isArray(received) && received.kind === 'request') id = received.id;
-      for (const message of [received].flat()) {
+      for (const message of Array.isArray(received) ? received : [received]) {
         checkHeaders(message, request.headers);
         if (message.kind !== 'request') continue;
         if (message.method === 'subscriptions/listen') this.checkRoom(backend);
@@ -163,7 +163,7 @@ export class HttpTransport {
       : dispatch(received, exchangeOf()));
     if (!answer) return void response.writeHead(202).end();
     if (!response.headersSent) return sendJson(response, answer);
-    emit(answer.text);
+    emit(String(answer.text));
     response.end();
   }
 

@@ -85,9 +85,14 @@ export const unsupportedRevision = (requested: string) =>
 /** The revision that a stateless request names. Undefined for a request of the older revisions. */
 export const claimedRevision = (params: JsonObject) => objectAt(params['_meta'])[META.revision];
 
-/** `result` is JSON already, so that a long list of tools is serialized once and not once a request. */
-export const resultText = (id: RequestId, result: string) =>
-  `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}`;
+export const resultText = (id: RequestId, result: JsonObject) => JSON.stringify({ jsonrpc: '2.0', id, result });
+
+/** `tools` are bytes already, so that a long list is serialized once and not once a request. */
+export function toolListBytes(id: RequestId, rest: JsonObject, tools: Buffer[]): Buffer {
+  const end = ']}}';
+  const start = resultText(id, { ...rest, tools: [] }).slice(0, -end.length);
+  return Buffer.concat([Buffer.from(start), ...tools, Buffer.from(end)]);
+}
 
 export const errorText = (id: RequestId | null, { code, message, data }: RpcError) =>
   JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } });

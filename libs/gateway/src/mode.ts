@@ -15,8 +15,8 @@ import { type Catalog, listingOf } from './catalog';
 
 /** How a catalog is put before a client: tool by tool, or behind a few tools of our own. */
 export interface Mode {
-  /** A JSON array of tools. */
-  listing(catalog: Catalog): string;
+  /** The members of a JSON array of tools, in pieces. */
+  listing(catalog: Catalog): Promise<Buffer[]>;
   /** Undefined if the listing has no tool of this name. */
   call(backend: Backend, name: string, values: JsonObject, options: CallOptions): Promise<Outcome> | undefined;
 }
@@ -123,7 +123,7 @@ async function outcomeOf(work: () => Promise<Outcome | string>): Promise<Outcome
 }
 
 const behind = (tools: OwnTool[]): Mode => ({
-  listing(catalog) {
+  async listing(catalog) {
     const readsOnly = catalog.tools.every(({ definition }) => effectOf(definition) === 'read');
     const listed = tools.map((tool) => ({
       name: tool.name,
@@ -131,7 +131,7 @@ const behind = (tools: OwnTool[]): Mode => ({
       inputSchema: tool.inputSchema,
       annotations: { readOnlyHint: !tool.acts || readsOnly, openWorldHint: tool.acts === true },
     }));
-    return JSON.stringify(listed);
+    return [Buffer.from(JSON.stringify(listed).slice(1, -1))];
   },
   call(backend, name, given, options) {
     const tool = tools.find((one) => one.name === name);
@@ -146,7 +146,7 @@ const behind = (tools: OwnTool[]): Mode => ({
 });
 
 const direct: Mode = {
-  listing: (catalog) => catalog.listing,
+  listing: (catalog) => catalog.listing(),
   call(backend, name, values, options) {
     const tool = backend.catalog.byName.get(name);
     return tool && callTool(backend, tool, stringifyJson(values), options);

@@ -50,7 +50,9 @@ export async function serveStdio({ backend, mode, input, output, onError }: Stdi
 
   // A client that has gone away must not take a write in flight down with it.
   output.on('error', () => {});
-  const emit = (text: string) => void output.write(`${text}\n`);
+  const emit = (text: string | Buffer) => {
+    for (const part of typeof text === 'string' ? [`${text}\n`] : [text, '\n']) output.write(part);
+  };
   const exchangeOf = (): Exchange => ({
     backend: backend(),
     mode,

@@ -73,7 +73,9 @@ export function importOpenApi(bytes: Uint8Array, options: ImportOptions = {}): I
     );
   }
   return {
-    tools: tools.map(({ operation, ...tool }) => Object.assign(tool, { binding: { type: 'openapi', operation } as const })),
+    tools: tools.map(({ operation, ...tool }) =>
+      Object.assign(tool, { binding: { type: 'openapi', operation } as const }),
+    ),
     skipped,
     securitySchemes,
     document,

@@ -20,16 +20,16 @@ export const sourceNameOf = ({ binding, key, name }: ToolDefinition) =>
         .toWellFormed()
     : name;
 
+export const factsOf = (tool: ToolDefinition, curate: ReturnType<typeof compileCuration>) => ({
+  name: sourceNameOf(tool),
+  writes: effectOf(tool) !== 'read',
+  ...curate(attributesOf(tool)),
+});
+
 export type ImportedTool = ReturnType<typeof importedTools>[number];
 
 /** Tools as they cross threads and get stored: each definition is JSON text, with what a sync must know beside it. */
 export function importedTools(tools: ToolDefinition[], curation: Curation) {
   const curate = compileCuration(curation);
-  return tools.map((tool) => ({
-    key: tool.key,
-    name: sourceNameOf(tool),
-    writes: effectOf(tool) !== 'read',
-    ...encode(tool),
-    ...curate(attributesOf(tool)),
-  }));
+  return tools.map((tool) => ({ key: tool.key, ...factsOf(tool, curate), ...encode(tool) }));
 }

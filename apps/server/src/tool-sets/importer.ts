@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { hash, subtle } from 'node:crypto';
 import type { ToolSetSpec } from '@cadenya/contract';
 import { redact } from '@cadenya/egress';
 import type { SourceFacts } from '@cadenya/store';
@@ -120,8 +120,11 @@ export class Importer implements OnApplicationShutdown {
       specHeaders: templatesOf(spec.adapter, 'specHeaders'),
     };
     const got = await fetchDocument(source, await this.outbound.forTools(view), credentials, known?.etag);
-    const fingerprint = got && `${hash('sha256', got.bytes, 'base64url')} ${hash('sha256', got.url.href, 'base64url')}`;
-    if (!got || fingerprint === known?.fingerprint) return undefined;
+    if (!got) return undefined;
+    // Off the main thread, unlike `hash`.
+    const digest = Buffer.from(await subtle.digest('SHA-256', got.bytes as Buffer<ArrayBuffer>)).toString('base64url');
+    const fingerprint = `${digest} ${hash('sha256', got.url.href, 'base64url')}`;
+    if (fingerprint === known?.fingerprint) return undefined;
     const { files, ...imported } = await withReferencedFiles(got.loadFile, (loaded) =>
       this.convert(spec, { bytes: got.bytes, source: got.url.href, files: loaded, hidden: got.hidden }),
     );

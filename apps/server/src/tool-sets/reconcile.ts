@@ -12,12 +12,12 @@ import {
 import { eq, sql } from 'drizzle-orm';
 import { fieldsIn } from './adapter';
 import { type ToolRow, type ToolSetRow, Tools } from './collections';
-import { type ImportedTool, edited, importedTools } from './definitions';
+import { type ImportedTool, edited, factsOf } from './definitions';
 import { definitionsOf, writeDefinitions } from './write-version';
 
 type Next = Pick<ToolRow, 'id' | 'key' | 'name' | 'definitionHash' | 'requiresApproval' | 'state' | 'held'>;
 
-const differs = (next: Next, current: ToolRow | undefined) =>
+const differs = (next: Next, current: Next | undefined) =>
   Object.entries(next).some(([column, value]) => current?.[column as keyof Next] !== value);
 
 async function writeTools(tx: Queries, set: ToolSetRow, changed: Next[]): Promise<void> {
@@ -29,6 +29,13 @@ async function writeTools(tx: Queries, set: ToolSetRow, changed: Next[]): Promis
       as t(id text, key text, name text, "definitionHash" text, "requiresApproval" boolean, state text, held text)
     on conflict (id) do update set name = excluded.name, definition_hash = excluded.definition_hash,
       requires_approval = excluded.requires_approval, state = excluded.state, held = excluded.held, updated_at = now()`);
+}
+
+/** Only what a sync looks at. The rest of a row, its dates above all, would take longer to read than all of this. */
+function rowsOf(tx: Queries, set: ToolSetRow) {
+  const { id, key, name, definitionHash, requiresApproval, state, held, edits } = tools;
+  const columns = { id, key, name, definitionHash, requiresApproval, state, held, edits };
+  return tx.select(columns).from(tools).where(eq(tools.toolSetId, set.id)).orderBy(id);
 }
 
 export const pinsOf = async (db: Queries, set: ToolSetRow) =>
@@ -48,7 +55,7 @@ export async function reconcile(
   const curation = fieldsIn(adapter);
   const curate = compileCuration(curation);
   const excluded = compileFilter(curation.excludeTools);
-  const current = new Map((await Tools.all(tx, set.id)).map((row) => [row.key, row]));
+  const current = new Map((await rowsOf(tx, set)).map((row) => [row.key, row]));
   const fresh = imported.filter(({ key, hash }) => current.get(key)?.definitionHash !== hash);
   const older = await definitionsOf(
     tx,
@@ -120,20 +127,24 @@ export async function reconcile(
 
 /** Applies a set's filters to the tools that it has, so that a change of policy does not wait for the source. */
 export async function recurate(tx: Queries, set: ToolSetRow, keepApprovals: boolean): Promise<void> {
-  const rows = (await Tools.all(tx, set.id)).filter(({ state }) => state !== 'STATE_ARCHIVED');
+  const rows = (await rowsOf(tx, set)).filter(({ state }) => state !== 'STATE_ARCHIVED');
   const definitions = await definitionsOf(
     tx,
     set.id,
     rows.map(({ definitionHash }) => definitionHash),
   );
-  const stored = importedTools(
-    rows.map((row) => definitions.get(row.definitionHash)!),
-    fieldsIn(set.spec.adapter),
-  );
-  await reconcile(
-    tx,
-    set,
-    stored.map((tool, index) => ({ ...tool, key: rows[index]!.key })),
-    keepApprovals,
-  );
+  const curate = compileCuration(fieldsIn(set.spec.adapter));
+  const stored = rows.map(({ key, definitionHash: hash }): ImportedTool => {
+    const tool = definitions.get(hash)!;
+    return {
+      key,
+      hash,
+      // Read for few tools, as none has changed.
+      get definition() {
+        return JSON.stringify(tool);
+      },
+      ...factsOf(tool, curate),
+    };
+  });
+  await reconcile(tx, set, stored, keepApprovals);
 }

@@ -2,13 +2,14 @@ import { hash } from 'node:crypto';
 import { type Queries, toolSetDocuments, toolSets, tools } from '@cadenya/store';
 import { CallError, DocumentError, MissingSecret } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
-import { and, eq, ne } from 'drizzle-orm';
+import { and, eq, ne, sql } from 'drizzle-orm';
 import { ApiError, invalid, wrongState } from '../http/api-error';
 import { AwaitsSignIn } from '../oauth/not-connected';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { SecretsService, ofToolSet } from '../secrets/secrets.service';
 import { Settings } from '../settings';
+import { Telemetry } from '../telemetry/telemetry';
 import { adapterField, baseUrlOf, fieldsIn, hasCredentials, isSynced } from './adapter';
 import { type ToolSetRow, ToolSets } from './collections';
 import { type Fetched, type ImportRequest, Importer } from './importer';
@@ -33,6 +34,7 @@ export class Syncs {
     private readonly importer: Importer,
     private readonly secrets: SecretsService,
     private readonly credentials: SetCredentials,
+    private readonly telemetry: Telemetry,
   ) {}
 
   /** Each set has its own moment in the period, which spreads the work. Null for a set that nothing can change. */
@@ -69,7 +71,11 @@ export class Syncs {
       await tx
         .insert(toolSetDocuments)
         .values({ toolSetId: set.id, content })
-        .onConflictDoUpdate({ target: toolSetDocuments.toolSetId, set: { content } });
+        .onConflictDoUpdate({
+          target: toolSetDocuments.toolSetId,
+          set: { content: sql`excluded.content` },
+          setWhere: sql`${toolSetDocuments.content} <> excluded.content`,
+        });
     }
     const notes = skipped.length > 0 ? [`${skipped.length} skipped: see info.skippedOperations.`] : [];
     await record(tx, set, completed(fetched.tools.length, changes, [...notes, ...warnings]));
@@ -112,13 +118,17 @@ export class Syncs {
           set,
           completed(await db.$count(tools, and(eq(tools.toolSetId, set.id), ne(tools.state, 'STATE_ARCHIVED')))),
         );
-        return await this.note(set, { deferred: null, lastSync: new Date() });
       }
-      return await this.whileUnchanged(view, set, (tx, now) => {
-        this.refuseMove(now, fetched);
-        return this.apply(tx, now, fetched, true);
-      });
+      const synced = await (fetched
+        ? this.whileUnchanged(view, set, (tx, now) => {
+            this.refuseMove(now, fetched);
+            return this.apply(tx, now, fetched, true);
+          })
+        : this.note(set, { deferred: null, lastSync: new Date() }));
+      this.telemetry.synced(true);
+      return synced;
     } catch (error) {
+      this.telemetry.synced(false);
       const known = error instanceof ApiError ? error : undefined;
       const message = known
         ? (known.info.violations?.[0]?.description ?? known.message)

@@ -2,20 +2,42 @@ import { newId } from '@cadenya/contract/ids';
 import { type Queries, type VersionManifest, toolDefinitions, toolSetVersions, toolSets, tools } from '@cadenya/store';
 import type { ToolDefinition } from '@cadenya/tools';
 import { and, eq, sql } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
+import { compressQuickly } from '../uploads/large-values';
 import { connectionOf, fieldsIn, isJustInTime } from './adapter';
-import { type ToolSetRow, Tools } from './collections';
+import type { ToolSetRow } from './collections';
 
+/** Statements are kept small, since reading or writing one holds up every other request. */
+const READ_AT_ONCE = 100;
+const WRITTEN_AT_ONCE = 2 ** 20;
+
+/** A definition never changes, so a new version of a large set reads only those that are new. Sized by their text. */
+const parsed = new LRUCache<string, ToolDefinition>({ maxSize: 32 * 2 ** 20 });
+
+/** Definitions by their hashes. They are shared, and must not be changed. */
 export async function definitionsOf(
   db: Queries,
   toolSetId: string,
   hashes: string[],
 ): Promise<Map<string, ToolDefinition>> {
-  const wanted = sql`${toolDefinitions.hash} = any(string_to_array(${hashes.join(' ')}, ' '))`;
-  const rows = await db
-    .select()
-    .from(toolDefinitions)
-    .where(and(eq(toolDefinitions.toolSetId, toolSetId), wanted));
-  return new Map(rows.map(({ hash, definition }) => [hash, JSON.parse(definition) as ToolDefinition]));
+  const found = new Map<string, ToolDefinition>();
+  const missing = hashes.filter((hash) => {
+    const known = parsed.get(toolSetId + hash);
+    return !(known && found.set(hash, known));
+  });
+  for (let start = 0; start < missing.length; start += READ_AT_ONCE) {
+    // One look-up a hash. A set's rows are often newer than the table's statistics, which would suggest a scan.
+    const rows = await db.execute<{ hash: string; definition: string | null }>(sql`
+      select wanted as hash,
+        (select definition from ${toolDefinitions} where tool_set_id = ${toolSetId} and hash = wanted)
+      from unnest(string_to_array(${missing.slice(start, start + READ_AT_ONCE).join(' ')}, ' ')) wanted`);
+    for (const { hash, definition } of rows) {
+      if (!definition) continue;
+      found.set(hash, JSON.parse(definition) as ToolDefinition);
+      parsed.set(toolSetId + hash, found.get(hash), { size: definition.length });
+    }
+  }
+  return found;
 }
 
 export async function writeDefinitions(
@@ -23,25 +45,40 @@ export async function writeDefinitions(
   toolSetId: string,
   imported: { hash: string; definition: string }[],
 ): Promise<void> {
-  if (imported.length === 0) return;
+  if (imported.length > READ_AT_ONCE) await compressQuickly(tx);
   // One text, split in SQL: it needs no escaping, as JSON holds no raw line break.
   const lines = (values: string[]) => sql`string_to_array(${values.join('\n')}, e'\n')`;
-  await tx.execute(sql`
-    insert into ${toolDefinitions} (tool_set_id, hash, definition)
-    select ${toolSetId}, * from unnest(${lines(imported.map(({ hash }) => hash))}, ${lines(imported.map(({ definition }) => definition))})
-    on conflict do nothing`);
+  for (let start = 0, end = 0; start < imported.length; start = end) {
+    for (let size = 0; end < imported.length && size < WRITTEN_AT_ONCE; end++) size += imported[end]!.definition.length;
+    const some = imported.slice(start, end);
+    await tx.execute(sql`
+      insert into ${toolDefinitions} (tool_set_id, hash, definition)
+      select ${toolSetId}, * from unnest(${lines(some.map(({ hash }) => hash))}, ${lines(some.map(({ definition }) => definition))})
+      on conflict do nothing`);
+  }
 }
 
 /** Makes a set's tools and policy, as they are stored now, the version that new objectives get. */
 export async function writeVersion(tx: Queries, set: ToolSetRow): Promise<ToolSetRow> {
   const { adapter } = set.spec;
   const justInTime = isJustInTime(adapter) || undefined;
-  const offered = justInTime ? [] : await Tools.all(tx, set.id, eq(tools.state, 'STATE_AVAILABLE'));
+  const offered = justInTime
+    ? []
+    : await tx
+        .select({
+          id: tools.id,
+          hash: tools.definitionHash,
+          requiresApproval: tools.requiresApproval,
+          edits: tools.edits,
+        })
+        .from(tools)
+        .where(and(eq(tools.toolSetId, set.id), eq(tools.state, 'STATE_AVAILABLE')))
+        .orderBy(tools.id);
   const manifest: VersionManifest = {
     connection: connectionOf(set.spec, set.source),
     approver: fieldsIn(adapter).toolApprovals?.approver,
     justInTime,
-    tools: offered.map(({ id, definitionHash: hash, requiresApproval, edits }) => ({
+    tools: offered.map(({ id, hash, requiresApproval, edits }) => ({
       id,
       hash,
       requiresApproval,
@@ -49,11 +86,12 @@ export async function writeVersion(tx: Queries, set: ToolSetRow): Promise<ToolSe
     })),
   };
   const isLast = eq(toolSetVersions.id, set.versionId ?? '');
-  const [last] = await tx.select().from(toolSetVersions).where(isLast);
-  if (last && JSON.stringify(last.manifest) === JSON.stringify(manifest)) return set;
+  const text = JSON.stringify(manifest);
+  if (await tx.$count(toolSetVersions, and(isLast, sql`${toolSetVersions.manifest} = ${text}`))) return set;
   const versionId = newId('toolsetver');
   await tx.update(toolSetVersions).set({ retiredAt: new Date() }).where(isLast);
-  await tx.insert(toolSetVersions).values({ id: versionId, toolSetId: set.id, manifest });
+  if (offered.length > READ_AT_ONCE) await compressQuickly(tx);
+  await tx.insert(toolSetVersions).values({ id: versionId, toolSetId: set.id, manifest: sql`${text}` });
   await tx.update(toolSets).set({ versionId }).where(eq(toolSets.id, set.id));
   return { ...set, versionId };
 }
