@@ -16,13 +16,15 @@ import {
   type ProviderAccess,
   type ToolOffer,
 } from './provider';
-import { clientOptions, post, turnsJson, withSerialized } from './transport';
+import { clientOptions, post, targetsOf, turnsJson, withSerialized } from './transport';
 
 const DEFAULT_MAX_TOKENS = 8192;
 const THINKING_BUDGETS = { REASONING_EFFORT_LOW: 2048, REASONING_EFFORT_MEDIUM: 8192, REASONING_EFFORT_HIGH: 24_576 };
 
 class AnthropicClient extends Anthropic {
-  constructor(access: ProviderAccess) {
+  readonly targetOf = targetsOf(this);
+
+  constructor(readonly access: ProviderAccess) {
     super({ ...clientOptions(access), apiKey: access.apiKey ?? 'none', authToken: null, openTelemetry: false });
     // Replaces any headers that the SDK took from the environment.
     (this as unknown as { _options: ClientOptions })._options.defaultHeaders = access.secretHeaders;

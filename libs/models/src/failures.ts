@@ -21,7 +21,9 @@ export const withheld = (reason: string): Notice[] => [
 ];
 
 /** The parts that the vendors' error bodies have in common. */
-function read(body: unknown) {
+function read(given: unknown) {
+  // Gemini's compatible endpoint sends an array.
+  const body: unknown = Array.isArray(given) ? given[0] : given;
   const inner = isObject(body) && body.error ? body.error : body;
   if (!isObject(inner)) return { message: typeof inner === 'string' ? inner : undefined, kind: '' };
   const details = Array.isArray(inner.details) ? inner.details.filter(isObject) : [];

@@ -1,13 +1,14 @@
 import { type ModelConfig, specified } from '@cadenya/contract';
-import { isObject } from '@cadenya/contract/json';
 import OpenAI from 'openai';
 import type { ProviderAccess } from './provider';
-import { clientOptions } from './transport';
+import { clientOptions, targetsOf } from './transport';
 
 export const OPENAI_MAX_TOOLS = 128;
 
 export class OpenAiClient extends OpenAI {
-  constructor(access: ProviderAccess) {
+  readonly targetOf = targetsOf(this);
+
+  constructor(readonly access: ProviderAccess) {
     const { apiKey, organizationId = null, projectId = null } = access;
     super({
       ...clientOptions(access),
@@ -20,10 +21,9 @@ export class OpenAiClient extends OpenAI {
     this._options.defaultHeaders = { ...(apiKey === undefined && { authorization: null }), ...access.secretHeaders };
   }
 
-  /** The SDK keeps only a body's `error`. Mistral and older vLLM have none, and Gemini's endpoint sends an array. */
+  /** The SDK keeps only a body's `error`. Mistral and older vLLM have none. */
   protected override makeStatusError(status: number, body: unknown, message: string | undefined, headers: Headers) {
-    const first: unknown = Array.isArray(body) ? body[0] : body;
-    return super.makeStatusError(status, isObject(first) && first.error ? first : { error: first }, message, headers);
+    return super.makeStatusError(status, { error: body }, message, headers);
   }
 }
 

@@ -10,33 +10,22 @@ const STALL_TIMEOUT_MS = 300_000;
 /** Keep-alives show only that a proxy is there, so they put off the timeout by no more than this factor. */
 const KEEP_ALIVE_FACTOR = 3;
 
-const streams = new WeakMap<Response, { answer: OutboundResponse; patienceMs: number }>();
-
-/**
- * The `fetch` that the vendors' SDKs are given, so that they go through the guarded client. An event stream is kept
- * aside as a Node stream: wrapping it in a web stream would cost more than all the rest of a model call.
- */
-function fetchThrough({ http, stallTimeoutMs = STALL_TIMEOUT_MS }: ProviderAccess) {
-  return async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
+/** The `fetch` that the vendors' SDKs are given, so that they go through the guarded client. */
+const fetchThrough =
+  ({ http }: ProviderAccess) =>
+  async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const answer = await http({
       url: url as string,
       method: init.method,
-      headers: Object.fromEntries(init.headers instanceof Headers ? init.headers : new Headers(init.headers)),
-      body: init.body as string | undefined,
+      headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
-      idleTimeoutMs: init.method === 'POST' ? stallTimeoutMs : undefined,
     });
-    const { status } = answer;
-    if (status === 200 && headerOf(answer, 'content-type').includes('text/event-stream')) {
-      const response = new Response();
-      streams.set(response, { answer, patienceMs: stallTimeoutMs * KEEP_ALIVE_FACTOR });
-      return response;
-    }
     const bytes = await readBody(answer, REPLY_LIMIT_BYTES);
-    const headers = ['content-type', 'retry-after', 'retry-after-ms'].map((name) => [name, headerOf(answer, name)]);
-    return new Response(bytes.length > 0 ? bytes : null, { status, headers });
+    return new Response(bytes.length > 0 ? bytes : null, { status: answer.status, headers: headersOf(answer) });
   };
-}
+
+const headersOf = (answer: OutboundResponse) =>
+  new Headers(['content-type', 'retry-after', 'retry-after-ms'].map((name) => [name, headerOf(answer, name)]));
 
 /** The options that every SDK client gets. All are explicit, because the SDKs otherwise read the environment. */
 export const clientOptions = (access: ProviderAccess) =>
@@ -70,35 +59,67 @@ export function turnsJson(messages: Turn[], key: string): string {
   return `[${json.join(',')}]`;
 }
 
-interface SdkClient {
-  post(path: string, options: object): { asResponse(): Promise<Response> };
+interface Target {
+  url: string;
+  headers: Record<string, string>;
 }
 
-/** Stands where a vendor's SDK would, and fails as they do. */
-export class PlainClient implements SdkClient {
+export interface Client {
+  access: ProviderAccess;
+  /** Where a POST to this path goes, and with which headers. */
+  targetOf(path: string): Target | Promise<Target>;
+}
+
+interface Sdk {
+  buildRequest(options: {
+    method: 'post';
+    path: string;
+    body: object;
+  }): Promise<{ url: string; req: { headers: Headers } }>;
+}
+
+/**
+ * Lets a vendor's SDK address and sign a request, once for each path. Sending it through the SDK too, with its web
+ * streams and signals, would cost more than all the rest of a model call.
+ */
+export function targetsOf(sdk: Sdk): Client['targetOf'] {
+  const known = new Map<string, Target>();
+  return async (path) => {
+    if (!known.has(path)) {
+      const { url, req } = await sdk.buildRequest({ method: 'post', path, body: {} });
+      known.set(path, { url, headers: Object.fromEntries(req.headers) });
+    }
+    return known.get(path)!;
+  };
+}
+
+/** The answer's JSON. A refusal is thrown as the SDKs throw it. */
+async function jsonOf(answer: OutboundResponse): Promise<unknown> {
+  const text = new TextDecoder().decode(await readBody(answer, REPLY_LIMIT_BYTES));
+  // A whole reply holds a call's arguments as values, whose long integers must keep their digits.
+  if (answer.status < 300) return parseJson(text);
+  const refusal = { status: answer.status, headers: headersOf(answer), error: undefined as unknown };
+  try {
+    refusal.error = JSON.parse(text);
+  } catch {
+    // A proxy's page, say. The text is then the message.
+  }
+  throw Object.assign(new Error(text || 'no reason given'), refusal);
+}
+
+/** For a vendor whose SDK is not used. */
+export class PlainClient implements Client {
   constructor(
-    private readonly access: ProviderAccess,
+    readonly access: ProviderAccess,
     private readonly headers: Record<string, string>,
   ) {}
 
+  targetOf(path: string): Target {
+    return { url: this.access.baseUrl + path, headers: { 'content-type': 'application/json', ...this.headers } };
+  }
+
   async get<T>(path: string): Promise<T> {
-    return (await (await this.send(path, { method: 'GET' })).json()) as T;
-  }
-
-  post(path: string, options: RequestInit) {
-    return { asResponse: () => this.send(path, { ...options, method: 'POST' }) };
-  }
-
-  private async send(path: string, init: RequestInit): Promise<Response> {
-    const sent = { 'content-type': 'application/json', ...this.headers };
-    const response = await fetchThrough(this.access)(this.access.baseUrl + path, { ...init, headers: sent });
-    if (response.ok) return response;
-    const { status, headers } = response;
-    throw Object.assign(new Error('no reason given'), {
-      status,
-      headers,
-      error: await response.json().catch(() => {}),
-    });
+    return (await jsonOf(await this.access.http(this.targetOf(path)))) as T;
   }
 }
 
@@ -110,55 +131,38 @@ interface ReplyReader<Event, Whole> {
 }
 
 export async function post<Event, Whole>(
-  client: SdkClient,
-  request: { path: string; body: string; signal: AbortSignal | undefined },
+  client: Client,
+  { path, body, signal }: { path: string; body: string; signal: AbortSignal | undefined },
   reader: ReplyReader<Event, Whole>,
 ): Promise<void> {
-  // The SDKs never remove their listener, so they get a signal that lives for this call only.
-  const call = new AbortController();
-  const abort = () => call.abort();
-  if (request.signal?.aborted) abort();
-  request.signal?.addEventListener('abort', abort);
-  let response: Response | undefined;
-  try {
-    const options = {
-      body: request.body,
-      headers: { 'content-type': 'application/json' },
-      stream: true,
-      signal: call.signal,
-    };
-    response = await client.post(request.path, options).asResponse();
-    const stream = streams.get(response);
-    // A whole reply holds a call's arguments as values, whose long integers must keep their digits.
-    if (!stream) return reader.whole(parseJson(await response.text()) as Whole);
+  const { http, stallTimeoutMs: idleTimeoutMs = STALL_TIMEOUT_MS } = client.access;
+  const { url, headers } = await client.targetOf(path);
+  const answer = await http({ url, method: 'POST', headers, body, signal, idleTimeoutMs });
+  if (answer.status !== 200 || !headerOf(answer, 'content-type').includes('text/event-stream'))
+    return reader.whole((await jsonOf(answer)) as Whole);
 
-    const decoder = new StringDecoder();
-    let progressed = false;
-    const parser = createParser({
-      onEvent({ event, data }) {
-        if (!data || event === 'ping' || event === 'keepalive') return;
-        progressed = true;
-        if (data === '[DONE]') reader.done?.();
-        else reader.event(JSON.parse(data) as Event);
-      },
-    });
-    let progressedAt = Date.now();
-    let size = 0;
-    await readChunks(stream.answer, (chunk) => {
-      size += chunk.length;
-      if (size > REPLY_LIMIT_BYTES)
-        throw new ProviderError('invalid_request', "The model's reply is over the limit of 64 MB.");
-      progressed = false;
-      parser.feed(decoder.write(chunk));
-      if (progressed) progressedAt = Date.now();
-      else if (Date.now() - progressedAt > stream.patienceMs)
-        throw new ProviderError('unavailable', 'The model stalled: the provider sent nothing but keep-alives.');
-    });
-    // Some servers leave out the blank line after the last event.
-    parser.feed('\n\n');
-  } finally {
-    request.signal?.removeEventListener('abort', abort);
-    // Also keeps the response referenced until here: Anthropic's SDK aborts the request when it is collected.
-    if (response) streams.delete(response);
-  }
+  const decoder = new StringDecoder();
+  let progressed = false;
+  const parser = createParser({
+    onEvent({ event, data }) {
+      if (!data || event === 'ping' || event === 'keepalive') return;
+      progressed = true;
+      if (data === '[DONE]') reader.done?.();
+      else reader.event(JSON.parse(data) as Event);
+    },
+  });
+  let progressedAt = Date.now();
+  let size = 0;
+  await readChunks(answer, (chunk) => {
+    size += chunk.length;
+    if (size > REPLY_LIMIT_BYTES)
+      throw new ProviderError('invalid_request', "The model's reply is over the limit of 64 MB.");
+    progressed = false;
+    parser.feed(decoder.write(chunk));
+    if (progressed) progressedAt = Date.now();
+    else if (Date.now() - progressedAt > idleTimeoutMs * KEEP_ALIVE_FACTOR)
+      throw new ProviderError('unavailable', 'The model stalled: the provider sent nothing but keep-alives.');
+  });
+  // Some servers leave out the blank line after the last event.
+  parser.feed('\n\n');
 }

@@ -1,13 +1,17 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyReply } from 'fastify';
+import { Pace } from '../platform/pace';
 
 /** A reader this far behind is dropped. It reconnects, and the log fills the gap. */
 const BACKLOG_LIMIT_BYTES = 16 * 2 ** 20;
 
-/** One server-sent event stream. Frames written in one tick share a packet. */
+const PACKET_GAP_MS = 10;
+
+/** One server-sent event stream. Frames that follow each other closely share a packet. */
 export class EventStream {
   private readonly response: ServerResponse;
   private pending = '';
+  private readonly pace = new Pace(PACKET_GAP_MS, () => this.flush());
 
   constructor(reply: FastifyReply) {
     this.response = reply.hijack().raw;
@@ -25,13 +29,13 @@ export class EventStream {
 
   /** `data` is one line. */
   send(event: string, data: string, id?: string): void {
-    if (!this.pending) process.nextTick(() => this.flush());
+    this.pace.soon();
     this.pending += `event: ${event}\n${id ? `id: ${id}\n` : ''}data: ${data}\n\n`;
   }
 
   /** Resolves when the reader has taken what was sent, or has gone. */
   async drained(): Promise<void> {
-    this.flush();
+    this.pace.now();
     if (this.closed || !this.response.writableNeedDrain) return;
     await new Promise<void>((resolve) => {
       const done = () => {
@@ -51,6 +55,7 @@ export class EventStream {
   end(): void {
     if (!this.closed) this.response.end(this.pending);
     this.pending = '';
+    this.pace.now();
   }
 
   /** A broken end, after which clients reconnect. */

@@ -10,7 +10,7 @@ import { Providers, type ReadyModel } from '../models/providers';
 import { promptOf } from '../objectives/set-up';
 import { BuiltIns } from './built-ins';
 import { compactWindow } from './compact';
-import { deltaSink } from './delta-sink';
+import { DeltaSink } from './delta-sink';
 import { persist } from './persist';
 import type { ObjectiveContext, Report, TurnContext, Work } from './turn-context';
 
@@ -89,10 +89,10 @@ export class ModelStep {
       let [completionId, startedAt] = ['', 0];
       const reply = await persist(() => {
         [completionId, startedAt] = [newId('cmpl'), Date.now()];
-        const onDelta = deltaSink(completionId, state.sequence, (delta) =>
+        const deltas = new DeltaSink(completionId, state.sequence, (delta) =>
           this.feed.delta(context.objective.id, delta),
         );
-        return model.provider.complete({ ...request, onDelta });
+        return model.provider.complete({ ...request, onDelta: deltas.add }).finally(() => deltas.end());
       }, signal);
       if (reply instanceof ProviderError)
         return (reply.failure === 'context_too_long' ? await makeRoom(true) : undefined) ?? stopFor(reply);
