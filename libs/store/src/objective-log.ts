@@ -56,15 +56,9 @@ const RETRY_DELAYS_MS = [50, 200, 500, 1000, 2000, 2000, 2000, 2000];
 const DISK_FULL = '53100';
 const FULL_DISK_DELAY_MS = 1000;
 
-/** Sends entries as one text, split again in SQL: JSON has no raw line break, and this needs no escaping. */
-function entryColumns(batch: { objectiveId: string; entries: Entry[] }[]) {
-  const all = batch.flatMap(({ objectiveId: id, entries }) => entries.map((entry) => ({ id, entry })));
-  return {
-    ids: all.map(({ id }) => id),
-    positions: all.map(({ entry }) => entry.position),
-    texts: all.map(({ entry }) => stringifyJson(entry)).join('\n'),
-  };
-}
+/** Sends entries as one text, split again in SQL: JSON has no raw control character, so this needs no escaping. */
+const entriesText = (batch: { entries: Entry[] }[]) =>
+  batch.map(({ entries }) => entries.map((entry) => stringifyJson(entry)).join('\n')).join('\f');
 
 /** The append-only logs of all objectives. These statements are the hot path, so they are written by hand. */
 export class ObjectiveLog {
@@ -179,9 +173,17 @@ export class ObjectiveLog {
       sealedSecrets: row.sealedSecrets?.toString('hex'),
     }));
     const logs = batch.map(({ row, entries, outbox }) => ({ objectiveId: row.id, entries, outbox }));
-    const { ids, positions, texts } = entryColumns(logs);
     const created = await this.sql<{ id: string }[]>`
-      with created as (
+      with wanted as (
+        select * from rows from (
+          json_to_recordset(${JSON.stringify(rows)}::text::json) as (id text, "accountId" text,
+            "workspaceId" text, "profileId" text, "externalId" text, labels jsonb, "createdAt" timestamptz,
+            "agentId" text, "snapshotId" text, setup text, "sealedSecrets" text, position int, state text,
+            "totalEvents" int, lease text, "tenantId" text, "subjectId" text, "widgetId" text, "widgetSessionId" text,
+            "scheduleId" text, "parentId" text, "inStepAt" int),
+          string_to_table(${entriesText(batch)}, e'\\f')
+        )
+      ), created as (
         insert into objectives (id, account_id, workspace_id, profile_id, external_id, labels, created_at, agent_id,
           snapshot_id, setup, sealed_secrets, tenant_id, subject_id, widget_id, widget_session_id, position, state,
           schedule_id, parent_id, in_step_at, total_events, lease, due_at)
@@ -189,17 +191,12 @@ export class ObjectiveLog {
           "snapshotId", setup, decode("sealedSecrets", 'hex'), "tenantId", "subjectId", "widgetId", "widgetSessionId",
           position, state, "scheduleId", "parentId", "inStepAt", "totalEvents", lease,
           now() + make_interval(secs => case when lease is null then 0 else ${this.leaseSeconds}::float end)
-        from json_to_recordset(${JSON.stringify(rows)}::text::json) as wanted(id text, "accountId" text,
-          "workspaceId" text, "profileId" text, "externalId" text, labels jsonb, "createdAt" timestamptz,
-          "agentId" text, "snapshotId" text, setup text, "sealedSecrets" text, position int, state text,
-          "totalEvents" int, lease text, "tenantId" text, "subjectId" text, "widgetId" text, "widgetSessionId" text,
-          "scheduleId" text, "parentId" text, "inStepAt" int)
-        on conflict do nothing
+        from wanted on conflict do nothing
         returning id, account_id, workspace_id, profile_id, labels, agent_id
       ), written as (
         insert into objective_log (objective_id, position, entry)
-        select * from unnest(${ids}::text[], ${positions}::int[], string_to_array(${texts}, e'\n')) as e(id)
-        where e.id in (select id from created)
+        select id, n, entry from wanted w, string_to_table(w.string_to_table, e'\\n') with ordinality as e(entry, n)
+        where id in (select id from created)
       ) ${this.outboxOf('created', logs)}
       select id from created`;
     const made = new Set(created.map(({ id }) => id));
@@ -221,7 +218,6 @@ export class ObjectiveLog {
       ...lease,
       secrets: sealedSecrets === null ? '' : sealedSecrets?.toString('hex'),
     }));
-    const { ids, positions, texts } = entryColumns(batch);
     const statement = this.sql<{ id: string; lease: string | null; revision: number }[]>`
       with moved as (
         update objectives o set
@@ -239,21 +235,26 @@ export class ObjectiveLog {
             when w.token is null then now()
             else now() + make_interval(secs => ${this.leaseSeconds}::float)
           end
-        from json_to_recordset(${JSON.stringify(wanted)}::text::json) as w(id text, after int, position int,
-          sequence int, state text, message text, "toolCalls" int, "modelCalls" int, "inputTokens" bigint,
-          "outputTokens" bigint, "costCents" float, windows int, "windowId" text, output text,
-          op text, token text, "dueAt" timestamptz, secrets text)
-        where o.id = any(${batch.map(({ objectiveId }) => objectiveId)}::text[]) and o.id = w.id
-          and o.position = w.after and (w.op = 'wake' or o.lease = w.token)
-        returning o.id, o.lease, o.account_id, o.workspace_id, o.profile_id, o.labels, o.agent_id
+        from rows from (
+          json_to_recordset(${JSON.stringify(wanted)}::text::json) as (id text, after int, position int,
+            sequence int, state text, message text, "toolCalls" int, "modelCalls" int, "inputTokens" bigint,
+            "outputTokens" bigint, "costCents" float, windows int, "windowId" text, output text,
+            op text, token text, "dueAt" timestamptz, secrets text),
+          string_to_table(${entriesText(batch)}, e'\\f')
+        ) w
+        where o.id = w.id and o.position = w.after and (w.op = 'wake' or o.lease = w.token)
+        returning o.id, o.lease, o.account_id, o.workspace_id, o.profile_id, o.labels, o.agent_id,
+          w.after, w.string_to_table as entries
       ), written as (
         insert into objective_log (objective_id, position, entry)
-        select * from unnest(${ids}::text[], ${positions}::int[], string_to_array(${texts}, e'\n')) as e(id)
-        where e.id in (select id from moved)
+        select id, after + n, entry from moved, string_to_table(entries, e'\\n') with ordinality as e(entry, n)
       ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)}
       select id, lease, (select revision from workspaces where id = workspace_id) as revision from moved`;
     // A plan is kept for as long as its connection, and one made while the table was small would go on scanning it.
-    const [, moved] = await this.sql.batch([this.sql`select set_config('enable_seqscan', 'off', true)`, statement]);
+    const byKeyOnly = this.sql`
+      select set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+        set_config('enable_mergejoin', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`;
+    const [, moved] = await this.sql.batch([byKeyOnly, statement]);
     const verdicts = new Map(moved.map(({ id, lease, revision }) => [id, { committed: true, lease, revision }]));
     return batch.map(({ objectiveId }) => verdicts.get(objectiveId));
   }
