@@ -1,5 +1,5 @@
 import type { SecretValues } from '@cadenya/contract';
-import { type Entry, type Fact, type LoopState, emptyState, fold } from '@cadenya/loop';
+import { type Entry, type Fact, type LoopState, emptyState, fold, stateChanged } from '@cadenya/loop';
 import { type ObjectiveRow, Sealer } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { Audited } from '../audit/audited';
@@ -7,9 +7,11 @@ import { wrongState } from '../http/api-error';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { Draft } from '../runner/draft';
+import { Toolboxes } from '../runner/toolboxes';
 import { type Slot, Turns } from '../runner/turns';
 import { Objectives } from './collections';
 import { Journal } from './journal';
+import { Logs } from './logs';
 import { sealSecrets } from './objective-secrets';
 
 /** Whom an objective is for, and the widget, schedule or parent that it came from. */
@@ -39,14 +41,21 @@ export class ObjectiveWriter {
   constructor(
     private readonly database: Database,
     private readonly journal: Journal,
+    private readonly logs: Logs,
     private readonly sealer: Sealer,
+    private readonly toolboxes: Toolboxes,
     private readonly turns: Turns,
   ) {}
 
   /** Undefined if the external id is taken. */
   create(view: ConfigView, given: NewRow, facts: Fact[]) {
     return this.withSlot(view, async (slot) => {
-      const { entries, state } = new Draft(emptyState()).add(...facts);
+      const draft = new Draft(emptyState()).add(...facts);
+      const { entries, state } = draft;
+      const opening = state.state;
+      // Saves the runner's first commit. A parent hears of its child only at an append.
+      if (slot && !given.parentId && this.toolboxes.isReady(given.snapshotId, given.setup.pinnedParameters))
+        draft.add(stateChanged(state, 'OBJECTIVE_STATE_RUNNING'));
       const row: ObjectiveRow = {
         ...given,
         createdAt: new Date(state.at),
@@ -70,7 +79,7 @@ export class ObjectiveWriter {
       };
       if (!(await this.journal.create(row, entries))) return undefined;
       this.wake(row, entries, view.revision, slot);
-      return { row, entries };
+      return { row: { ...row, state: opening }, entries };
     });
   }
 
@@ -87,7 +96,7 @@ export class ObjectiveWriter {
     for (;;) {
       const before = await Objectives.get(this.database.db, view.workspaceId, reference);
       // Only as far as the row was read, so that the secrets are those of that position.
-      const history = await this.journal.log.read(before.id, 0, before.position);
+      const history = await this.logs.of(before);
       if (before.parentId && secrets?.length)
         throw wrongState('A sub-agent uses the secrets of the objective at the top of its tree. Set them there.');
       const draft = new Draft(fold(history));

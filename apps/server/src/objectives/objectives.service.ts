@@ -1,6 +1,6 @@
 import { type CreateObjective, type Objective, type QueryOf, type routes, specified } from '@cadenya/contract';
 import { type LoopState, emptyState, fact, fold, stateChanged } from '@cadenya/loop';
-import { ObjectiveLog, type ObjectiveRow, Sealer, objectives } from '@cadenya/store';
+import { type ObjectiveRow, Sealer, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
@@ -17,6 +17,7 @@ import { Schedules, WorkspaceSchedules } from '../schedules/follow-agent';
 import { assertParties, partiesInFilter, partyRefsOf } from '../tenants/parties';
 import { Sessions, Widgets } from '../widgets/collections';
 import { Objectives } from './collections';
+import { Logs } from './logs';
 import { openSecrets, sealSecrets } from './objective-secrets';
 import { type NewRow, ObjectiveWriter, type Origin } from './objective-writer';
 import { presentObjective } from './present';
@@ -46,7 +47,7 @@ export class ObjectivesService {
   constructor(
     private readonly builtIns: BuiltIns,
     private readonly database: Database,
-    private readonly log: ObjectiveLog,
+    private readonly logs: Logs,
     private readonly sealer: Sealer,
     private readonly snapshots: Snapshots,
     private readonly writer: ObjectiveWriter,
@@ -151,7 +152,7 @@ export class ObjectivesService {
   /** An objective with its whole log. */
   async load({ workspaceId }: WorkspaceCaller, id: string) {
     const row = await Objectives.get(this.database.db, workspaceId, id);
-    const entries = await this.log.read(row.id);
+    const entries = await this.logs.of(row);
     return { row, entries, state: fold(entries) };
   }
 

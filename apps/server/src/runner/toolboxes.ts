@@ -5,6 +5,7 @@ import { CallError, type Pins, effectOf, llmNameOf, viewTool, withHash } from '@
 import { withResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { sql } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
 import type { StoredSnapshot } from '../objectives/snapshots';
 import { Cache } from '../platform/cache';
 import { Database } from '../platform/database';
@@ -32,6 +33,10 @@ const isTaken = (byName: Toolbox['byName'], name: string) => byName.has(name) ||
 
 const assignedOf = (tools: VersionedTool[], { toolIds }: { toolIds?: string[] }) =>
   tools.filter(({ id }) => toolIds?.includes(id) !== false);
+
+const CACHE_SIZE = 500;
+
+const keyOf = (snapshotId: string, pins: Pins) => JSON.stringify([snapshotId, Object.keys(pins).toSorted()]);
 
 const EMPTY: Toolbox = { byName: new Map(), offers: [], unmatchedPins: [], notices: [] };
 
@@ -65,7 +70,8 @@ function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used
 /** A toolbox depends on the names of an objective's pins but not their values, so most objectives share one. */
 @Injectable()
 export class Toolboxes {
-  private readonly boxes = new Cache<{ box: Toolbox; unlisted: StoredSnapshot['toolSets'] }>(500);
+  private readonly boxes = new Cache<{ box: Toolbox; unlisted: StoredSnapshot['toolSets'] }>(CACHE_SIZE);
+  private readonly ready = new LRUCache<string, true>({ max: CACHE_SIZE });
 
   constructor(
     private readonly database: Database,
@@ -73,6 +79,11 @@ export class Toolboxes {
     private readonly justInTime: JustInTime,
     private readonly clientTools: ClientTools,
   ) {}
+
+  /** Whether these tools are known to load with no failure and no warning. */
+  isReady(snapshotId: string, pins: Pins): boolean {
+    return this.ready.has(keyOf(snapshotId, pins));
+  }
 
   /** Sets that list just in time are left out unless there is a `context` to list them for. */
   async of(
@@ -82,8 +93,10 @@ export class Toolboxes {
     clientTools: readonly ClientToolDefinition[] = [],
   ): Promise<Toolbox> {
     const pinNames = Object.keys(pins).toSorted();
-    const shared = await this.boxes.get(JSON.stringify([snapshot.id, pinNames]), () => this.build(snapshot, pinNames));
+    const key = keyOf(snapshot.id, pins);
+    const shared = await this.boxes.get(key, () => this.build(snapshot, pinNames));
     let { box } = shared;
+    if (shared.unlisted.length === 0 && box.unmatchedPins.length === 0) this.ready.set(key, true);
     if (context && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
     const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box.byName, llmNameOf(name)));
     if (kept.length === 0) return box;
