@@ -4,6 +4,7 @@ import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { AuthGuard } from './accounts/auth.guard';
 import { accountsFeature } from './accounts/feature';
 import { agentsFeature } from './agents/feature';
+import { auditFeature } from './audit/feature';
 import { discoveryFeature } from './discovery/feature';
 import { gatewayFeature } from './gateway/feature';
 import { HealthController } from './health/health.controller';
@@ -31,6 +32,7 @@ import { widgetsFeature } from './widgets/feature';
 
 const FEATURES: Feature[] = [
   accountsFeature,
+  auditFeature,
   toolSetsFeature,
   modelsFeature,
   agentsFeature,

@@ -35,6 +35,8 @@ export type IdPrefix =
   | 'toolauth'
   | 'conn'
   | 'connlink'
+  | 'audit'
+  | 'req'
   | 'cmpl'
   | 'dlt'
   | 'hb';

@@ -8,6 +8,7 @@ export * from './wire';
 export * from './resources/accounts';
 export * from './resources/agent-pools';
 export * from './resources/agents';
+export * from './resources/audit';
 export * from './resources/memory';
 export * from './resources/schedules';
 export * from './resources/events';

@@ -1,6 +1,7 @@
 import { accountRoutes } from './resources/accounts';
 import { agentPoolRoutes } from './resources/agent-pools';
 import { agentRoutes } from './resources/agents';
+import { auditEventRoutes } from './resources/audit';
 import { gatewayRoutes } from './resources/gateway';
 import { insightRoutes } from './resources/insights';
 import { memoryLayerRoutes } from './resources/memory';
@@ -18,6 +19,7 @@ import type { Route } from './route';
 export const routes = {
   ...accountRoutes,
   trustedEndpoints: trustedEndpointRoutes,
+  auditEvents: auditEventRoutes,
   workspaceSecrets: workspaceSecretRoutes,
   uploads: uploadRoutes,
   toolSets: toolSetRoutes,

@@ -19,6 +19,7 @@ export const SCOPES = [
   'secrets:manage',
   'account:manage',
   'api_keys:admin',
+  'audit:read',
   'mcp:call',
   'mcp:approve',
 ] as const;

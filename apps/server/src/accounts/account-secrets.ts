@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import { Cache, type ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
+import type { Caller } from './caller';
 import { newToken } from './tokens';
 
 export interface Secrets {
@@ -37,7 +38,7 @@ export class AccountSecrets {
     return this.sealer.open(account!.sealedSecrets, accountId);
   }
 
-  rotate(caller: { accountId: string }, which: keyof Secrets): Promise<string> {
+  rotate(caller: Caller, which: keyof Secrets): Promise<string> {
     return this.database.configureAccount(caller, async (tx) => {
       const secrets = { ...(await this.read(caller.accountId, tx)), [which]: newAccountSecrets()[which] };
       const sealedSecrets = this.sealer.seal(secrets, caller.accountId);

@@ -11,7 +11,7 @@ import {
 } from '@cadenya/contract';
 import { type Queries, Sealer, apiKeys } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { Agents } from '../agents/collections';
 import { denied, invalid, wrongState } from '../http/api-error';
 import { snakeCase } from '../http/parse-input';
@@ -111,7 +111,7 @@ export class ApiKeysService {
   }
 
   async create(caller: Caller, { metadata, spec }: BodyOf<Routes['create']>): Promise<ApiKey> {
-    const { row } = await this.database.db.transaction(async (tx) =>
+    const { row } = await this.database.transact(caller, async (tx) =>
       createKey(tx, this.sealer, caller, { metadata, spec: await checkSpec(tx, caller, spec), kind: 'plain' }),
     );
     return this.withToken(caller, row);
@@ -139,10 +139,13 @@ export class ApiKeysService {
     return this.change(caller, id, (tx, key) => ApiKeys.remove(tx, key));
   }
 
-  async logOut({ keyId = '' }: Caller): Promise<void> {
-    const mine = and(eq(apiKeys.id, keyId), eq(apiKeys.kind, 'personal'));
-    const gone = await this.database.db.delete(apiKeys).where(mine).returning({ id: apiKeys.id });
-    if (gone.length === 0) throw wrongState('This credential is not from a device login. Delete the key instead.');
+  logOut(caller: Caller): Promise<void> {
+    return this.database.transact(caller, async (tx) => {
+      const key = caller.keyId ? await ApiKeys.find(tx, caller.accountId, caller.keyId) : undefined;
+      if (key?.kind !== 'personal')
+        throw wrongState('This credential is not from a device login. Delete the key instead.');
+      await ApiKeys.remove(tx, key);
+    });
   }
 
   async reveal(caller: Caller, id: string, { rotate = false } = {}): Promise<ApiKey> {
@@ -171,7 +174,7 @@ export class ApiKeysService {
   }
 
   private change<T>(caller: Caller, id: string, apply: (tx: Queries, key: KeyRow) => Promise<T>): Promise<T> {
-    return this.database.db.transaction(async (tx) => {
+    return this.database.transact(caller, async (tx) => {
       await lockAccount(tx, caller.accountId);
       const key = await ApiKeys.get(tx, caller.accountId, id);
       if (key.profileId !== caller.profileId && !holdsScope(caller.scopes, 'api_keys:admin')) {

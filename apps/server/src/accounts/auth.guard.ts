@@ -1,6 +1,7 @@
 import { type Route, holdsScope } from '@cadenya/contract';
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { auditOfCaller } from '../audit/request-audit';
 import { denied } from '../http/api-error';
 import { type Caller, type WorkspaceCaller, reaches } from './caller';
 import { Credentials, type Identity } from './credentials';
@@ -54,6 +55,7 @@ export class AuthGuard implements CanActivate {
     checkAuthority(caller, route.scope);
     this.rateLimits.admit(caller, route, (request.query as { includeInfo?: string }).includeInfo === 'true');
     if (caller.isTemporary) await this.temporaryLimits.check(caller, route, request, reply);
+    caller.audit = auditOfCaller(request, route, caller);
     request.caller = caller;
     return true;
   }

@@ -44,6 +44,6 @@ export class DeviceLoginsController {
     if (form.client_id !== CLIENT_ID) return answer(reply, WRONG_CLIENT);
     if (form.grant_type !== GRANT_TYPE) return answer(reply, refusal('unsupported_grant_type', `Use ${GRANT_TYPE}.`));
     if (!form.device_code) return answer(reply, refusal('invalid_request', 'device_code is required.'));
-    answer(reply, await this.logins.poll(form.device_code));
+    answer(reply, await this.logins.poll(request, form.device_code));
   }
 }

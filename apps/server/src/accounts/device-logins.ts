@@ -3,6 +3,8 @@ import type { BodyOf, routes } from '@cadenya/contract';
 import { type Queries, Sealer, deviceLogins, temporaryWorkspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt, isNull } from 'drizzle-orm';
+import type { FastifyRequest } from 'fastify';
+import { recordOfPerson } from '../audit/request-audit';
 import { invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
@@ -56,7 +58,7 @@ export class DeviceLogins {
   }
 
   /** The key is made here, in the commit that ends the login, so it is handed out once and never left unheld. */
-  poll(deviceCode: string) {
+  poll(request: FastifyRequest, deviceCode: string) {
     return this.database.db.transaction(async (tx) => {
       const [login] = await tx
         .select()
@@ -84,7 +86,8 @@ export class DeviceLogins {
         allWorkspaces,
         workspaceAssignments,
       };
-      const { token } = await createKey(tx, this.sealer, caller, { metadata: { name }, spec, kind: 'personal' });
+      const { row, token } = await createKey(tx, this.sealer, caller, { metadata: { name }, spec, kind: 'personal' });
+      await recordOfPerson(tx, request, 'profiles.login', profile, row);
       const workspaces = reached.map((workspace) => ({ id: workspace.id, name: workspace.name }));
       return { access_token: token, token_type: 'bearer', workspaces, ...claim };
     });
@@ -111,10 +114,14 @@ export class DeviceLogins {
     return { deviceName, claims: link ? { accountId: link.accountId, accountName: link.accountName } : undefined };
   }
 
-  approve(person: Person, { userCode, accountId, workspaceIds }: BodyOf<typeof routes.sessions.approveDevice>) {
+  approve(
+    request: FastifyRequest,
+    person: Person,
+    { userCode, accountId, workspaceIds }: BodyOf<typeof routes.sessions.approveDevice>,
+  ) {
     return this.database.db.transaction(async (tx) => {
       const login = await this.waiting(userCode, tx);
-      const claimResult = login.claimHash && (await this.claim(tx, login.claimHash, person));
+      const claimResult = login.claimHash && (await this.claim(tx, login.claimHash, person, request));
       const profile = await profileOfPerson(tx, accountId, person);
       if (!profile) throw invalid('account_id', 'is not an account that you belong to');
       const authority = await authorityOf(tx, profile);
@@ -135,11 +142,11 @@ export class DeviceLogins {
   }
 
   /** A workspace that this person claimed a moment ago, on the claim page or by signing up, counts as claimed. */
-  private async claim(tx: Queries, claimHash: string, person: Person): Promise<string> {
+  private async claim(tx: Queries, claimHash: string, person: Person, request: FastifyRequest): Promise<string> {
     const [row] = await tx.select().from(temporaryWorkspaces).where(eq(temporaryWorkspaces.claimHash, claimHash));
     if (!row) return 'CLAIM_INVALID';
     try {
-      if (!(await profileOfPerson(tx, row.accountId, person))) await this.links.accept(tx, claimHash, person);
+      if (!(await profileOfPerson(tx, row.accountId, person))) await this.links.accept(tx, claimHash, person, request);
       return 'claimed';
     } catch (error) {
       if (error instanceof DeadLink) return error.reason;

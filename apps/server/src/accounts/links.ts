@@ -1,6 +1,8 @@
 import { type Queries, accounts, apiKeys, invitations, profiles, temporaryWorkspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt } from 'drizzle-orm';
+import type { FastifyRequest } from 'fastify';
+import { recordOfPerson } from '../audit/request-audit';
 import { ApiError, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
@@ -70,7 +72,13 @@ export class Links {
   }
 
   /** Uses the link up, and gives the person's profile in its account. */
-  async accept(tx: Queries, tokenHash: string, person: Person): Promise<ProfileRow> {
+  async accept(tx: Queries, tokenHash: string, person: Person, request: FastifyRequest): Promise<ProfileRow> {
+    const profile = await this.admit(tx, tokenHash, person);
+    await recordOfPerson(tx, request, 'profiles.join', profile, profile, { role: profile.role! });
+    return profile;
+  }
+
+  private async admit(tx: Queries, tokenHash: string, person: Person): Promise<ProfileRow> {
     const { accountId, profile } = await this.find(tx, tokenHash);
     if (!profile) {
       await tx

@@ -2,6 +2,7 @@ import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type Role, type r
 import { type Queries, invitations, members, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, ilike, inArray, isNotNull, or, sql } from 'drizzle-orm';
+import { touch } from '../audit/audited';
 import { invalid, notFound, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { likeText, mapPage } from '../resources/collection';
@@ -56,8 +57,9 @@ export class MembersService {
     return mapPage(page, (rows) => rows.map(present));
   }
 
-  setRole({ accountId }: Caller, id: string, role: Role) {
-    return this.database.db.transaction(async (tx) => {
+  setRole(caller: Caller, id: string, role: Role) {
+    const { accountId } = caller;
+    return this.database.transact(caller, async (tx) => {
       await lockAccount(tx, accountId);
       const profile = await Profiles.get(tx, accountId, id);
       if (!profile.role) throw notFound('person', id);
@@ -69,17 +71,20 @@ export class MembersService {
   }
 
   /** Whoever holds the link becomes the person, so an admin may have it only for someone who is in no other account. */
-  async resetLink({ accountId }: Caller, id: string): Promise<string> {
-    const { db } = this.database;
-    const { personId, spec } = await Profiles.get(db, accountId, id);
-    if (!personId)
-      throw wrongState('This profile has no password. For an invited person, add them again for a new link.');
-    if ((await db.$count(profiles, eq(profiles.personId, personId))) > 1) {
-      throw wrongState(
-        'This person is in another account too. The operator can make a link with CADENYA_RESET_PASSWORD.',
-      );
-    }
-    return (await this.people.resetLink(spec.email))!;
+  async resetLink(caller: Caller, id: string): Promise<string> {
+    // The link is stored on another connection, so the request is put on record first.
+    const email = await this.database.transact(caller, async (tx) => {
+      const { personId, spec } = await Profiles.get(tx, caller.accountId, id);
+      if (!personId)
+        throw wrongState('This profile has no password. For an invited person, add them again for a new link.');
+      if ((await tx.$count(profiles, eq(profiles.personId, personId))) > 1) {
+        throw wrongState(
+          'This person is in another account too. The operator can make a link with CADENYA_RESET_PASSWORD.',
+        );
+      }
+      return spec.email;
+    });
+    return (await this.people.resetLink(email))!;
   }
 
   async list({ accountId }: Caller, workspace: string, query: ListQuery) {
@@ -91,11 +96,12 @@ export class MembersService {
     return mapPage(page, (rows) => rows.map((row) => memberOf(row, added.get(row.id))));
   }
 
-  add({ accountId }: Caller, workspace: string, body: NewMember): Promise<Member> {
-    return this.database.db.transaction(async (tx) => {
+  add(caller: Caller, workspace: string, body: NewMember): Promise<Member> {
+    const { accountId } = caller;
+    return this.database.transact(caller, async (tx) => {
       await lockAccount(tx, accountId);
       const { id: workspaceId } = await Workspaces.get(tx, accountId, workspace);
-      const profile = await profileFor(tx, accountId, body);
+      const profile = touch(tx, await profileFor(tx, accountId, body));
       const [member] = await tx
         .insert(members)
         .values({ workspaceId, profileId: profile.id })
@@ -106,8 +112,9 @@ export class MembersService {
     });
   }
 
-  remove({ accountId }: Caller, workspace: string, profile: string): Promise<void> {
-    return this.database.db.transaction(async (tx) => {
+  remove(caller: Caller, workspace: string, profile: string): Promise<void> {
+    const { accountId } = caller;
+    return this.database.transact(caller, async (tx) => {
       await lockAccount(tx, accountId);
       const { id: workspaceId } = await Workspaces.get(tx, accountId, workspace);
       const { id } = await Profiles.get(tx, accountId, profile);

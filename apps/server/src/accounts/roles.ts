@@ -5,8 +5,8 @@ import type { Caller } from './caller';
 
 export type ProfileRow = typeof profiles.$inferSelect;
 
-/** What these change is shared by every workspace. */
-const ADMIN_ONLY = new Set(['account:manage', 'api_keys:admin', 'endpoints:manage']);
+/** What these change or show is shared by every workspace. */
+const ADMIN_ONLY = new Set(['account:manage', 'api_keys:admin', 'endpoints:manage', 'audit:read']);
 
 export const SCOPES_OF_ROLE: Record<Role, ApiKeySpec['permissions']> = {
   ROLE_ADMIN: ['*'],

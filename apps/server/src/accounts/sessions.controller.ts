@@ -35,7 +35,7 @@ export class SessionsController {
   @Route(routes.sessions.signUp)
   async signUp({ request, reply, body }: Call<typeof routes.sessions.signUp>) {
     await this.rateLimits.attempt('sign-ups from this network', networkOf(request), 20, WINDOW_SECONDS);
-    await this.sessions.signUp(body);
+    await this.sessions.signUp(request, body);
     await this.people.signIn(reply, body);
   }
 
@@ -63,7 +63,7 @@ export class SessionsController {
 
   @Route(routes.sessions.acceptLink)
   async acceptLink({ request, body }: Call<typeof routes.sessions.acceptLink>) {
-    await this.sessions.accept(await this.people.required(request), body.token);
+    await this.sessions.accept(request, await this.people.required(request), body.token);
   }
 
   @Route(routes.sessions.inspectDevice)
@@ -75,7 +75,7 @@ export class SessionsController {
   @Route(routes.sessions.approveDevice)
   async approveDevice({ request, body }: Call<typeof routes.sessions.approveDevice>) {
     await this.limitGuesses(request);
-    await this.devices.approve(await this.people.required(request), body);
+    await this.devices.approve(request, await this.people.required(request), body);
   }
 
   @Route(routes.sessions.denyDevice)

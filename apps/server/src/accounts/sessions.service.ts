@@ -2,6 +2,7 @@ import type { BodyOf, Session, routes } from '@cadenya/contract';
 import { Sealer, accounts, people, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
+import type { FastifyRequest } from 'fastify';
 import { denied } from '../http/api-error';
 import { Database } from '../platform/database';
 import { Settings } from '../settings';
@@ -43,7 +44,10 @@ export class SessionsService {
   }
 
   /** Makes a person and lets them into an account: the link's, or with open sign-up a new one. */
-  async signUp({ token, userCode, ...details }: BodyOf<typeof routes.sessions.signUp>): Promise<void> {
+  async signUp(
+    request: FastifyRequest,
+    { token, userCode, ...details }: BodyOf<typeof routes.sessions.signUp>,
+  ): Promise<void> {
     const { db } = this.database;
     const linkHash = token ? hashOfToken(token) : userCode && (await this.devices.waiting(userCode)).claimHash;
     if (linkHash) await this.links.describe(linkHash);
@@ -53,7 +57,7 @@ export class SessionsService {
     const person = await this.everyone.signUp(details);
     try {
       await db.transaction(async (tx) => {
-        if (linkHash) return this.links.accept(tx, linkHash, person);
+        if (linkHash) return this.links.accept(tx, linkHash, person, request);
         const { accountId } = await createStartingAccount(tx, this.sealer, { name: person.name });
         return createPersonProfile(tx, accountId, 'ROLE_ADMIN', person);
       });
@@ -64,7 +68,7 @@ export class SessionsService {
     }
   }
 
-  async accept(person: Person, token: string): Promise<void> {
-    await this.database.db.transaction((tx) => this.links.accept(tx, hashOfToken(token), person));
+  async accept(request: FastifyRequest, person: Person, token: string): Promise<void> {
+    await this.database.db.transaction((tx) => this.links.accept(tx, hashOfToken(token), person, request));
   }
 }

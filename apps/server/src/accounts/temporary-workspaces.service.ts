@@ -5,6 +5,7 @@ import { Sealer, accounts, deviceLogins, temporaryWorkspaces, workspaces } from 
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt, isNull } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
+import { auditOfOwner } from '../audit/request-audit';
 import { ApiError, denied, invalid, notFound } from '../http/api-error';
 import { Database } from '../platform/database';
 import { Settings } from '../settings';
@@ -80,8 +81,9 @@ export class TemporaryWorkspacesService {
     if (!this.isOwner(request)) throw ownerOnly();
     const [workspace] = await this.database.db.select().from(workspaces).where(eq(workspaces.id, workspaceId));
     if (!workspace) throw notFound('workspace', workspaceId);
-    return this.database.configureAccount(workspace, async (tx) => {
-      const account = await lockAccount(tx, workspace.accountId);
+    const { accountId } = workspace;
+    return this.database.configureAccount({ accountId, audit: auditOfOwner(request, accountId) }, async (tx) => {
+      const account = await lockAccount(tx, accountId);
       const grants = [...new Set([...account.grants, ...grantsOf(hosts)])];
       await tx.update(accounts).set({ grants }).where(eq(accounts.id, account.id));
       return { allow: grants };

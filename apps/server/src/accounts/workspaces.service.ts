@@ -83,7 +83,7 @@ export class WorkspacesService {
   }
 
   async create(caller: Caller, { metadata, spec }: BodyOf<typeof routes.workspaceAdmin.create>): Promise<Workspace> {
-    const row = await this.database.db.transaction(async (tx) => {
+    const row = await this.database.transact(caller, async (tx) => {
       const made = await createWorkspace(tx, caller, metadata, spec);
       await checkDefaultModel(tx, made.id, spec);
       return made;
@@ -96,7 +96,7 @@ export class WorkspacesService {
   }
 
   async update(caller: Caller, id: string, body: UpdateBody): Promise<Workspace> {
-    const row = await this.database.db.transaction(async (tx) => {
+    const row = await this.database.transact(caller, async (tx) => {
       await lockAccount(tx, caller.accountId);
       const before = await Workspaces.get(tx, caller.accountId, id);
       const next = updated(before, WorkspaceSpec, body);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage, Server } from 'node:http';
+import { newId } from '@cadenya/contract/ids';
 import { stringifyJson } from '@cadenya/contract/json';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -14,6 +15,7 @@ const VALUE_LIMIT = 100_000;
 const RECEIVE_LIMIT_MS = 900_000;
 const CLOSE_GRACE_MS = 5000;
 const FORM = 'application/x-www-form-urlencoded';
+const REQUEST_ID = 'x-request-id';
 const UNREAD = 'application/x-unread';
 
 /** Protobuf's JSON lets any field be null, meaning unset. Free-form objects keep their nulls. */
@@ -73,6 +75,12 @@ function toWidgetsAt(domain: string) {
   };
 }
 
+/** A caller's own id goes into logs and the audit trail, so one that could pass for anything else is replaced. */
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers[REQUEST_ID];
+  return typeof given === 'string' && /^[\w.:=-]{8,128}$/.test(given) ? given : newId('req');
+}
+
 /** A closing server ends only the connections that are idle just then, and would wait on the clients of the rest. */
 function drain(server: Server): void {
   const idle = setInterval(() => server.closeIdleConnections(), 50).unref();
@@ -87,17 +95,23 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
     requestTimeout: RECEIVE_LIMIT_MS,
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     rewriteUrl: widgetDomain ? toWidgetsAt(widgetDomain) : undefined,
+    genReqId: requestIdOf,
     routerOptions: { maxParamLength: 1024 },
-    frameworkErrors: (_error: Error, _request: FastifyRequest, reply: FastifyReply) =>
-      void reply.status(400).send(new ApiError('invalid_argument', 'The URL is malformed or too long.').toStatus()),
+    frameworkErrors: (_error: Error, request: FastifyRequest, reply: FastifyReply) =>
+      void reply
+        .header(REQUEST_ID, request.id)
+        .status(400)
+        .send(new ApiError('invalid_argument', 'The URL is malformed or too long.').toStatus()),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   fastify.addHook('preClose', async () => drain(fastify.server));
   fastify.decorateRequest('caller', undefined);
   fastify.setReplySerializer((payload) => stringifyJson(payload));
 
-  // The route decides how its body is read, not the label: `curl -d` calls JSON a form, and an upload may be JSON.
-  fastify.addHook('onRequest', (request, _reply, done) => {
+  fastify.addHook('onRequest', (request, reply, done) => {
+    // On the raw response, so that streams and MCP, which write their own heads, have it too.
+    reply.raw.setHeader(REQUEST_ID, request.id);
+    // The route decides how its body is read, not the label: `curl -d` calls JSON a form, and an upload may be JSON.
     const { route, form } = request.routeOptions.config;
     request.headers = { 'content-type': route?.rawBody ? UNREAD : form ? FORM : 'application/json' };
     done();

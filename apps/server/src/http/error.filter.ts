@@ -15,6 +15,16 @@ function expected(error: unknown, request: FastifyRequest): ApiError | undefined
   return status && status < 500 ? new ApiError('invalid_argument', (error as Error).message) : undefined;
 }
 
+function unexpected(error: unknown, { id }: FastifyRequest): ApiError {
+  if (postgresErrorOf(error)?.code === '53100') {
+    const message = "The database's disk is full, so this was not stored. Try again once space has been freed.";
+    return new ApiError('unavailable', message);
+  }
+  return isTransient(error)
+    ? new ApiError('unavailable', 'The database is not available. Try again shortly.')
+    : new ApiError('internal', `Something went wrong in the server. The cause is in the server's log, under ${id}.`);
+}
+
 /** Gives every failure the contract's error body. The cause of an unexpected one goes to the log alone. */
 @Catch()
 export class ErrorFilter implements ExceptionFilter {
@@ -24,10 +34,12 @@ export class ErrorFilter implements ExceptionFilter {
     const [request, reply] = host.getArgs<[FastifyRequest, FastifyReply]>();
     let answer = expected(error, request);
     if (!answer) {
-      this.log.error('request failed', error, { method: request.method, route: request.routeOptions.url });
-      answer = isTransient(error)
-        ? new ApiError('unavailable', 'The database is not available. Try again shortly.')
-        : new ApiError('internal', "Something went wrong in the server. The cause is in the server's log.");
+      this.log.error('request failed', error, {
+        requestId: request.id,
+        method: request.method,
+        route: request.routeOptions.url,
+      });
+      answer = unexpected(error, request);
     }
     if (reply.raw.headersSent) return void reply.raw.destroy();
     if (answer.info.retryAfter) reply.header('retry-after', answer.info.retryAfter);

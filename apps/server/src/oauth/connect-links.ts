@@ -4,6 +4,7 @@ import { type Queries, Sealer, connectLinks } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt, isNotNull, sql } from 'drizzle-orm';
 import { hashOfToken } from '../accounts/tokens';
+import { type Audited, audited } from '../audit/audited';
 import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
 import { ProviderError, errorCodeOf } from './exchange-json';
@@ -90,7 +91,12 @@ export class ConnectLinks {
   }
 
   /** `subjectId` is who brought the code, as the caller knows for certain. A code is spent even by the wrong person. */
-  async confirm(workspaceId: string, subjectId: string | null, code: string): Promise<ConnectionRow | undefined> {
+  async confirm(
+    workspaceId: string,
+    subjectId: string | null,
+    code: string,
+    by: Audited = {},
+  ): Promise<ConnectionRow | undefined> {
     const spent = await this.spend('consented', code.trim(), 'returned');
     if (!spent) return undefined;
     const { link, signIn } = spent;
@@ -98,7 +104,8 @@ export class ConnectLinks {
       await tx.update(connectLinks).set({ sealedState: null }).where(eq(connectLinks.id, link.id));
       if (signIn.workspaceId !== workspaceId || link.subjectId !== subjectId) return undefined;
       if (subjectId) await this.markWaiting(tx, signIn, subjectId);
-      return this.tokens.connect(tx, signIn, subjectId, this.sealer.open<Grant>(link.sealedState!, link.id));
+      const grant = this.sealer.open<Grant>(link.sealedState!, link.id);
+      return audited(by, tx, () => this.tokens.connect(tx, signIn, subjectId, grant));
     });
     if (connection) await this.onConnected(signIn, connection);
     return connection;

@@ -75,21 +75,25 @@ export class ConnectionsService implements OnModuleInit {
   }
 
   async confirm(caller: WorkspaceCaller, { code, ...parties }: BodyOf<Routes['confirm']>): Promise<AccountConnection> {
-    const row = await this.links.confirm(caller.workspaceId, await this.subjectOf(caller, parties), code);
+    const row = await this.links.confirm(caller.workspaceId, await this.subjectOf(caller, parties), code, caller);
     const [connection] = row ? await this.read(eq(connections.id, row.id), 1) : [];
     if (!connection) throw invalid('code', "is used, expired or another subject's; start again with a new link");
     return connection;
   }
 
   /** The connection is gone even if the provider cannot be told. */
-  async revoke({ workspaceId }: WorkspaceCaller, id: string) {
-    const { db } = this.database;
+  async revoke(caller: WorkspaceCaller, id: string) {
+    const { workspaceId } = caller;
     const inWorkspace = sql`${connections.authId} in (select id from ${toolSetAuth} where workspace_id = ${workspaceId})`;
-    const [row] = await db
-      .delete(connections)
-      .where(and(eq(connections.id, id), inWorkspace))
-      .returning();
-    const signIn = row && (await this.signIns.byId(row.authId));
+    const row = await this.database.transact(caller, async (tx) => {
+      const [gone] = await tx
+        .delete(connections)
+        .where(and(eq(connections.id, id), inWorkspace))
+        .returning();
+      if (!gone) throw notFound('connection', id);
+      return gone;
+    });
+    const signIn = await this.signIns.byId(row.authId);
     if (!signIn) throw notFound('connection', id);
     return { revokedAtProvider: await (await this.signIns.grantsOf(signIn)).revoke(this.tokens.tokensOf(row)) };
   }

@@ -1,3 +1,4 @@
+import type { AuditEvent } from '@cadenya/contract';
 import { index, jsonb, pgTable, text } from 'drizzle-orm/pg-core';
 import { accounts } from './accounts';
 import { id, instant, owner } from './envelope';
@@ -12,9 +13,7 @@ export const auditEvents = pgTable(
     workspaceId: id(),
     createdAt: instant().notNull().defaultNow(),
     action: text().notNull(),
-    actorType: text()
-      .$type<'ACTOR_TYPE_API_KEY' | 'ACTOR_TYPE_PERSON' | 'ACTOR_TYPE_VISITOR' | 'ACTOR_TYPE_MCP_CLIENT'>()
-      .notNull(),
+    actorType: text().$type<AuditEvent['actor']['type']>().notNull(),
     /** An API key, a person's profile, a widget session or the caller of an MCP address. */
     actorId: text().notNull(),
     profileId: id(),
@@ -27,7 +26,7 @@ export const auditEvents = pgTable(
   },
   (table) => [
     index('audit_events_by_account').on(table.accountId, table.id),
-    index('audit_events_by_actor').on(table.actorId, table.id),
+
     index('audit_events_by_target').on(table.targetId, table.id),
   ],
 );

@@ -1,0 +1,133 @@
+import { type Route, routes } from '@cadenya/contract';
+import { newId } from '@cadenya/contract/ids';
+import type { Entry } from '@cadenya/loop';
+import { type NewAuditEvent, type ObjectiveRow, type Queries, auditEvents } from '@cadenya/store';
+import type { FastifyRequest } from 'fastify';
+import type { Caller } from '../accounts/caller';
+import { type Action, actionOf } from './actions';
+import { type Audit, type Touched, touchedIn } from './audited';
+import { changedFields, valueAt } from './changed-fields';
+
+type Actor = Pick<NewAuditEvent, 'accountId' | 'workspaceId' | 'actorType' | 'actorId' | 'profileId'>;
+type Details = Record<string, string>;
+
+/** The only fields whose values are kept. Each says how much was granted, and none can hold a secret. */
+const GRANTS = ['role', 'workspaceId', 'allow', 'spec.host', 'spec.permissions', 'spec.allWorkspaces'];
+
+export const decisionOf = (approved: boolean) => (approved ? 'toolCalls.approve' : 'toolCalls.deny');
+
+/** Who asked, and from where. It is read early, since a socket that has closed no longer knows its peer. */
+export const originOf = (request: FastifyRequest, actor: Actor) => ({
+  ...actor,
+  address: request.ip ?? '',
+  requestId: request.id,
+});
+
+type Origin = ReturnType<typeof originOf>;
+
+export const eventOf = (
+  origin: Origin,
+  action: string,
+  target: Partial<Touched>,
+  details: Details = {},
+  fields: string[] = [],
+): NewAuditEvent => ({
+  ...origin,
+  id: newId('audit'),
+  action,
+  targetId: target.id,
+  targetName: typeof target.name === 'string' ? target.name : undefined,
+  fields,
+  details,
+});
+
+class RequestAudit implements Audit {
+  private written = false;
+
+  constructor(
+    private readonly request: FastifyRequest,
+    private readonly route: Route,
+    private readonly action: Action,
+    private readonly origin: Origin,
+  ) {}
+
+  async around<T>(tx: Queries, change: () => Promise<T>): Promise<T> {
+    if (this.written) return change();
+    const touched: Touched[] = [];
+    touchedIn.set(tx, touched);
+    const result = await change();
+
+    const { action, route, request } = this;
+    const { workspaceId: _, ...params } = request.params as Details;
+    const isTarget = (row?: Partial<Touched>) => row?.id?.startsWith(`${action.target}_`);
+    const target = [result as Touched | undefined, ...touched].find(isTarget) ?? { id: params.id };
+    const before = route.method === 'PATCH' ? touched.find(({ id }) => id === target.id) : undefined;
+    const fields = this.fields(before);
+    const granted = GRANTS.filter((path) => fields.some((field) => `${path}.`.startsWith(`${field}.`)));
+    const values = granted.map((path) => [path, [valueAt(request.body, path)].flat().join(' ')] as const);
+    const details = { ...params, ...Object.fromEntries(values.filter(([, value]) => value)) };
+    await tx.insert(auditEvents).values(eventOf(this.origin, action.name, target, details, fields));
+    this.written = true;
+    return result;
+  }
+
+  ofAppend({ id, subjectId }: ObjectiveRow, [entry]: Entry[]): NewAuditEvent {
+    const { data } = entry!;
+    const call = data.type === 'toolApproved' ? data.toolApproved : data.type === 'toolDenied' && data.toolDenied;
+    // The approval of a sub-agent's call sets its secrets in one log, and decides in another.
+    if (!call) return eventOf(this.origin, 'objectives.setSecrets', { id }, {}, this.fields());
+    const target = { id: call.toolCallId, name: call.llmToolName };
+    const details = { objectiveId: id, ...(subjectId && { subjectId }) };
+    return eventOf(this.origin, decisionOf(data.type === 'toolApproved'), target, details, this.fields());
+  }
+
+  private fields(before?: Touched): string[] {
+    return this.route.body ? changedFields(this.route.body, this.request.body, before) : [];
+  }
+}
+
+function auditOf(request: FastifyRequest, route: Route | undefined, actor: () => Actor): Audit | undefined {
+  const action = route && actionOf(route);
+  return action && new RequestAudit(request, route, action, originOf(request, actor()));
+}
+
+/** Undefined for a route that is not audited. */
+export const auditOfCaller = (request: FastifyRequest, route: Route, caller: Caller & { workspaceId?: string }) =>
+  auditOf(request, route, () => ({
+    accountId: caller.accountId,
+    workspaceId: caller.workspaceId,
+    actorType: caller.keyId ? 'ACTOR_TYPE_API_KEY' : 'ACTOR_TYPE_PERSON',
+    actorId: caller.keyId ?? caller.profileId,
+    profileId: caller.profileId,
+  }));
+
+export const auditOfVisitor = (
+  request: FastifyRequest,
+  { session }: { session: { id: string; accountId: string; workspaceId: string } },
+) =>
+  auditOf(request, request.routeOptions.config.route, () => ({
+    accountId: session.accountId,
+    workspaceId: session.workspaceId,
+    actorType: 'ACTOR_TYPE_VISITOR',
+    actorId: session.id,
+  }));
+
+export const auditOfOwner = (request: FastifyRequest, accountId: string) =>
+  auditOf(request, routes.workspaces.allowHosts, () => ({
+    accountId,
+    actorType: 'ACTOR_TYPE_SERVER_OWNER',
+    actorId: 'owner',
+  }));
+
+/** For a request whose account is known only once its link or code has been looked up. */
+export async function recordOfPerson(
+  tx: Queries,
+  request: FastifyRequest,
+  action: 'profiles.join' | 'profiles.login',
+  { id, accountId }: { id: string; accountId: string },
+  target: Touched,
+  details?: Details,
+): Promise<void> {
+  const actor = { accountId, actorType: 'ACTOR_TYPE_PERSON', actorId: id, profileId: id } as const;
+  await tx.insert(auditEvents).values(eventOf(originOf(request, actor), action, target, details));
+}
