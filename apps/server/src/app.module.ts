@@ -26,7 +26,7 @@ import { SampleShopController } from './sample-shop/sample-shop.controller';
 import { schedulesFeature } from './schedules/feature';
 import { Settings } from './settings';
 import { subAgentsFeature } from './sub-agents/feature';
-import { Telemetry } from './telemetry/telemetry';
+import { telemetryProvider } from './telemetry/provider';
 import { toolSetsFeature } from './tool-sets/feature';
 import { widgetsFeature } from './widgets/feature';
 
@@ -79,7 +79,7 @@ export class AppModule {
         { provide: APP_GUARD, useClass: AuthGuard },
         { provide: APP_FILTER, useClass: ErrorFilter },
         PublicAddress,
-        Telemetry,
+        telemetryProvider,
         SampleShop,
         ...FEATURES.flatMap(({ services, workers }) => [...services, ...when('worker', workers)]),
       ],

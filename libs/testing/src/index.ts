@@ -3,6 +3,7 @@ export * from './app';
 export * from './furnish';
 export * from './listen';
 export * from './model-dialects';
+export * from './otlp-receiver';
 export * from './processes';
 export * from './scripted-model';
 export * from './server';

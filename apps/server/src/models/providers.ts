@@ -9,6 +9,7 @@ import { Database } from '../platform/database';
 import { Log } from '../platform/log';
 import { metaOf } from '../resources/metadata';
 import { Settings } from '../settings';
+import { Telemetry } from '../telemetry/telemetry';
 import { Outbound } from '../trusted-endpoints/outbound';
 import { type ModelRow, Models, type ProviderKeyRow, ProviderKeys } from './collections';
 
@@ -18,6 +19,15 @@ const KINDS: Partial<Record<ProviderKeySpec['provider'], ProviderKind>> = {
   AI_PROVIDER_GEMINI: 'gemini',
   AI_PROVIDER_OPENROUTER: 'openrouter',
   AI_PROVIDER_OPENAI_COMPATIBLE: 'openaiCompatible',
+};
+
+/** For telemetry, as the GenAI conventions spell those that they know. */
+const NAMES: Record<ProviderKind, string> = {
+  openai: 'openai',
+  anthropic: 'anthropic',
+  gemini: 'gcp.gemini',
+  openrouter: 'openrouter',
+  openaiCompatible: 'openai_compatible',
 };
 
 const LAST_USED_PRECISION_MS = 60_000;
@@ -55,6 +65,7 @@ export class Providers {
     private readonly outbound: Outbound,
     private readonly settings: Settings,
     private readonly logger: Log,
+    private readonly telemetry: Telemetry,
   ) {}
 
   /** A key's spec with its credentials in clear. */
@@ -69,7 +80,7 @@ export class Providers {
     const kind = kindOf(spec);
     const { config, credentials } = spec;
     return connect(kind, {
-      http: await this.outbound.forAnyHost(view, this.overrideOf(kind)),
+      http: this.telemetry.propagating(await this.outbound.forAnyHost(view, this.overrideOf(kind))),
       baseUrl: this.baseUrlOf(kind, config),
       stallTimeoutMs: this.settings.env.CADENYA_MODEL_STALL_SECONDS * 1000,
       apiKey: credentials?.type === 'apiKey' ? credentials.apiKey.apiKey : undefined,
@@ -85,7 +96,8 @@ export class Providers {
       const key = row && (await ProviderKeys.find(this.database.db, view.workspaceId, row.providerKeyId));
       if (!key) return undefined;
       const provider = key.isDemo ? demo : await this.connect(view, this.unsealed(key));
-      return { row, meta: metaOf(row), provider: this.notingUse(row, provider) };
+      const observed = this.telemetry.observed(provider, key.isDemo ? 'demo' : NAMES[KINDS[key.spec.provider]!]);
+      return { row, meta: metaOf(row), provider: this.notingUse(row, observed) };
     });
   }
 

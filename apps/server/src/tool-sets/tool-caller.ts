@@ -3,6 +3,7 @@ import { splitResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { ToolAuth } from '../oauth/tool-auth';
 import type { ConfigView } from '../platform/cache';
+import { Telemetry } from '../telemetry/telemetry';
 import { Outbound } from '../trusted-endpoints/outbound';
 import { type VersionedTool, Versions } from './versions';
 
@@ -24,6 +25,7 @@ export class ToolCaller {
     private readonly versions: Versions,
     private readonly outbound: Outbound,
     private readonly auth: ToolAuth,
+    private readonly telemetry: Telemetry,
   ) {}
 
   /** Throws a `CallError` if the call cannot be made. */
@@ -56,18 +58,29 @@ export class ToolCaller {
       this.outbound.forTools(context.view),
     ]);
     const credentials = current.credentialsFor(context.secrets());
-    try {
-      const authorized = await this.auth.authorize(
-        context.view,
-        tool.toolSetId,
-        context,
-        http,
-        prepared.effect !== 'write',
-      );
-      return await send(prepared, { callId, ...authorized, credentials, signal, objective: context.objective });
-    } catch (error) {
-      if (error instanceof CallError) return { kind: 'error', text: error.message };
-      throw error;
-    }
+    const { view, objective } = context;
+    const { name } = tool.definition;
+    const call = {
+      id: callId,
+      name,
+      adapter: prepared.binding.type,
+      arguments: prepared.arguments,
+      inObjective: !!objective,
+    };
+    return this.telemetry.sending(call, http, async (traced) => {
+      try {
+        const authorized = await this.auth.authorize(
+          view,
+          tool.toolSetId,
+          context,
+          traced,
+          prepared.effect !== 'write',
+        );
+        return await send(prepared, { callId, ...authorized, credentials, signal, objective });
+      } catch (error) {
+        if (error instanceof CallError) return { kind: 'error', text: error.message };
+        throw error;
+      }
+    });
   }
 }
