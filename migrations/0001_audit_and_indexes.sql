@@ -17,7 +17,6 @@ CREATE TABLE "audit_events" (
 --> statement-breakpoint
 ALTER TABLE "audit_events" ADD CONSTRAINT "audit_events_account_id_accounts_id_fk" FOREIGN KEY ("account_id") REFERENCES "public"."accounts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "audit_events_by_account" ON "audit_events" USING btree ("account_id","id");--> statement-breakpoint
-CREATE INDEX "audit_events_by_actor" ON "audit_events" USING btree ("actor_id","id");--> statement-breakpoint
 CREATE INDEX "audit_events_by_target" ON "audit_events" USING btree ("target_id","id");--> statement-breakpoint
 CREATE INDEX "assignments_by_tool" ON "assignments" USING btree ("tool_id");--> statement-breakpoint
 CREATE INDEX "memory_layers_by_subject" ON "memory_layers" USING btree ("subject_id");--> statement-breakpoint

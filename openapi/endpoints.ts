@@ -49,6 +49,7 @@ export const endpoints: Record<string, Endpoint> = {
   'trustedEndpoints.retrieve': {"method":"GET","path":"/v1/account/trusted_endpoints/{id}","ids":["id"]},
   'trustedEndpoints.delete': {"method":"DELETE","path":"/v1/account/trusted_endpoints/{id}","ids":["id"]},
   'trustedEndpoints.verify': {"method":"POST","path":"/v1/account/trusted_endpoints:verify","ids":[],"takes":"json"},
+  'auditEvents.list': {"method":"GET","path":"/v1/account/audit_events","ids":[],"takes":"query","gives":"page"},
   'workspaceSecrets.list': {"method":"GET","path":"/v1/workspaces/{workspaceId}/workspace_secrets","ids":[],"takes":"query","gives":"page"},
   'workspaceSecrets.create': {"method":"POST","path":"/v1/workspaces/{workspaceId}/workspace_secrets","ids":[],"takes":"json"},
   'workspaceSecrets.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/workspace_secrets/{id}","ids":["id"]},

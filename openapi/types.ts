@@ -104,7 +104,7 @@ export type ApiKey = {
   metadata: AccountMeta;
   spec: {
     description?: string;
-    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "mcp:call" | "mcp:approve" | "*">;
+    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "audit:read" | "mcp:call" | "mcp:approve" | "*">;
     allWorkspaces?: boolean;
     workspaceAssignments: Array<{
       workspaceId: string;
@@ -155,6 +155,33 @@ export type TrustedEndpoint = {
   info?: {
     createdBy?: Profile;
   };
+};
+
+export type AuditEvent = {
+  id: string;
+  createdAt: string;
+  /** Absent for what an account's workspaces share. */
+  workspaceId?: string;
+  /** What was done, such as `apiKeys.reveal`. */
+  action: string;
+  actor: {
+    type: "ACTOR_TYPE_UNSPECIFIED" | "ACTOR_TYPE_API_KEY" | "ACTOR_TYPE_PERSON" | "ACTOR_TYPE_VISITOR" | "ACTOR_TYPE_MCP_CLIENT" | "ACTOR_TYPE_SERVER_OWNER";
+    /** An API key, a person's profile, a widget session or the caller of an MCP address. */
+    id: string;
+    /** The person or key that it acted as. */
+    profile?: Ref;
+    address: string;
+  };
+  requestId: string;
+  target?: Ref;
+  /** The names of the fields that were set or changed. */
+  fields: Array<string>;
+  details: { [key: string]: string };
+};
+
+export type Ref = {
+  id: string;
+  name?: string;
 };
 
 export type Secret = {
@@ -765,11 +792,6 @@ export type Feedback = {
     objective: Ref;
     agentVariation: Ref;
   };
-};
-
-export type Ref = {
-  id: string;
-  name?: string;
 };
 
 export type WebhookDelivery = {
@@ -1749,7 +1771,7 @@ export type ApiKeysCreateParams = {
   metadata: MetaInput;
   spec: {
     description?: string;
-    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "mcp:call" | "mcp:approve" | "*">;
+    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "audit:read" | "mcp:call" | "mcp:approve" | "*">;
     allWorkspaces?: boolean;
     workspaceAssignments?: Array<{
       workspaceId: string;
@@ -1769,7 +1791,7 @@ export type ApiKeysUpdateParams = {
   metadata?: MetaInput;
   spec?: {
     description?: string;
-    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "mcp:call" | "mcp:approve" | "*">;
+    permissions?: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "audit:read" | "mcp:call" | "mcp:approve" | "*">;
     allWorkspaces?: boolean;
     workspaceAssignments?: Array<{
       workspaceId: string;
@@ -1877,6 +1899,23 @@ export type TrustedEndpointsVerifyResult = {
   result: "RESULT_UNSPECIFIED" | "RESULT_TRUSTED" | "RESULT_UNTRUSTED" | "RESULT_TEMPLATED";
   host: string;
   trustedEndpoint?: TrustedEndpoint;
+};
+
+export type AuditEventsListParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  workspaceId?: string;
+  /** One action, or a group such as `apiKeys`. */
+  action?: string;
+  /** The id of an actor, or of a person's or key's profile. */
+  actor?: string;
+  /** The id of what was acted on. */
+  target?: string;
+  /** A request id. */
+  request?: string;
+  since?: string;
+  until?: string;
 };
 
 export type WorkspaceSecretsListParams = {
@@ -3183,6 +3222,10 @@ export interface Resources {
     delete: (id: string, options?: CallOptions) => Promise<void>;
     /** Check whether tools may reach a URL */
     verify: (params: TrustedEndpointsVerifyParams, options?: CallOptions) => Promise<TrustedEndpointsVerifyResult>;
+  };
+  auditEvents: {
+    /** List who changed what, and who approved what */
+    list: (params?: AuditEventsListParams, options?: CallOptions) => Pages<AuditEvent>;
   };
   workspaceSecrets: {
     /** List workspace secrets */

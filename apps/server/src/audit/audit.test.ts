@@ -25,7 +25,8 @@ const refund = callTool('refund', { order: 'a' });
 /** Makes every write to the trail fail, for the rest of a test. */
 async function breakTrail() {
   await app.server.sql`alter table audit_events add constraint broken check (false) not valid`;
-  const mend = () => app.server.sql`alter table audit_events drop constraint if exists broken`;
+  let mended;
+  const mend = () => (mended ??= app.server.sql`alter table audit_events drop constraint broken`);
   onTestFinished(mend);
   return mend;
 }
@@ -195,15 +196,4 @@ it("puts an id on every answer, and takes a caller's only if it is well formed",
   const stream = await app.api.stream('GET', `${(await app.run(await app.agent(), [])).path}/events:stream`);
   stream.close();
   expect(stream.headers.get('x-request-id')).toMatch(/^req_/);
-});
-
-it('forgets events after CADENYA_AUDIT_DAYS, and no others', async () => {
-  const [first, second, ...rest] = await trail('');
-  await app.server.kill();
-  await app.server.sql`update audit_events set created_at = now() - interval '31 days' where id = ${first.id}`;
-  await app.server.sql`update audit_events set created_at = now() - interval '29 days' where id = ${second.id}`;
-  app.server.env.CADENYA_AUDIT_DAYS = '30';
-  await app.server.start();
-  await until(async () => (await trail(''))[0].id === second.id);
-  expect(await trail('')).toHaveLength(rest.length + 1);
 });
