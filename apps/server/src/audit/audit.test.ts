@@ -182,7 +182,10 @@ it("shows a workspace's key that workspace alone, and pages and filters", async 
   expect(await trail('action=workspace', key)).toEqual([]);
   expect(await trail(`since=${all[0].createdAt}`, key)).toEqual(all);
   expect(await trail(`until=${all[0].createdAt}`, key)).toEqual([]);
-  expect((await trail(`target=${key.id}`))[0].details).toEqual({ 'spec.permissions': 'audit:read secrets:manage' });
+  expect((await trail(`target=${key.id}`))[0].details).toEqual({
+    'spec.permissions': 'audit:read secrets:manage',
+    'spec.workspaceAssignments': 'other',
+  });
 });
 
 it("puts an id on every answer, and takes a caller's only if it is well formed", async () => {

@@ -12,7 +12,21 @@ type Actor = Pick<NewAuditEvent, 'accountId' | 'workspaceId' | 'actorType' | 'ac
 type Details = Record<string, string>;
 
 /** The only fields whose values are kept. Each says how much was granted, and none can hold a secret. */
-const GRANTS = ['role', 'workspaceId', 'allow', 'spec.host', 'spec.permissions', 'spec.allWorkspaces'];
+const GRANTS = [
+  'role',
+  'workspaceId',
+  'allow',
+  'spec.host',
+  'spec.permissions',
+  'spec.allWorkspaces',
+  'spec.workspaceAssignments',
+];
+
+const grantAt = (body: unknown, path: string) =>
+  [valueAt(body, path)]
+    .flat()
+    .map((one) => valueAt(one, 'workspaceId') ?? one)
+    .join(' ');
 
 export const decisionOf = (approved: boolean) => (approved ? 'toolCalls.approve' : 'toolCalls.deny');
 
@@ -64,7 +78,7 @@ class RequestAudit implements Audit {
     const before = route.method === 'PATCH' ? touched.find(({ id }) => id === target.id) : undefined;
     const fields = this.fields(before);
     const granted = GRANTS.filter((path) => fields.some((field) => `${path}.`.startsWith(`${field}.`)));
-    const values = granted.map((path) => [path, [valueAt(request.body, path)].flat().join(' ')] as const);
+    const values = granted.map((path) => [path, grantAt(request.body, path)] as const);
     const details = { ...params, ...Object.fromEntries(values.filter(([, value]) => value)) };
     await tx.insert(auditEvents).values(eventOf(this.origin, action.name, target, details, fields));
     this.written = true;

@@ -6,7 +6,7 @@ let server;
 beforeAll(async () => (server = await startFencedServer()));
 afterAll(() => server.close());
 
-const trail = (filter = '') => server.api.all(`/v1/account/audit_events?sortOrder=asc&${filter}`);
+const trail = async (filter = '') => (await server.operator()).all(`/v1/account/audit_events?sortOrder=asc&${filter}`);
 
 /** What takes things away comes last, and children before their parents. */
 const orderOf = ({ name, kinds }) =>
