@@ -1,4 +1,4 @@
-import { furnish, sampledRoutes, sendSample, startFencedServer, until } from '@cadenya/testing';
+import { MODEL_KEY, furnish, sampledRoutes, sendSample, startFencedServer, until } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { AUDITED_ACTIONS } from './actions';
 
@@ -8,34 +8,113 @@ afterAll(() => server.close());
 
 const trail = async (filter = '') => (await server.operator()).all(`/v1/account/audit_events?sortOrder=asc&${filter}`);
 
-/** What takes things away comes last, and children before their parents. */
-const orderOf = ({ name, kinds }) =>
-  /delete|archive$|remove|revoke/.test(name) && !name.endsWith('unarchive') ? 10 - kinds.length : 0;
+const metadata = { name: 'made' };
+const modelConfig = { modelId: 'demo.demo' };
+
+/** For the routes that refuse the smallest request that their schema allows. */
+const partsFor = ({ url, workspaceId, ids }, first) => ({
+  'workspaceAdmin.addMember': { body: { email: 'member@example.com' } },
+  'workspaceAdmin.setRole': { ids: [ids.members] },
+  'apiKeys.create': {
+    body: { metadata, spec: { permissions: ['agents:read'], workspaceAssignments: [{ workspaceId: 'default' }] } },
+  },
+  'apiKeys.removeWorkspace': { body: { workspaceId } },
+  'workspaceSecrets.create': { body: { metadata, spec: { value: 'hidden' } } },
+  'toolSets.create': { body: { metadata, spec: { adapter: { type: 'http', http: { baseUrl: url } } } } },
+  'toolSets.sync': { ids: [first.tool_sets] },
+  'toolSets.tools.create': {
+    body: {
+      metadata,
+      spec: {
+        description: 'A tool.',
+        parameters: { type: 'object' },
+        config: { type: 'http', http: { requestMethod: 'GET', path: '/' } },
+      },
+    },
+  },
+  'toolSets.secrets.create': { body: { metadata, spec: { value: 'hidden' } } },
+  'toolSetAuth.set': {
+    body: {
+      spec: { type: 'clientCredentials', clientCredentials: { tokenUrl: url, clientId: 'a', clientSecret: 'hidden' } },
+    },
+  },
+  'aiProviderKeys.create': {
+    body: {
+      metadata,
+      spec: {
+        provider: 'AI_PROVIDER_OPENAI_COMPATIBLE',
+        credentials: { type: 'apiKey', apiKey: { apiKey: MODEL_KEY } },
+        config: { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${url}/v1` } },
+      },
+    },
+  },
+  'models.update': { body: { metadata, updateMask: 'metadata.name' } },
+  'models.swapOnVariations': { body: { modelSwaps: [{ currentModelId: ids.models, nextModelId: first.models }] } },
+  'agents.create': { body: { metadata, spec: {}, defaultVariation: { metadata, spec: { modelConfig } } } },
+  'agents.variations.create': { body: { metadata: { name: 'second' }, spec: { modelConfig } } },
+  'agents.variations.addAssignment': { body: { type: 'toolSetId', toolSetId: first.tool_sets } },
+  'agents.variations.removeAssignment': { body: { type: 'toolSetId', toolSetId: first.tool_sets } },
+  'agents.schedules.create': {
+    body: {
+      metadata,
+      spec: { schedule: { timezone: 'UTC', intervals: [{ every: '31622400s' }] }, firstUserMessage: 'Go.' },
+    },
+  },
+  'agents.schedules.resume': { ids: [first.agents, first.schedules] },
+  'agents.schedules.pause': { ids: [first.agents, first.schedules] },
+  'agentPools.activate': { ids: [first.agent_pools] },
+  'widgetSessions.deleteTenant': { query: { tenantId: 'shop' } },
+  'widgetSessions.create': {
+    body: { spec: { widgetId: first.widgets, tenant: { id: 'shop' }, subject: { id: 'one' } } },
+  },
+  'widgets.create': { body: { metadata, spec: { agentId: first.agents, originAllowlist: [url] } } },
+});
+
+/** What takes things away comes last: parts before wholes, and later resources before those that they use. */
+function inWorkableOrder(routes) {
+  const removes = ({ name }) => /\.(delete|remove|revoke|cancel)|workspaceAdmin.archive/.test(name);
+  const rankOf = ({ name, kinds }) => {
+    if (/^tenants|deleteTenant|workspaceAdmin.archive/.test(name)) return 9;
+    return name.endsWith('.delete') && name !== 'toolSetAuth.delete' ? 5 - kinds.length : 0;
+  };
+  const last = routes
+    .filter(removes)
+    .toReversed()
+    .toSorted((a, b) => rankOf(a) - rankOf(b));
+  return [...routes.filter((route) => !removes(route)), ...last];
+}
 
 it('leaves one event for each audited request that succeeds, and none for any other', async () => {
   const operator = await server.operator();
-  const { metadata } = await operator.post('/v1/account/workspaces', { metadata: { name: 'audited' }, spec: {} });
-  const party = await furnish(server, operator, metadata.id, 'audited');
+  const workspace = await operator.post('/v1/account/workspaces', { metadata: { name: 'audited' }, spec: {} });
+  const party = await furnish(server, operator, workspace.metadata.id, 'audited');
+  const first = { ...party.ids };
   const targets = new Map(AUDITED_ACTIONS.map(({ name, target }) => [name, target]));
   const routes = sampledRoutes().filter(({ method, scope }) => method !== 'GET' && scope !== 'public');
 
-  const [expected, failed] = [[], []];
+  const [done, refused] = [[], []];
   operator.headers['x-request-id'] = 'every-route';
-  for (const route of routes.toSorted((a, b) => orderOf(a) - orderOf(b))) {
-    const { status, body } = await sendSample(party, route);
-    if (targets.has(route.name))
-      (status < 300 ? expected : failed).push(
-        status < 300
-          ? route.name
-          : route.name + JSON.stringify(body.details?.[0]?.fieldViolations ?? body.message) + '\n',
-      );
+  for (const route of inWorkableOrder(routes)) {
+    const { status, body } = await sendSample(party, route, partsFor(party, first)[route.name]);
+    if (!targets.has(route.name)) continue;
+    (status < 300 ? done : refused).push(route.name);
+    if (status >= 300) console.log(route.name, JSON.stringify(body.details?.[0]?.fieldViolations ?? body.message));
+    const kind = route.path.split('/').at(-1);
+    if (status < 300 && kind in { ...party.ids, secrets: '' } && kind !== 'workspaces')
+      party.ids[kind] = body?.metadata?.id ?? body?.profileId;
   }
   const events = await trail('request=every-route');
-  console.log(expected.length, failed.join(' '));
-  expect(events.map(({ action }) => action)).toEqual(expected);
-  const mistargeted = events.filter(({ action, target }) => target?.id.split('_')[0] !== targets.get(action));
-  expect(mistargeted).toEqual([]);
-  expect(expected.length).toBeGreaterThan(50);
+  expect.soft(events.map(({ action }) => action)).toEqual(done);
+  expect.soft(events.filter(({ action, target }) => target?.id.split('_')[0] !== targets.get(action))).toEqual([]);
+  expect(JSON.stringify(events)).not.toMatch(new RegExp(`hidden|${MODEL_KEY}`));
+  // These need more setting up, and have tests of their own.
+  expect(refused).toEqual([
+    'profiles.logout',
+    'objectives.approveToolCall',
+    'objectives.denyToolCall',
+    'connections.confirm',
+    'connections.revoke',
+  ]);
 });
 
 it('forgets events after CADENYA_AUDIT_DAYS, and no others', async () => {

@@ -16,7 +16,11 @@ export class Log {
 
   constructor(settings: Settings) {
     const options = { level: settings.env.CADENYA_LOG_LEVEL, formatters: { level: (level: string) => ({ level }) } };
-    this.logger = pino(options, destination({ dest: 2, sync: true }));
+    // A log on a full disk loses lines, and must not take the server with it.
+    this.logger = pino(
+      options,
+      destination({ dest: 2, sync: true, maxLength: 2 ** 20 }).on('error', () => {}),
+    );
   }
 
   info(message: string, fields: object = {}): void {
