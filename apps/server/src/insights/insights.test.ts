@@ -29,6 +29,17 @@ it('counts volume, errors and latency, whatever text the log holds', async () =>
   }
 });
 
+it('counts an error that comes after its objective was first counted', async () => {
+  const agentId = await app.agent();
+  const objective = await app.run(agentId, [say('Hello.'), callTool('nothing')]);
+  const troubled = async () =>
+    (await app.api.get(`~/statistics?agentId=${agentId}`)).buckets.some(({ sampledWithErrors }) => sampledWithErrors);
+  expect(await troubled()).toBe(false);
+  await objective.continue('Go on.');
+  await objective.untilEvents('toolError');
+  expect(await troubled()).toBe(true);
+});
+
 it('lists the calls that wait for approval, until each is decided', async () => {
   const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
   const objective = await app.start(agentId, [

@@ -270,6 +270,11 @@ describe.concurrent('limits and output', () => {
     const list = (query) => app.api.all(`~/agents/${agentId}/feedback?${query}`);
     expect(await list('query=%25')).toMatchObject([{ info: { objective: { id: good.id } } }]);
     expect(await list('sentiment=FEEDBACK_SENTIMENT_NEGATIVE')).toEqual(await app.api.all(`${poor.path}/feedback`));
+    const times = (await list('')).map(({ metadata }) => metadata.createdAt);
+    for (const time of ['0001-01-01T00:00:00.000Z', times[10], '9999-01-01T00:00:00.000Z']) {
+      expect(await list(`createdAfter=${time}`)).toHaveLength(times.filter((one) => one > time).length);
+      expect(await list(`createdBefore=${time}`)).toHaveLength(times.filter((one) => one < time).length);
+    }
     expect((await app.api.get(`~/agents/${agentId}/variations/${variationId}`)).info).toMatchObject({
       feedbackCount: 18,
       score: 0.95,

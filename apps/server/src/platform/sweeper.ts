@@ -12,6 +12,17 @@ const REST_MS = 3_600_000;
 /** A check that takes longer goes on beside the others, so that a large erasure does not delay a takeover. */
 const PATIENCE_MS = 250;
 
+/** Deletes or changes a bounded number of rows, so that no one statement is long. */
+type Batch = () => Promise<{ hasMore: boolean }>;
+
+/** Repeats a batch for half of a tick at most, which leaves the database time for requests. */
+export async function inBatches(batch: Batch): ReturnType<Batch> {
+  for (const deadline = Date.now() + SWEEP_MS / 2; ;) {
+    const { hasMore } = await batch();
+    if (!hasMore || Date.now() >= deadline) return { hasMore };
+  }
+}
+
 /** The checks that run at each tick, in one process of the deployment. Each is an indexed query and a few enqueues. */
 @Injectable()
 export class Sweeps {
@@ -22,10 +33,10 @@ export class Sweeps {
   }
 
   /** For a scan that no index serves. It runs at each tick while it says that there is more, and else once an hour. */
-  addHourly(name: string, sweep: () => Promise<{ hasMore: boolean }>): void {
+  addHourly(name: string, batch: Batch): void {
     let restsUntil = 0;
     this.add(name, async () => {
-      if (Date.now() >= restsUntil && !(await sweep()).hasMore) restsUntil = Date.now() + REST_MS;
+      if (Date.now() >= restsUntil && !(await inBatches(batch)).hasMore) restsUntil = Date.now() + REST_MS;
     });
   }
 }

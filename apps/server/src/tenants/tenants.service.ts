@@ -5,7 +5,7 @@ import { count, eq, ilike, inArray, or } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Database } from '../platform/database';
-import { Sweeps } from '../platform/sweeper';
+import { Sweeps, inBatches } from '../platform/sweeper';
 import { countsOf, likeText, mapPage } from '../resources/collection';
 import { metaOf } from '../resources/metadata';
 import { REVOKED } from '../widgets/collections';
@@ -22,7 +22,7 @@ export class TenantsService {
     private readonly database: Database,
     sweeps: Sweeps,
   ) {
-    sweeps.add('tenant erasure', () => this.eraseSome());
+    sweeps.add('tenant erasure', () => inBatches(() => this.eraseSome()));
   }
 
   async list({ workspaceId }: WorkspaceCaller, { query: text, ...query }: ListQuery) {
@@ -61,13 +61,14 @@ export class TenantsService {
   }
 
   /** Objectives go in batches, so that no one statement is long. The tenant's row then takes the rest with it. */
-  private async eraseSome(): Promise<void> {
+  private async eraseSome() {
     const { db } = this.database;
-    for (const tenant of await db
+    const erasing = await db
       .select({ id: tenants.id })
       .from(tenants)
       .where(eq(tenants.state, 'STATE_ERASING'))
-      .limit(10)) {
+      .limit(10);
+    for (const tenant of erasing) {
       const some = db
         .select({ id: objectives.id })
         .from(objectives)
@@ -76,6 +77,7 @@ export class TenantsService {
       const { count: erased } = await db.delete(objectives).where(inArray(objectives.id, some));
       if (erased < ERASED_PER_SWEEP) await Tenants.remove(db, tenant);
     }
+    return { hasMore: erasing.length > 0 };
   }
 
   private async countBy(column: PgColumn, rows: { id: string }[]) {

@@ -1,17 +1,19 @@
 import { positionOfEventId } from '@cadenya/contract/ids';
-import { stringifyJson } from '@cadenya/contract/json';
+import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import { EgressError, type OutboundResponse, headerOf, readBody } from '@cadenya/egress';
 import type { EventEntry } from '@cadenya/loop';
 import {
   type DeliveryAttempt,
-  ObjectiveLog,
+  type ObjectiveRow,
   agents,
+  isAmong,
+  objectiveLog,
   objectives,
   type webhookDeliveries,
   workspaces,
 } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import { AccountSecrets } from '../accounts/account-secrets';
 import { snakeCase } from '../http/parse-input';
@@ -52,43 +54,60 @@ export const blankAttempt = (at: Date, webhookUrl = ''): DeliveryAttempt => ({
   responseContentLength: '0',
 });
 
-/** Makes one attempt at a delivery, by the Standard Webhooks specification. */
+/** Makes attempts at deliveries, by the Standard Webhooks specification. */
 @Injectable()
 export class WebhookSender {
   constructor(
     private readonly database: Database,
     private readonly links: MediaLinks,
-    private readonly log: ObjectiveLog,
     private readonly outbound: Outbound,
     private readonly secrets: AccountSecrets,
     private readonly snapshots: Snapshots,
   ) {}
 
-  /** It goes to the agent's URL of today, so one that was taken away gets nothing more. Undefined if there is none. */
-  async attempt({ id, accountId, workspaceId, objectiveId }: DeliveryRow): Promise<DeliveryAttempt | undefined> {
-    const [found] = await this.database.db
-      .select({ row: objectives, spec: agents.spec, revision: workspaces.revision })
-      .from(objectives)
-      .innerJoin(agents, eq(agents.id, objectives.agentId))
-      .innerJoin(workspaces, eq(workspaces.id, objectives.workspaceId))
-      .where(eq(objectives.id, objectiveId));
-    const url = found?.spec.webhookEventsUrl;
-    if (!url) return undefined;
-    const [{ row }, view] = [found, { accountId, workspaceId, revision: found.revision }];
-    const [[entry], { agent, variation }, { webhookEventsHmacSecret }, http] = await Promise.all([
-      this.log.read(objectiveId, positionOfEventId(idAs('objevt', id))! - 1, 1),
+  /**
+   * Reads all that some deliveries of one agent need, and gives the function that makes an attempt at one. They go to
+   * the agent's URL of today, so one that was taken away gets nothing more. The attempt is then undefined.
+   */
+  async prepare(deliveries: DeliveryRow[]): Promise<(delivery: DeliveryRow) => Promise<DeliveryAttempt | undefined>> {
+    const { db } = this.database;
+    const ids = deliveries.map(({ objectiveId }) => objectiveId);
+    const positions = deliveries.map(({ id }) => positionOfEventId(idAs('objevt', id)));
+    const [found, stored] = await Promise.all([
+      db
+        .select({ row: objectives, spec: agents.spec, revision: workspaces.revision })
+        .from(objectives)
+        .innerJoin(agents, eq(agents.id, objectives.agentId))
+        .innerJoin(workspaces, eq(workspaces.id, objectives.workspaceId))
+        .where(isAmong(objectives.id, ids)),
+      db.execute<{ entry: string | null }>(sql`
+        select (select entry from ${objectiveLog} where objective_id = wanted.id and position = wanted.at)
+        from unnest(${sql.param(ids)}::text[], ${sql.param(positions)}::int[]) with ordinality as wanted(id, at, place)
+        order by place`),
+    ]);
+    return async (delivery) => {
+      const owner = found.find(({ row }) => row.id === delivery.objectiveId);
+      const [url, { entry }] = [owner?.spec.webhookEventsUrl, stored[deliveries.indexOf(delivery)]!];
+      if (!owner || !url || !entry) return undefined;
+      return this.send(url, owner.row, owner.revision, parseJson(entry) as EventEntry);
+    };
+  }
+
+  private async send(url: string, row: ObjectiveRow, revision: number, entry: EventEntry): Promise<DeliveryAttempt> {
+    const view = { accountId: row.accountId, workspaceId: row.workspaceId, revision };
+    const [{ agent, variation }, { webhookEventsHmacSecret }, http] = await Promise.all([
       this.snapshots.get(row.snapshotId),
       this.secrets.of(view),
       this.outbound.forAnyHost(view),
     ]);
-    const objectiveEvent = presentEvent(row, entry as EventEntry, this.links);
+    const objectiveEvent = presentEvent(row, entry, this.links);
     const body = stringifyJson({
       type: `objective_event.${snakeCase(objectiveEvent.data.type)}`,
       timestamp: objectiveEvent.metadata.createdAt,
       data: { agent: agent.metadata, agentVariation: variation.metadata, objective: opMetaOf(row), objectiveEvent },
     });
 
-    const [webhookId, now] = [idAs('wh', id), new Date()];
+    const [webhookId, now] = [idAs('wh', entry.id), new Date()];
     const headers = {
       'content-type': 'application/json',
       'webhook-id': webhookId,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { callTool, gate, startApp, until, violationsIn } from '@cadenya/testing';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, expect, it } from 'vitest';
@@ -73,6 +74,27 @@ it.concurrent('lets a stuck endpoint hold up nothing else, and sends no more onc
   stuck.open({});
   expect((await slow.settled()).at(-1)).toMatchObject({ status: 'WEBHOOK_DELIVERY_STATUS_DISABLED', attemptCount: 0 });
   expect(slow.receiver.requests).toHaveLength(4);
+});
+
+it.concurrent('sends a backlog once each, and counts no attempt for what a slow answer kept waiting', async () => {
+  const backlog = gate();
+  let answered = 0;
+  const { agentId, receiver, settled } = await agentWithHook(async () => {
+    await backlog.opened;
+    if (++answered % 20 === 0) await sleep(300);
+    return {};
+  });
+  await Promise.all(Array.from({ length: 20 }, () => app.run(agentId, [])));
+  backlog.open();
+
+  const all = await settled();
+  expect(all).toHaveLength(100);
+  expect(new Set(all.map(({ status, attemptCount }) => `${status} ${attemptCount}`))).toEqual(
+    new Set(['WEBHOOK_DELIVERY_STATUS_COMPLETED 1']),
+  );
+  expect(receiver.requests.map(({ json }) => json.data.objectiveEvent.metadata.id).toSorted()).toEqual(
+    all.map(({ objectiveEventId }) => objectiveEventId),
+  );
 });
 
 it.concurrent('keeps no outbox for an agent with no webhook', async () => {

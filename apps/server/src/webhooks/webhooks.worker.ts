@@ -1,4 +1,4 @@
-import { type DeliveryAttempt, webhookDeliveries as deliveries } from '@cadenya/store';
+import { type DeliveryAttempt, isAmong, webhookDeliveries as deliveries } from '@cadenya/store';
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { and, eq, lte, sql } from 'drizzle-orm';
@@ -16,18 +16,29 @@ const RETRY_SECONDS = [5, 60, 600, 3600];
 /** Requests at once for one agent, in one process. A slow endpoint thus holds up only its own agent. */
 const LANES = 4;
 
+/** A lane claims twice as many each time while its endpoint keeps up, since queries cost more than quick requests. */
+const [BATCH_LIMIT, BATCH_MS] = [32, 250];
+
 /** A claim outlasts an attempt. If its process dies, the delivery simply becomes due again. */
 const CLAIM_SECONDS = (2 * ATTEMPT_MS) / 1000;
 
 const isDue = lte(deliveries.dueAt, sql`now()`);
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::float)`;
 
-function verdictOn(attempt: DeliveryAttempt | undefined, attemptCount: number) {
-  if (!attempt) return { status: 'WEBHOOK_DELIVERY_STATUS_DISABLED', attemptCount: attemptCount - 1 } as const;
-  if (attempt.httpStatusCode === 410) return { status: 'WEBHOOK_DELIVERY_STATUS_DISABLED' } as const;
-  if (!attempt.errorMessage) return { status: 'WEBHOOK_DELIVERY_STATUS_COMPLETED' } as const;
+interface Outcome extends Pick<DeliveryRow, 'id' | 'attemptCount'> {
+  lastAttempt?: DeliveryAttempt;
+  /** Either how it ended, or the seconds until it is due again. */
+  status?: DeliveryRow['status'];
+  wait?: number;
+}
+
+function outcomeOf({ id, attemptCount }: DeliveryRow, lastAttempt: DeliveryAttempt | undefined): Outcome {
+  const made = { id, attemptCount, lastAttempt };
+  if (!lastAttempt || lastAttempt.httpStatusCode === 410)
+    return { ...made, status: 'WEBHOOK_DELIVERY_STATUS_DISABLED' };
+  if (!lastAttempt.errorMessage) return { ...made, status: 'WEBHOOK_DELIVERY_STATUS_COMPLETED' };
   const wait = RETRY_SECONDS[attemptCount - 1];
-  return wait ? { dueAt: after(wait) } : ({ status: 'WEBHOOK_DELIVERY_STATUS_FAILED' } as const);
+  return wait ? { ...made, wait } : { ...made, status: 'WEBHOOK_DELIVERY_STATUS_FAILED' };
 }
 
 /** Empties the outbox. A job only opens lanes, each of which sends until nothing of its agent is due. */
@@ -65,11 +76,11 @@ export class WebhooksWorker extends QueueWorker {
     if (open === LANES) return;
     this.lanes.set(agentId, open + 1);
     try {
-      while (!this.stopping) {
-        const [delivery] = await this.claim(agentId);
-        if (!delivery) break;
+      for (let size = 1; !this.stopping;) {
+        const claimed = await this.claim(agentId, size);
+        if (claimed.length === 0) break;
         void this.openLane(agentId);
-        await this.deliver(delivery);
+        size = (await this.deliver(claimed)) ? Math.min(2 * claimed.length, BATCH_LIMIT) : 1;
       }
     } catch (error) {
       this.logger.warn('a webhook was not sent', error, { agentId });
@@ -80,31 +91,56 @@ export class WebhooksWorker extends QueueWorker {
     }
   }
 
-  private claim(agentId: string): Promise<DeliveryRow[]> {
+  private async claim(agentId: string, limit: number): Promise<DeliveryRow[]> {
     const { db } = this.database;
     const next = db
       .select({ id: deliveries.id })
       .from(deliveries)
       .where(and(eq(deliveries.agentId, agentId), isDue))
       .orderBy(deliveries.dueAt, deliveries.id)
-      .limit(1)
+      .limit(limit)
       .for('no key update', { skipLocked: true });
-    return db
+    const claimed = await db
       .update(deliveries)
       .set({ dueAt: after(CLAIM_SECONDS), attemptCount: sql`${deliveries.attemptCount} + 1` })
-      .where(sql`${deliveries.id} = (${next})`)
+      .where(sql`${deliveries.id} = any(array(${next}))`)
       .returning();
+    return claimed.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   }
 
-  private async deliver(delivery: DeliveryRow): Promise<void> {
-    const { id, attemptCount } = delivery;
-    const lastAttempt = await this.sender.attempt(delivery);
-    const verdict = verdictOn(lastAttempt, attemptCount);
-    const failure = 'dueAt' in verdict ? 'retrying' : 'abandoned';
-    if (lastAttempt) this.telemetry.webhookAttempted(lastAttempt.errorMessage ? failure : 'delivered');
-    await this.database.db
-      .update(deliveries)
-      .set({ lastAttempt, dueAt: null, ...verdict })
-      .where(and(eq(deliveries.id, id), eq(deliveries.attemptCount, attemptCount)));
+  /** Sends them in turn, and gives back those that it has no time for. False if its time ran out. */
+  private async deliver(claimed: DeliveryRow[]): Promise<boolean> {
+    const attempt = await this.sender.prepare(claimed);
+    const deadline = performance.now() + BATCH_MS;
+    const hasTime = () => performance.now() < deadline && !this.stopping;
+    const [unsent, outcomes] = [[...claimed], new Array<Outcome>()];
+    try {
+      do {
+        const delivery = unsent.shift()!;
+        const outcome = outcomeOf(delivery, await attempt(delivery));
+        outcomes.push(outcome);
+        if (!outcome.lastAttempt) continue;
+        const failure = outcome.wait ? 'retrying' : 'abandoned';
+        this.telemetry.webhookAttempted(outcome.lastAttempt.errorMessage ? failure : 'delivered');
+      } while (unsent.length > 0 && hasTime());
+    } finally {
+      await this.record([...outcomes, ...unsent.map(({ id, attemptCount }) => ({ id, attemptCount, wait: 0 }))]);
+    }
+    return hasTime();
+  }
+
+  /** A claim that led to no attempt is not counted. One that another worker has taken over is left to it. */
+  private async record(outcomes: Outcome[]): Promise<void> {
+    const rows = outcomes.map((one) => ({ ...one, lastAttempt: JSON.stringify(one.lastAttempt) }));
+    const ids = outcomes.map(({ id }) => id);
+    await this.database.db.execute(sql`
+      update ${deliveries} set
+        status = coalesce(o.status, ${deliveries.status}),
+        last_attempt = coalesce(o."lastAttempt", last_attempt),
+        attempt_count = attempt_count - (o."lastAttempt" is null)::int,
+        due_at = now() + make_interval(secs => o.wait)
+      from json_to_recordset(${JSON.stringify(rows)}::text::json)
+        as o(id text, "attemptCount" int, status text, wait float, "lastAttempt" text)
+      where ${isAmong(deliveries.id, ids)} and ${deliveries.id} = o.id and attempt_count = o."attemptCount"`);
   }
 }

@@ -158,13 +158,15 @@ export class SessionsService {
     });
   }
 
-  async delete({ workspaceId }: WorkspaceCaller, id: string): Promise<void> {
-    await Sessions.remove(this.database.db, await Sessions.get(this.database.db, workspaceId, id));
+  delete(caller: WorkspaceCaller, id: string): Promise<void> {
+    return this.database.transact(caller, async (tx) =>
+      Sessions.remove(tx, await Sessions.get(tx, caller.workspaceId, id)),
+    );
   }
 
-  deleteTenant({ workspaceId }: WorkspaceCaller, tenantId: string) {
-    return this.database.db.transaction(async (tx) => {
-      const tenant = await Tenants.named(tx, workspaceId, tenantId, 'tenant_id');
+  deleteTenant(caller: WorkspaceCaller, tenantId: string) {
+    return this.database.transact(caller, async (tx) => {
+      const tenant = await Tenants.named(tx, caller.workspaceId, tenantId, 'tenant_id');
       const some = tx
         .select({ id: widgetSessions.id })
         .from(widgetSessions)
@@ -188,9 +190,9 @@ export class SessionsService {
     });
   }
 
-  private async change({ workspaceId }: WorkspaceCaller, id: string, next: (row: SessionRow) => Partial<SessionRow>) {
-    const row = await this.database.db.transaction(async (tx) => {
-      const found = await Sessions.get(tx, workspaceId, id);
+  private async change(caller: WorkspaceCaller, id: string, next: (row: SessionRow) => Partial<SessionRow>) {
+    const row = await this.database.transact(caller, async (tx) => {
+      const found = await Sessions.get(tx, caller.workspaceId, id);
       const [locked = found] = await tx
         .select()
         .from(widgetSessions)

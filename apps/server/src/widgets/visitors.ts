@@ -5,6 +5,7 @@ import { and, eq, lt, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { bearerOf } from '../accounts/tokens';
+import { auditOfVisitor } from '../audit/request-audit';
 import { ApiError } from '../http/api-error';
 import { Database } from '../platform/database';
 import { MESSAGES_PER_SESSION, type SessionRow, isLive, keyIsGood, stateOf } from './collections';
@@ -41,6 +42,7 @@ export class Visitors {
   async of(request: FastifyRequest, scope?: Scope): Promise<Visitor> {
     const visitor = await this.withToken(bearerOf(request) ?? '', widgetOf(request).id);
     if (scope && !holdsScope(visitor.session.scopes, scope)) throw refused('SCOPE_MISSING', MISSING_SCOPE[scope]!);
+    visitor.caller.audit = auditOfVisitor(request, visitor);
     return visitor;
   }
 

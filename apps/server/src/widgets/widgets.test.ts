@@ -232,3 +232,22 @@ it("never gives a rebound widget's secrets to its earlier agent", async () => {
   await chat.approve(call);
   expect((await until(() => upstream.requests[0])).headers.authorization).toBe('Bearer token-of-loyal');
 });
+
+it('purges a session 30 days after its end, unless a conversation that it began is still stored', async () => {
+  const { visit, widget } = await setUp();
+  const sessions = {};
+  for (const name of ['expired', 'revoked', 'recent', 'live', 'talked']) sessions[name] = await visit(name);
+  await (await sessions.talked.chat([])).untilIdle();
+  const idOf = (name) => sessions[name].credentials.sessionId;
+  await app.api.post(`~/widget_sessions/${idOf('revoked')}:revoke`);
+  await app.server.kill();
+  await app.server.sql`update widget_sessions set created_at = now() - interval '40 days', last_active_at = null,
+    expires_at = case when id in (${idOf('expired')}, ${idOf('talked')}) then now() - interval '31 days'
+      when id = ${idOf('recent')} then now() - interval '29 days' else expires_at end
+    where widget_id = ${widget.metadata.id}`;
+  await app.server.start();
+
+  const left = () => app.api.all(`~/widget_sessions?widgetId=${widget.metadata.id}&sortOrder=asc`);
+  await until(async () => (await left()).length < 5);
+  expect((await left()).map(({ spec }) => spec.subject.id)).toEqual(['recent', 'live', 'talked']);
+});
