@@ -8,7 +8,9 @@ import { pointedAt } from './references';
 /** Keywords whose keys are the author's own names, which may look like any keyword. */
 const NAMED = new Set(['properties', 'schemas', 'definitions', '$defs', 'parameters', 'headers', 'responses']);
 const LEADS_TO_SCHEMAS = new Set(['schema', 'itemSchema', 'schemas', 'definitions']);
-const isUnused = (key: string) => /^(examples?|callbacks|webhooks|links|x-(?!gram$|speakeasy-mcp$).*)$/.test(key);
+const UNUSED = new Set(['example', 'examples', 'callbacks', 'webhooks', 'links']);
+const isUnused = (key: string) =>
+  key.startsWith('x-') ? key !== 'x-gram' && key !== 'x-speakeasy-mcp' : UNUSED.has(key);
 
 const fileOf = (url: URL) => url.href.split('#')[0]!;
 
@@ -63,6 +65,10 @@ class Bundler {
   /** Copies only what changes, so a document in one file comes back as it is. */
   private walk(node: unknown, at: Position): unknown {
     if (typeof node !== 'object' || node === null) return node;
+    if (Array.isArray(node)) {
+      const walked = node.map((member) => this.walk(member, at.named ? { ...at, named: false } : at));
+      return walked.every((member, index) => member === node[index]) ? node : walked;
+    }
     const owner = node as JsonObject;
     let result = owner;
     for (const key in owner) {
@@ -74,7 +80,7 @@ class Bundler {
         named: !at.named && NAMED.has(key),
       });
       if (walked === child) continue;
-      if (result === owner) result = Array.isArray(node) ? (node.slice() as unknown as JsonObject) : { ...owner };
+      if (result === owner) result = { ...owner };
       setOwn(result, key, walked);
     }
     if (at.inSchema && !at.named && result.discriminator) result = this.withMapping(result, at);
@@ -117,7 +123,7 @@ class Bundler {
       return beside;
     }
     if ('problem' in file) throw new DocumentError(file.problem);
-    if (!this.parsed.has(fileOf(url))) this.parsed.set(fileOf(url), parseData(file.bytes, 'the file'));
+    if (!this.parsed.has(fileOf(url))) this.parsed.set(fileOf(url), parseData(file.bytes, 'the file').data);
     const node = pointedAt(this.parsed.get(fileOf(url)), url.hash);
     if (node === undefined) throw new DocumentError('the file has nothing there');
 

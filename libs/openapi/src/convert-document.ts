@@ -30,10 +30,8 @@ export interface Conversion {
   securitySchemes: SecurityScheme[];
 }
 
-const extensionOf = (operation: JsonObject) => ({
-  ...objectAt(operation['x-speakeasy-mcp']),
-  ...objectAt(operation['x-gram']),
-});
+const extensionOf = ({ 'x-speakeasy-mcp': speakeasy, 'x-gram': gram }: JsonObject): JsonObject =>
+  speakeasy || gram ? { ...objectAt(speakeasy), ...objectAt(gram) } : {};
 
 function nameOf(operation: JsonObject, extension: JsonObject, key: string): string {
   const override = textAt(operation['x-speakeasy-name-override']);
@@ -92,7 +90,8 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
     );
     const title = textAt(extension.summary ?? node.summary).trim();
     const detail = textAt(extension.description ?? node.description).trim();
-    const headed = extension.description || detail.startsWith(title) ? detail : `${title}\n\n${detail}`.trim();
+    const headed =
+      extension.description || detail.startsWith(title) ? detail : title && detail ? `${title}\n\n${detail}` : title;
     const { accept, fields } = responses.describe(node);
     return {
       key,

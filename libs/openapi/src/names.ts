@@ -6,10 +6,13 @@ const NAME_LIMIT = 64;
 export const withHash = (name: string, identity: string) =>
   `${name.slice(0, NAME_LIMIT - 7)}_${hash('sha256', identity).slice(0, 6)}`;
 
-export const toolNameOf = (text: string) =>
-  text.replaceAll(/[^a-zA-Z0-9_-]+/g, '_').replaceAll(/^_+(?=.)|(?<=.)_+$/g, '');
+export function toolNameOf(text: string): string {
+  const name = text.replaceAll(/[^a-zA-Z0-9_-]+/g, '_');
+  return name.startsWith('_') || name.endsWith('_') ? name.replaceAll(/^_+(?=.)|(?<=.)_+$/g, '') : name;
+}
 
-export const argumentNameOf = (text: string) => text.replaceAll(/[^a-zA-Z0-9_.-]/g, '_') || '_';
+export const argumentNameOf = (text: string) =>
+  /^[\w.-]+$/.test(text) ? text : text.replaceAll(/[^a-zA-Z0-9_.-]/g, '_') || '_';
 
 export interface Candidate {
   name: string;

@@ -45,7 +45,7 @@ type Action = ReturnType<typeof parseOverlay>['actions'][number];
 export function parseOverlay(source: OverlaySource, label = 'The overlay') {
   const written = typeof source === 'string' ? Buffer.from(source) : source;
   const { data, error } = overlaySchema().safeParse(
-    written instanceof Uint8Array ? parseData(written, label) : written,
+    written instanceof Uint8Array ? parseData(written, label).data : written,
   );
   if (data) return data;
   const { path, message } = error.issues[0]!;

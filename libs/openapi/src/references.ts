@@ -17,7 +17,7 @@ export function pointedAt(root: unknown, fragment: string): unknown {
   if (!/^(#(\/|$)|$)/.test(fragment)) return undefined;
   let node = root;
   for (const token of fragment.replace(/^#\/$/, '').split('/').slice(1)) {
-    const key = unescape(token).replaceAll('~1', '/').replaceAll('~0', '~');
+    const key = /[%~]/.test(token) ? unescape(token).replaceAll('~1', '/').replaceAll('~0', '~') : token;
     node = typeof node === 'object' && node !== null ? getOwn(node as JsonObject, key) : undefined;
   }
   return node;

@@ -1,21 +1,40 @@
 import { type JsonObject, isObject, listAt, objectAt } from '@cadenya/contract/json';
+import { hasAny } from './keywords';
 import { isJsonType } from './media-types';
 import { DocumentError } from './operation';
 import { type References } from './references';
 
 const FIELD_LIMIT = 80;
 const DEPTH_LIMIT = 3;
+/** A property with none of these is a field with nothing under it. */
+const TELLING = new Set(['$ref', 'items', 'properties', 'allOf', 'oneOf', 'anyOf', 'writeOnly']);
+
+interface Field {
+  path: string;
+  schema?: JsonObject;
+}
+
+/** What one schema adds to the fields of an answer. */
+interface Outline {
+  /** Other schemas of the same value, or with the suffix `[]`, of its items. */
+  parts: { suffix: string; schema: JsonObject }[];
+  fields: Field[];
+  fieldsByPath: Map<string, Field[]>;
+}
 
 /** What documents say of their operations' answers. Many operations share a schema, so each is read once. */
 export class Responses {
   private readonly fields = new Map<unknown, string[]>();
+  private readonly outlines = new Map<JsonObject, Outline>();
 
   constructor(private readonly references: References) {}
 
   describe(operation: JsonObject): { accept?: string; fields?: string[] } {
     const responses = objectAt(operation.responses);
-    const status = Object.keys(responses).find((one) => one.startsWith('2'));
-    const success = responses[status ?? 'default'] ?? responses.default;
+    const success =
+      responses[200] ??
+      responses[Object.keys(responses).find((one) => one.startsWith('2')) ?? 'default'] ??
+      responses.default;
     const answer: { accept?: string; fields?: string[] } = {};
     try {
       const content = objectAt(this.references.follow(success).content);
@@ -36,28 +55,53 @@ export class Responses {
   /** Paths such as `total` and `items[].id`, the shallowest first. */
   private fieldsOf(root: JsonObject): string[] {
     const paths = new Set<string>();
-    const seen = new Set<unknown>();
-    let level: [path: string, schema: unknown][] = [['', root]];
+    const seen = new Set<Outline>();
+    let level = [{ path: '', schema: root }];
     for (let depth = 0; depth < DEPTH_LIMIT; depth++) {
       const next: typeof level = [];
-      for (const [path, schema] of level) {
-        if (!isObject(schema) || seen.has(schema)) continue;
-        seen.add(schema);
-        if (typeof schema.$ref === 'string') level.push([path, this.references.target(schema.$ref)]);
-        if (schema.items) level.push([`${path}[]`, schema.items]);
-        for (const parts of [schema.allOf, schema.oneOf, schema.anyOf])
-          if (parts) for (const part of listAt(parts)) level.push([path, part]);
-        const properties = objectAt(schema.properties);
-        for (const name in properties) {
-          const property = properties[name];
-          if (objectAt(property).writeOnly === true) continue;
-          const inner = path ? `${path}.${name}` : name;
-          if (paths.add(inner).size === FIELD_LIMIT) return [...paths];
-          if (depth + 1 < DEPTH_LIMIT) next.push([inner, property]);
+      for (const { path, schema } of level) {
+        const outline = this.outlineOf(schema);
+        if (seen.has(outline)) continue;
+        seen.add(outline);
+        for (const part of outline.parts) level.push({ path: path + part.suffix, schema: part.schema });
+        for (const field of this.fieldsAt(path, outline)) {
+          if (paths.add(field.path).size === FIELD_LIMIT) return [...paths];
+          if (field.schema) next.push(field as Required<Field>);
         }
       }
       level = next;
     }
     return [...paths];
+  }
+
+  /** The same schema is often at the same path of many answers, such as a user at `owner`. */
+  private fieldsAt(path: string, { fields, fieldsByPath }: Outline): Field[] {
+    if (!path || fields.length === 0) return fields;
+    let placed = fieldsByPath.get(path);
+    if (!placed) {
+      placed = fields.slice(0, FIELD_LIMIT).map((field) => ({ path: `${path}.${field.path}`, schema: field.schema }));
+      fieldsByPath.set(path, placed);
+    }
+    return placed;
+  }
+
+  private outlineOf(schema: JsonObject): Outline {
+    let outline = this.outlines.get(schema);
+    if (outline) return outline;
+    outline = { parts: [], fields: [], fieldsByPath: new Map() };
+    const { parts, fields } = outline;
+    const addPart = (part: unknown, suffix = '') => isObject(part) && parts.push({ suffix, schema: part });
+    if (typeof schema.$ref === 'string') addPart(this.references.target(schema.$ref));
+    addPart(schema.items, '[]');
+    for (const list of [schema.allOf, schema.oneOf, schema.anyOf])
+      if (list) for (const part of listAt(list)) addPart(part);
+    const properties = objectAt(schema.properties);
+    for (const path in properties) {
+      const property = objectAt(properties[path]);
+      if (!hasAny(property, TELLING)) fields.push({ path, schema: undefined });
+      else if (property.writeOnly !== true) fields.push({ path, schema: property });
+    }
+    this.outlines.set(schema, outline);
+    return outline;
   }
 }

@@ -1,7 +1,7 @@
 import type { SkippedOperation } from '@cadenya/contract';
 import { type JsonObject, setOwn } from '@cadenya/contract/json';
 import { redact } from '@cadenya/egress/redact';
-import { DocumentError, type ReferencedFiles, type SecurityScheme } from '@cadenya/openapi';
+import { DocumentError, type OperationTool, type ReferencedFiles, type SecurityScheme } from '@cadenya/openapi';
 import {
   type ConvertOptions,
   type OverlaySource,
@@ -51,15 +51,22 @@ function redactProse(node: unknown, hidden: string[], inSample = false): void {
   }
 }
 
+/** Field by field, which for many tools is several times as fast as taking the rest of an object. */
+function definitionOf(tool: OperationTool): OpenApiTool {
+  const { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, operation } = tool;
+  const binding = { type: 'openapi', operation } as const;
+  return { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, binding };
+}
+
 /** From a document's bytes to its tools. Throws a `DocumentError` if there is none. */
 export function importOpenApi(bytes: Uint8Array, options: ImportOptions = {}): ImportedTools {
   const { source, files, overlays = [], hidden = [] } = options;
-  const root = parseDocument(bytes);
+  const { document: root, refersOut } = parseDocument(bytes);
   const {
     document: whole = root,
     wanted = [],
     unresolved,
-  } = (source && files && bundleDocument(root, source, files)) ?? {};
+  } = refersOut && source && files ? bundleDocument(root, source, files) : {};
   if (wanted.length > 0) return { tools: [], skipped: [], securitySchemes: [], document: {}, warnings: [], wanted };
   if (hidden.length > 0) redactProse(whole, hidden);
   const { document, warnings } = applyOverlays(whole, overlays);
@@ -73,9 +80,7 @@ export function importOpenApi(bytes: Uint8Array, options: ImportOptions = {}): I
     );
   }
   return {
-    tools: tools.map(({ operation, ...tool }) =>
-      Object.assign(tool, { binding: { type: 'openapi', operation } as const }),
-    ),
+    tools: tools.map(definitionOf),
     skipped,
     securitySchemes,
     document,

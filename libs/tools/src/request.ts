@@ -54,7 +54,7 @@ function under(base: string | undefined, connection: Connection, pins: Pins, bui
   const headers = { ...own, ...set };
   if (built.body !== undefined && own['content-type']) headers['content-type'] = own['content-type'];
   if (own.cookie && set.cookie) headers.cookie = [...set.cookie, '; ', ...own.cookie];
-  return { ...built, ...address, headers };
+  return Object.assign(built, address, { headers });
 }
 
 export function requestOf(
@@ -69,7 +69,8 @@ export function requestOf(
       const { operation } = binding;
       const built = buildRequest(operation, values);
       const headers = Object.fromEntries(Object.entries(built.headers).map(([name, value]) => [name, [value]]));
-      const own = { ...built, headers, idempotencyHeader: operation.idempotencyHeader };
+      const { method, target, body } = built;
+      const own = { method, target, headers, body, idempotencyHeader: operation.idempotencyHeader };
       const request = under(connection.baseUrl || operation.serverUrl, connection, pins, own);
       addSecurity(request, operation, connection, pins);
       return request;

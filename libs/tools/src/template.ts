@@ -25,6 +25,7 @@ export function templateProblem(text: string): string | undefined {
 
 /** Fills in pinned values. What is filled in is never read as a template again. */
 export function parseTemplate(text: string, pins: Pins, escape = (value: string) => value): Template {
+  if (!text.includes('{{') && !text.includes('<<')) return text ? [text] : [];
   const template: Template = [];
   let end = 0;
   for (const match of text.matchAll(PLACEHOLDER)) {
