@@ -51,6 +51,9 @@ describe.each(MAJORS)('the official client %i', (major) => {
     for (const isError of [false, false, true])
       expect(await peer.call('refund', { order: 'A1' })).toMatchObject({ isError });
     expect(upstream.requestsTo('POST /refunds')).toHaveLength(2);
+    const trail = await app.server
+      .sql`select action from audit_events where target_name = 'refund' order by created_at desc limit 3`;
+    expect(trail.map(({ action }) => action)).toEqual(['toolCalls.deny', 'toolCalls.approve', 'toolCalls.approve']);
     expect(upstream.requests[0].headers['x-api-key']).toBe('the-upstream-key');
     expect(JSON.stringify(upstream.requests.map(({ headers }) => headers))).not.toContain(API_KEY);
   });
@@ -115,6 +118,17 @@ describe('API keys', () => {
       (await ping(setAddress(), (await app.server.key({ permissions: ['tools:manage', 'secrets:manage'] })).token))
         .status,
     ).toBe(403);
+  });
+
+  it('judges each of many requests that arrive together by its own key and workspace', async () => {
+    const elsewhere = addressOf('tool_sets', set.metadata.id, 'no-such-workspace');
+    const asked = Array.from({ length: 8 }, () => [
+      [setAddress(), API_KEY, 200],
+      [setAddress(), 'wrong', 401],
+      [elsewhere, API_KEY, 403],
+    ]).flat();
+    const answers = await Promise.all(asked.map(([url, token]) => ping(url, token)));
+    expect(answers.map(({ status }) => status)).toEqual(asked.map(([, , status]) => status));
   });
 
   it('lets no process repeat a write whose outcome is unknown', async () => {

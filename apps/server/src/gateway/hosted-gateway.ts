@@ -15,6 +15,7 @@ import {
 import { CallError } from '@cadenya/tools';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AuditTrail } from '../audit/audit-trail';
 import { Sandboxes } from '../discovery/sandboxes';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
@@ -53,6 +54,7 @@ export class HostedGateway implements OnModuleDestroy {
     private readonly calls: CallLog,
     private readonly revisions: Revisions,
     private readonly sandbox: Sandboxes,
+    private readonly trail: AuditTrail,
   ) {}
 
   /** It throws only before it has taken the reply over. */
@@ -61,7 +63,7 @@ export class HostedGateway implements OnModuleDestroy {
     const choosesVariation = caller.address.kind === 'agents' && !caller.context.subjectId;
     checkParameters(query, choosesVariation ? ['variation'] : []);
     const mode = selectMode(query);
-    const backend = await this.backendFor(caller, query);
+    const backend = await this.backendFor(request, caller, query);
     if (request.headers['mcp-session-id']) await this.listen();
     reply.hijack();
     await this.transport.handle(request.raw, reply.raw, backend, mode);
@@ -71,7 +73,11 @@ export class HostedGateway implements OnModuleDestroy {
     this.transport.close();
   }
 
-  private async backendFor(caller: McpCaller, query: URLSearchParams): Promise<Backend<HostedTool>> {
+  private async backendFor(
+    request: FastifyRequest,
+    caller: McpCaller,
+    query: URLSearchParams,
+  ): Promise<Backend<HostedTool>> {
     const { address, context, approves } = caller;
     const identity = `${address.id} ${caller.id} ${context.subjectId}`;
     const variation = caller.variationId ?? query.get('variation') ?? undefined;
@@ -96,6 +102,7 @@ export class HostedGateway implements OnModuleDestroy {
         return { ...checked, mayApprove: approves === 'anything' || approves === approver };
       },
       send: ({ stored }, prepared, callId, signal) => this.tools.send(current, stored, prepared, callId, signal),
+      decided: ({ name }, id, approved) => this.trail.decidedOverMcp(request, caller, { id, name }, approved),
       isInDoubt: (fingerprint) => this.calls.isInDoubt(caller, fingerprint),
       record: (call) => this.calls.add(caller, call),
       watch: (changed) => {
