@@ -19,7 +19,7 @@ const silent = new Proxy({}, { get: (_, name) => () => (name === 'child' ? silen
 /** Only requests are judged, so each operation's answers are replaced by an empty one that Prism need not invent. */
 async function startPrism(bytes) {
   // What a reference finds under another path must not make that path an operation.
-  const text = JSON.stringify(parseDocument(bytes)).replaceAll('"$ref":"#/paths/', '"$ref":"#/x-paths/');
+  const text = JSON.stringify(parseDocument(bytes).document).replaceAll('"$ref":"#/paths/', '"$ref":"#/x-paths/');
   const document = JSON.parse(text);
   const paths = (document['x-paths'] = document.paths);
   const operations = [];

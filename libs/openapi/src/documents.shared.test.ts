@@ -25,8 +25,8 @@ it.each([...indexOf('specs'), ...indexOf('specs', 'format')])(
 
 it.each(readdirSync(sharedPath('specs/overlay/compliant-sets')))('applies the compliant overlay %s', (name) => {
   const read = (file) => readShared('specs/overlay/compliant-sets', name, file);
-  const { document } = applyOverlays(parseDocument(read('openapi.yaml')), [read('overlay.yaml')]);
-  expect(document).toEqual(parseDocument(read('output.yaml')));
+  const { document } = applyOverlays(parseDocument(read('openapi.yaml')).document, [read('overlay.yaml')]);
+  expect(document).toEqual(parseDocument(read('output.yaml')).document);
 });
 
 describe.each(['v1.0', 'v1.1'])('Overlay %s', (version) => {

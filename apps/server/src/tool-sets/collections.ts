@@ -1,4 +1,5 @@
-import { toolSetEvents, toolSets, tools } from '@cadenya/store';
+import { type Queries, toolSetEvents, toolSets, tools } from '@cadenya/store';
+import { type SQL, and, eq } from 'drizzle-orm';
 import { wrongState } from '../http/api-error';
 import { Collection } from '../resources/collection';
 
@@ -13,6 +14,16 @@ export const ToolSetEvents = new Collection(toolSetEvents, {
   prefix: 'toolsetevt',
   parent: toolSetEvents.toolSetId,
 });
+
+/** A set's tools without their metadata, which in a large set takes longer to read than all the rest. */
+export function briefRowsOf(db: Queries, toolSetId: string, where?: SQL) {
+  const { id, key, name, definitionHash, requiresApproval, state, held, edits } = tools;
+  return db
+    .select({ id, key, name, definitionHash, requiresApproval, state, held, edits })
+    .from(tools)
+    .where(and(eq(tools.toolSetId, toolSetId), where))
+    .orderBy(id);
+}
 
 export function refuseIfManaged(set: ToolSetRow): void {
   if (set.clientToolsAgentId) throw wrongState("This tool set holds an agent's client tools, and cannot be changed.");

@@ -11,7 +11,7 @@ import {
 } from '@cadenya/tools';
 import { eq, sql } from 'drizzle-orm';
 import { fieldsIn } from './adapter';
-import { type ToolRow, type ToolSetRow, Tools } from './collections';
+import { type ToolRow, type ToolSetRow, Tools, briefRowsOf } from './collections';
 import { type ImportedTool, edited, factsOf } from './definitions';
 import { definitionsOf, writeDefinitions } from './write-version';
 
@@ -31,13 +31,6 @@ async function writeTools(tx: Queries, set: ToolSetRow, changed: Next[]): Promis
       requires_approval = excluded.requires_approval, state = excluded.state, held = excluded.held, updated_at = now()`);
 }
 
-/** Only what a sync looks at. The rest of a row, its dates above all, would take longer to read than all of this. */
-function rowsOf(tx: Queries, set: ToolSetRow) {
-  const { id, key, name, definitionHash, requiresApproval, state, held, edits } = tools;
-  const columns = { id, key, name, definitionHash, requiresApproval, state, held, edits };
-  return tx.select(columns).from(tools).where(eq(tools.toolSetId, set.id)).orderBy(id);
-}
-
 export const pinsOf = async (db: Queries, set: ToolSetRow) =>
   (await db.select().from(toolSetPins).where(eq(toolSetPins.toolSetId, set.id))).map(({ name }) => name);
 
@@ -55,7 +48,7 @@ export async function reconcile(
   const curation = fieldsIn(adapter);
   const curate = compileCuration(curation);
   const excluded = compileFilter(curation.excludeTools);
-  const current = new Map((await rowsOf(tx, set)).map((row) => [row.key, row]));
+  const current = new Map((await briefRowsOf(tx, set.id)).map((row) => [row.key, row]));
   const fresh = imported.filter(({ key, hash }) => current.get(key)?.definitionHash !== hash);
   const older = await definitionsOf(
     tx,
@@ -127,7 +120,7 @@ export async function reconcile(
 
 /** Applies a set's filters to the tools that it has, so that a change of policy does not wait for the source. */
 export async function recurate(tx: Queries, set: ToolSetRow, keepApprovals: boolean): Promise<void> {
-  const rows = (await rowsOf(tx, set)).filter(({ state }) => state !== 'STATE_ARCHIVED');
+  const rows = (await briefRowsOf(tx, set.id)).filter(({ state }) => state !== 'STATE_ARCHIVED');
   const definitions = await definitionsOf(
     tx,
     set.id,

@@ -320,6 +320,29 @@ it("follows references to trusted hosts only, with the set's overlays and variab
   expect((await api.attempt('GET', `${pathOf(set)}/rules`)).body.message).toContain('does not support tool set rules');
 });
 
+it('stores a large upload and its tools whole, though both travel in pieces', async () => {
+  const descriptions = Array.from({ length: 250 }, (_, index) => `${index} é\\\t${randomBytes(2500).toString('hex')}`);
+  const paths = descriptions.map((description, index) => [`/t${index}`, { get: { description } }]);
+  const uploadId = await app.upload(JSON.stringify(openApi(Object.fromEntries(paths))));
+  const set = await create('openapi', { type: 'uploadId', uploadId });
+  const tools = Object.values(await toolsOf(set));
+  expect(tools.map(({ spec }) => spec.description)).toEqual(descriptions);
+
+  // A rename is checked against definitions that are by now held in memory.
+  const renamed = await api.attempt('PATCH', tools[0].path, { metadata: { name: tools[249].metadata.name } });
+  expect(violationsIn(renamed)).toContain('already know another tool');
+});
+
+it('leaves an upload pending when its content cannot be stored', async () => {
+  const spec = { filename: 'file', contentType: 'text/plain', sizeBytes: '2' };
+  const { info } = await api.post('~/uploads', { metadata: { name: 'file' }, spec });
+  const put = async () =>
+    (await fetch(info.uploadUrl, { method: 'PUT', headers: { 'content-type': 'text/plain' }, body: 'ab' })).ok;
+  await app.server.sql`alter table upload_contents add constraint broken check (false) not valid`;
+  const first = await put().finally(() => app.server.sql`alter table upload_contents drop constraint broken`);
+  expect([first, await put(), await put()]).toEqual([false, true, false]);
+});
+
 it('moves to a new master key, and collects what nothing uses', async () => {
   const { server } = app;
   const upstream = await app.upstream(openApi({ '/a': get('a', 'one') }));

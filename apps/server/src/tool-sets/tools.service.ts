@@ -28,7 +28,7 @@ import { mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { metaOf } from '../resources/metadata';
 import { connectionOf, fieldsIn, hasSource, isJustInTime } from './adapter';
-import { type ToolRow, type ToolSetRow, ToolSets, Tools, refuseIfManaged } from './collections';
+import { type ToolRow, type ToolSetRow, ToolSets, Tools, briefRowsOf, refuseIfManaged } from './collections';
 import { edited, encode } from './definitions';
 import { type Literals, maskToolLiterals, withoutTool } from './literal-headers';
 import { SetCredentials } from './set-credentials';
@@ -36,12 +36,13 @@ import { editsOf, specOf, writtenTool } from './tool-edits';
 import { definitionsOf, writeDefinitions, writeVersion } from './write-version';
 
 type Routes = typeof routes.toolSets.tools;
+type Defined = Pick<ToolRow, 'definitionHash' | 'edits'>;
 
 const signatureOf = ({ name, description, parameters }: ToolDefinition) =>
   hash('sha256', JSON.stringify([name, description, parameters], sortedKeys));
 
 /** The tools of some rows, as their source gave them. */
-async function sourcesOf(db: Queries, set: ToolSetRow, rows: ToolRow[]): Promise<ToolDefinition[]> {
+async function sourcesOf(db: Queries, set: ToolSetRow, rows: Defined[]): Promise<ToolDefinition[]> {
   const definitions = await definitionsOf(
     db,
     set.id,
@@ -50,12 +51,12 @@ async function sourcesOf(db: Queries, set: ToolSetRow, rows: ToolRow[]): Promise
   return rows.map(({ definitionHash }) => definitions.get(definitionHash)!);
 }
 
-async function toolsOf(db: Queries, set: ToolSetRow, rows: ToolRow[]): Promise<ToolDefinition[]> {
+async function toolsOf(db: Queries, set: ToolSetRow, rows: Defined[]): Promise<ToolDefinition[]> {
   return (await sourcesOf(db, set, rows)).map((source, index) => edited(source, rows[index]!.edits));
 }
 
 async function refuseTakenName(tx: Queries, set: ToolSetRow, id: string, name: string): Promise<void> {
-  const others = await Tools.all(tx, set.id, and(ne(tools.id, id), ne(tools.state, 'STATE_ARCHIVED')));
+  const others = await briefRowsOf(tx, set.id, and(ne(tools.id, id), ne(tools.state, 'STATE_ARCHIVED')));
   if ((await toolsOf(tx, set, others)).some((tool) => tool.name === name))
     throw invalid('metadata.name', `models already know another tool of this set as ${name}`);
 }
@@ -188,7 +189,7 @@ export class ToolsService {
   }
 
   private async selectedBy(set: ToolSetRow, keys: string[]): Promise<string[]> {
-    const rows = await Tools.all(this.database.db, set.id);
+    const rows = await briefRowsOf(this.database.db, set.id);
     const all = await toolsOf(this.database.db, set, rows);
     return rows
       .filter((_, index) => overlaid(all[index]!, set.spec.overlays).keys.some((key) => keys.includes(key)))

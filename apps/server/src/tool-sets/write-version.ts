@@ -3,7 +3,7 @@ import { type Queries, type VersionManifest, toolDefinitions, toolSetVersions, t
 import type { ToolDefinition } from '@cadenya/tools';
 import { and, eq, sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
-import { compressQuickly } from '../uploads/large-values';
+import { COMPRESS_QUICKLY } from '../uploads/large-values';
 import { connectionOf, fieldsIn, isJustInTime } from './adapter';
 import type { ToolSetRow } from './collections';
 
@@ -45,7 +45,7 @@ export async function writeDefinitions(
   toolSetId: string,
   imported: { hash: string; definition: string }[],
 ): Promise<void> {
-  if (imported.length > READ_AT_ONCE) await compressQuickly(tx);
+  if (imported.length > READ_AT_ONCE) await tx.execute(COMPRESS_QUICKLY);
   // One text, split in SQL: it needs no escaping, as JSON holds no raw line break.
   const lines = (values: string[]) => sql`string_to_array(${values.join('\n')}, e'\n')`;
   for (let start = 0, end = 0; start < imported.length; start = end) {
@@ -90,7 +90,7 @@ export async function writeVersion(tx: Queries, set: ToolSetRow): Promise<ToolSe
   if (await tx.$count(toolSetVersions, and(isLast, sql`${toolSetVersions.manifest} = ${text}`))) return set;
   const versionId = newId('toolsetver');
   await tx.update(toolSetVersions).set({ retiredAt: new Date() }).where(isLast);
-  if (offered.length > READ_AT_ONCE) await compressQuickly(tx);
+  if (offered.length > READ_AT_ONCE) await tx.execute(COMPRESS_QUICKLY);
   await tx.insert(toolSetVersions).values({ id: versionId, toolSetId: set.id, manifest: sql`${text}` });
   await tx.update(toolSets).set({ versionId }).where(eq(toolSets.id, set.id));
   return { ...set, versionId };

@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import type { BodyOf, Upload, routes } from '@cadenya/contract';
 import { type Queries, uploadContents, uploads } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
@@ -12,6 +11,7 @@ import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
 import { Collection } from '../resources/collection';
 import { metaOf } from '../resources/metadata';
+import { completeUpload, readContent } from './large-values';
 
 type Row = typeof uploads.$inferSelect;
 
@@ -68,11 +68,8 @@ export class UploadsService {
         `Send what was declared: Content-Type ${contentType} and Content-Length ${sizeBytes}.`,
       );
     }
-    const content = await buffer(request);
-    await db.transaction(async (tx) => {
-      if (!(await this.advance(tx, row.id, 'UPLOAD_STATUS_PENDING', 'UPLOAD_STATUS_COMPLETE'))) throw spent;
-      await tx.insert(uploadContents).values({ uploadId: row.id, content });
-    });
+    const content = Buffer.concat((await request.toArray()) as Buffer[]);
+    if (!(await completeUpload(this.database.client, row.id, content))) throw spent;
   }
 
   /** Reads an upload that is free to use, or is `ownId`, which its reader has consumed before. */
@@ -85,14 +82,18 @@ export class UploadsService {
     const { db } = this.database;
     const row = await Uploads.named(db, workspaceId, reference, field);
     if (row.id !== ownId && row.status !== 'UPLOAD_STATUS_COMPLETE') throw notUsable(field, row);
-    const [stored] = await db.select().from(uploadContents).where(eq(uploadContents.uploadId, row.id));
-    if (!stored) throw notUsable(field, row);
-    return { id: row.id, content: stored.content };
+    const content = await readContent(this.database.client, row.id);
+    if (!content) throw notUsable(field, row);
+    return { id: row.id, content };
   }
 
   async consume(tx: Queries, id: string, field: string): Promise<void> {
-    if (!(await this.advance(tx, id, 'UPLOAD_STATUS_COMPLETE', 'UPLOAD_STATUS_CONSUMED')))
-      throw invalid(field, 'the upload has been used already');
+    const moved = await tx
+      .update(uploads)
+      .set({ status: 'UPLOAD_STATUS_CONSUMED' })
+      .where(and(eq(uploads.id, id), eq(uploads.status, 'UPLOAD_STATUS_COMPLETE')))
+      .returning({ id: uploads.id });
+    if (moved.length === 0) throw invalid(field, 'the upload has been used already');
   }
 
   /** Frees the bytes of an upload whose consumer is done with them. */
@@ -112,15 +113,6 @@ export class UploadsService {
         .returning({ id: uploads.id });
       for (const { id } of expired) await this.discard(tx, id);
     });
-  }
-
-  private async advance(tx: Queries, id: string, from: Row['status'], status: Row['status']): Promise<boolean> {
-    const moved = await tx
-      .update(uploads)
-      .set({ status })
-      .where(and(eq(uploads.id, id), eq(uploads.status, from)))
-      .returning({ id: uploads.id });
-    return moved.length > 0;
   }
 
   private async present(row: Row, uploadUrl: string): Promise<Upload> {
