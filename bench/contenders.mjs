@@ -50,7 +50,7 @@ export async function setUpAgent({ api }, standIns, { tools = TOOL_COUNT, variat
 }
 
 /** One run over HTTP, as users drive it. The answer is put together from the deltas. */
-export async function streamRun(serverUrl, prompt) {
+export async function streamRun(serverUrl, prompt, more) {
   const { body } = await request(`${serverUrl}/v1/workspaces/default/objectives:stream`, {
     method: 'POST',
     headers: { authorization: `Bearer ${API_KEY}` },
@@ -59,6 +59,7 @@ export async function streamRun(serverUrl, prompt) {
       firstUserMessage: prompt,
       metadata: { externalId: randomUUID() },
       includeDeltas: true,
+      ...more,
     }),
   });
   let answer = '';
@@ -71,7 +72,7 @@ export async function streamRun(serverUrl, prompt) {
   return answer;
 }
 
-export async function cadenya(standIns, { onRedis, ...agent } = {}) {
+export async function cadenya(standIns, { onRedis, objective, ...agent } = {}) {
   const [postgres, redis] = [await ownPostgres(), onRedis ? await startRedis() : undefined];
   const server = await startServer({
     ...postgres.env,
@@ -83,7 +84,7 @@ export async function cadenya(standIns, { onRedis, ...agent } = {}) {
     server,
     postgres,
     pids: [server.process.child.pid, postgres.pid, redis?.child.pid],
-    run: (load) => drive((prompt) => streamRun(server.url, prompt), load),
+    run: (load) => drive((prompt) => streamRun(server.url, prompt, objective), load),
     async stop() {
       await server.stop();
       await Promise.all([postgres.stop(), redis?.stop()]);

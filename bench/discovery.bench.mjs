@@ -4,12 +4,14 @@ import { printTable } from './measure.mjs';
 import { cpuPerRun, race } from './race.mjs';
 
 const variation = { progressiveDiscovery: {} };
+const clientTools = { definitions: [{ name: 'open_page', description: 'Opens a page.' }] };
 const [OFFERED, FEW, MANY] = ['20 tools, all offered', '20 tools under discovery', '1,200 tools under discovery'];
 
 const AGENTS = {
   [OFFERED]: (url) => cadenya(url),
   [FEW]: (url) => cadenya(url, { variation }),
   [MANY]: (url) => cadenya(url, { variation, tools: 1200 }),
+  'The same, with a client tool': (url) => cadenya(url, { variation, tools: 1200, objective: { clientTools } }),
 };
 
 export default () =>

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { cleanText } from '@cadenya/contract/json';
 import type { ToolOffer } from '@cadenya/models';
 import { toolSetPins, toolSets as storedSets } from '@cadenya/store';
@@ -71,6 +72,7 @@ function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used
 @Injectable()
 export class Toolboxes {
   private readonly boxes = new Cache<{ box: Toolbox; unlisted: StoredSnapshot['toolSets'] }>(CACHE_SIZE);
+  private readonly withClientTools = new Cache<Toolbox>(CACHE_SIZE / 5);
   private readonly ready = new LRUCache<string, true>({ max: CACHE_SIZE });
 
   constructor(
@@ -100,7 +102,10 @@ export class Toolboxes {
     if (context && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
     const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box.byName, llmNameOf(name)));
     if (kept.length === 0) return box;
-    return extended(box, await this.clientTools.of(snapshot.agent.metadata, kept), pinNames);
+    const make = async () => extended(box, await this.clientTools.of(snapshot.agent.metadata, kept), pinNames);
+    if (box !== shared.box) return make();
+    // Discovery keeps its work by the toolbox, which for a large one is most of a turn's cost.
+    return this.withClientTools.get(key + hash('sha256', JSON.stringify(kept)), make);
   }
 
   private async build({ toolSets }: StoredSnapshot, pinNames: string[]) {

@@ -47,6 +47,19 @@ describe('a turn', () => {
     });
   });
 
+  it('records the same events when its tools are already loaded, and still warns of a pin that fits nothing', async () => {
+    const { agentId } = await app.agentWithApi();
+    const kindsOf = async (body) =>
+      (await (await app.run(agentId, [say('Hello.')], body)).events()).map(
+        ({ data }) => data.stateChanged?.toState ?? data.notice?.key ?? data.type,
+      );
+    expect(await kindsOf()).toEqual(await kindsOf());
+    for (let count = 0; count < 2; count++)
+      expect(await kindsOf({ pinnedParameters: { nowhere: '1' } })).toContain('pinned_parameter_unmatched');
+    const created = await app.api.post('~/objectives', { agentId, firstUserMessage: 'Hello.' });
+    expect(created.state).toBe('OBJECTIVE_STATE_PENDING');
+  });
+
   it.each([
     ['AI_PROVIDER_OPENAI', 'openai.gpt-4-1', '/v1/responses'],
     ['AI_PROVIDER_ANTHROPIC', 'anthropic.claude-sonnet-4-5-20250929', '/v1/messages'],
