@@ -1,77 +1,17 @@
-import { Egress, parseNetwork } from '@cadenya/egress';
-import { listen, sseFrame } from '@cadenya/testing';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { connect } from './index';
-
-const egress = new Egress({ allowedNetworks: [parseNetwork('127.0.0.1')] });
-afterAll(() => egress.close());
-
-/** A provider whose server gives these answers in turn: frames, `{status, body}`, or a function of the response. */
-async function serving(kind, answers, access) {
-  const sent = [];
-  const server = await listen((request, response) => {
-    const answer = answers[Math.min(sent.length, answers.length - 1)];
-    sent.push(request.text && request.json);
-    if (answer.body) {
-      response.writeHead(answer.status ?? 200, { 'content-type': 'application/json', ...answer.headers });
-      return response.end(typeof answer.body === 'string' ? answer.body : JSON.stringify(answer.body));
-    }
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    return Array.isArray(answer) ? response.end(answer.map(sseFrame).join('')) : answer(response);
-  });
-  onTestFinished(server.close);
-  const http = egress.clientFor({ granted: new Set() });
-  const provider = await connect(kind, { http, baseUrl: server.url, apiKey: 'secret-key', ...access });
-  const ask = (messages = [HELLO], { id = 'm', capabilities = [], ...more } = {}) => {
-    const model = { providerModelId: id, maxOutputTokens: 0, capabilities };
-    return provider.complete({ model, settings: {}, system: 'Be brief.', messages, tools: [], ...more });
-  };
-  return { ask, sent, provider };
-}
-
-const HELLO = { role: 'user', text: 'Hello' };
-const reasons = (mode) => [{ type: 'reasoning', reasoning: { mode } }];
-const tool = (name, parameters = {}) => ({ name, description: '', parameters });
-const refusal = (message, status = 400, more) => ({ status, body: { error: { message, ...more } } });
-
-/** The conversation after a reply has been stored and its calls answered. */
-function after({ text = '', toolCalls = [{ name: 'f', arguments: '{}' }], replay }, result) {
-  const calls = toolCalls.map((call, index) => ({ ...call, id: `toolcall_${index}` }));
-  const results = calls.map(({ id, name }) => ({
-    role: 'tool',
-    callId: id,
-    name,
-    text: 'ok',
-    isError: false,
-    ...result,
-  }));
-  return JSON.parse(JSON.stringify([HELLO, { role: 'assistant', text, toolCalls: calls, replay }, ...results]));
-}
-
-const chat = (...deltas) => [
-  ...deltas.map((delta) => ({ choices: [{ delta }] })),
-  { choices: [{ finish_reason: 'stop' }] },
-];
-const responses = (...output) => [{ type: 'response.completed', response: { output } }];
-const gemini = (...parts) => [{ candidates: [{ content: { parts }, finishReason: 'STOP' }] }];
-const claude = (...blocks) => [
-  {
-    type: 'message_start',
-    message: { usage: { input_tokens: 5, cache_read_input_tokens: 90, cache_creation_input_tokens: 5 } },
-  },
-  ...blocks.flatMap(([content_block, ...deltas], index) => [
-    { type: 'content_block_start', index, content_block },
-    ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
-  ]),
-  { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 7 } },
-];
-const EMPTY = {
-  openai: responses(),
-  anthropic: claude(),
-  gemini: gemini(),
-  openrouter: chat(),
-  openaiCompatible: chat(),
-};
+import { describe, expect, it } from 'vitest';
+import {
+  EMPTY,
+  HELLO,
+  after,
+  chat,
+  claude,
+  gemini,
+  reasons,
+  refusal,
+  responses,
+  serving,
+  tool,
+} from '../../testing/src/provider-stand-in';
 
 describe('Anthropic', () => {
   const thinking = (text, signature) => [
@@ -111,6 +51,14 @@ describe('Anthropic', () => {
     const { ask, sent } = await serving('anthropic', [thoughtful, stale, claude()]);
     await ask(after(await ask()));
     expect(sent[2].messages[1].content.map(({ type }) => type)).toEqual(['tool_use', 'tool_use']);
+  });
+
+  it('asks for the version of the API that takes sampling settings, only when there are any', async () => {
+    const { ask, sent, headers } = await serving('anthropic', [claude()]);
+    for (const settings of [{ temperature: 0 }, { topP: 0.5 }, { topK: 3 }, { topK: 0 }])
+      await ask([HELLO], { settings });
+    expect(sent).toMatchObject([{ temperature: 0 }, { top_p: 0.5 }, { top_k: 3 }, {}]);
+    expect(headers.map((one) => one['anthropic-version'] === '2023-06-01')).toEqual([true, true, true, false]);
   });
 
   it('keeps the digits of a long integer in a reply that is not streamed', async () => {
@@ -191,6 +139,22 @@ describe('Gemini', () => {
     expect(sent[1].contents[2].parts.map((part) => part.functionResponse.id)).toEqual(['toolcall_0', 'toolcall_1']);
   });
 
+  it('falls back on the stand-in when a reply says that a signature is missing', async () => {
+    const signed = gemini({ functionCall: { name: 'f' }, thoughtSignature: 's' });
+    const missing = [{ candidates: [{ finishReason: 'MISSING_THOUGHT_SIGNATURE' }] }];
+    const { ask, sent } = await serving('gemini', [signed, missing, gemini({ text: 'Done.' })]);
+    expect((await ask(after(await ask()))).text).toBe('Done.');
+    expect(sent[2].contents[1].parts[0].thoughtSignature).toBe('skip_thought_signature_validator');
+  });
+
+  it('lists a temperature only for the models that heed it', async () => {
+    const ids = ['2.5-pro', '3.5-flash', '3.5-flash-lite', '3.8-flash', '4-neon'];
+    const models = ids.map((id) => ({ name: `models/gemini-${id}`, supportedGenerationMethods: ['generateContent'] }));
+    const listed = await (await serving('gemini', [{ body: { models } }])).provider.listModels();
+    const heeds = listed.map(({ capabilities }) => capabilities.some(({ type }) => type === 'temperature'));
+    expect(heeds).toEqual([true, true, false, false, false]);
+  });
+
   it('counts thoughts as output, and says when a prompt was blocked', async () => {
     const usageMetadata = { promptTokenCount: 9, candidatesTokenCount: 2, thoughtsTokenCount: 3 };
     const { ask } = await serving('gemini', [[{ promptFeedback: { blockReason: 'SAFETY' }, usageMetadata }]]);
@@ -250,6 +214,23 @@ describe('Chat Completions', () => {
     const { ask, sent } = await serving('openaiCompatible', [chat({ reasoning_content: 'Hm.' }, call)]);
     await ask(after(await ask()));
     expect(sent[1].messages[2]).toMatchObject({ reasoning_content: 'Hm.', tool_calls: [{ extra_content }] });
+  });
+
+  it('returns the reasoning of a reply with no calls too, if there are tools', async () => {
+    const { ask, sent } = await serving('openaiCompatible', [chat({ reasoning_content: 'Hm.' }, { content: 'Hi' })]);
+    await ask([...after(await ask([HELLO], { tools: [tool('f')] })), HELLO]);
+    expect(sent[1].messages[2]).toEqual({ role: 'assistant', content: 'Hi', reasoning_content: 'Hm.' });
+  });
+
+  it("uses the output limit's newer name once a server asks for it", async () => {
+    const renamed = refusal("'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.");
+    const { ask, sent } = await serving('openaiCompatible', [renamed, chat()]);
+    for (const maxOutputTokens of [50, 60]) await ask([HELLO], { settings: { maxOutputTokens } });
+    expect(sent.map((body) => [body.max_tokens, body.max_completion_tokens])).toEqual([
+      [50, _],
+      [_, 50],
+      [_, 60],
+    ]);
   });
 
   it("joins OpenRouter's pieces of reasoning and returns them", async () => {
@@ -356,6 +337,7 @@ describe('a call that the output limit or a filter stopped', () => {
     ['anthropic', { body: { content: [use({ order: 'a' })], usage: {}, stop_reason: 'max_tokens' } }],
     ['openai', [{ type: 'response.incomplete', response: incomplete }]],
     ['openaiCompatible', [named, { choices: [{ finish_reason: 'length' }] }]],
+    ['openaiCompatible', [named, { choices: [{ finish_reason: 'model_length' }] }]],
   ])('is not passed off as whole by %s (%#)', async (kind, answer) => {
     const { ask } = await serving(kind, [answer]);
     const [call] = (await ask()).toolCalls;
@@ -365,58 +347,5 @@ describe('a call that the output limit or a filter stopped', () => {
   it('leaves the calls before it alone', async () => {
     const { ask } = await serving('anthropic', [claude([use({})], [use({})]).with(-1, stopped('max_tokens'))]);
     expect((await ask()).toolCalls.map((call) => call.arguments)).toEqual(['{}', '{']);
-  });
-});
-
-describe('failures', () => {
-  const inStream = (error) => [{ type: 'error', error }];
-  const busy = (headers) => ({ ...refusal('Slow down', 429), headers });
-
-  it.each([
-    ['anthropic', refusal('prompt is too long: 210000 tokens > 200000 maximum'), { failure: 'context_too_long' }],
-    ['openai', inStream({ code: 'context_length_exceeded', message: 'Too much' }), { failure: 'context_too_long' }],
-    ['gemini', refusal('The input token count (9) exceeds the maximum'), { failure: 'context_too_long' }],
-    [
-      'openaiCompatible',
-      refusal("This model's maximum context length is 8192 tokens"),
-      { failure: 'context_too_long' },
-    ],
-    [
-      'openaiCompatible',
-      { status: 400, body: { object: 'error', message: 'Over the maximum context length' } },
-      { failure: 'context_too_long' },
-    ],
-    [
-      'openaiCompatible',
-      { status: 400, body: [refusal('The input token count (9) is too high').body] },
-      { failure: 'context_too_long' },
-    ],
-    ['openai', inStream({ type: 'invalid_request_error', code: 'rate_limit_exceeded' }), { retryable: true }],
-    ['gemini', refusal('Not valid', 400, { details: [{ reason: 'API_KEY_INVALID' }] }), { failure: 'credentials' }],
-    ['openai', refusal('No money', 429, { code: 'insufficient_quota' }), { retryable: false }],
-    ['anthropic', inStream({ type: 'overloaded_error', message: 'Overloaded' }), { retryable: true }],
-    ['anthropic', inStream({ type: 'billing_error', message: 'No credit' }), { retryable: false }],
-    ['openrouter', [{ error: { code: 502, message: 'Gone' } }], { retryable: true }],
-    ['anthropic', busy({ 'retry-after': '7' }), { retryable: true, retryAfterMs: 7000 }],
-    ['openai', busy({ 'retry-after-ms': '250' }), { retryAfterMs: 250 }],
-    ['openrouter', busy({ 'retry-after': 'Fri, 01 Jan 2100 00:00:00 GMT' }), { retryAfterMs: expect.any(Number) }],
-    ['gemini', refusal('Quota', 429, { details: [{ retryDelay: '1.5s' }] }), { retryAfterMs: 1500 }],
-    ['gemini', refusal('Bad key secret-key', 403), { failure: 'credentials' }],
-  ])('reads %s: %j', async (kind, answer, expected) => {
-    const { ask } = await serving(kind, [answer]);
-    await expect(ask()).rejects.toMatchObject(expected);
-  });
-
-  function keepAlive(response) {
-    const timer = setInterval(() => response.write(': still here\n\n'), 20);
-    response.on('close', () => clearInterval(timer));
-  }
-
-  it.each([
-    ['goes silent', (response) => response.write(sseFrame(chat({ content: 'Hel' })[0]))],
-    ['sends only keep-alives', keepAlive],
-  ])('gives up on a stream that %s', async (_, answer) => {
-    const { ask } = await serving('openrouter', [answer], { stallTimeoutMs: 100 });
-    await expect(ask()).rejects.toMatchObject({ retryable: true });
   });
 });

@@ -1,5 +1,10 @@
 import Anthropic, { type ClientOptions } from '@anthropic-ai/sdk';
-import type { ContentBlock, Message as Reply, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
+import type {
+  ContentBlock,
+  MessageCreateParams,
+  Message as Reply,
+  RawMessageStreamEvent,
+} from '@anthropic-ai/sdk/resources/messages';
 import type { ModelInfo } from '@anthropic-ai/sdk/resources/models';
 import { specified } from '@cadenya/contract';
 import { stringifyJson } from '@cadenya/contract/json';
@@ -95,6 +100,14 @@ function thinkingOf(request: CompletionRequest, maxTokens: number) {
   return { thinking: { type: 'enabled', budget_tokens: budget } };
 }
 
+/** The version of the API that the SDK asks for refuses sampling settings, whatever the model. This one takes them. */
+const SAMPLING_VERSION = { 'anthropic-version': '2023-06-01' };
+
+const samplingOf = ({ settings: { temperature, topP, topK } }: CompletionRequest) =>
+  temperature === undefined && topP === undefined && !topK
+    ? undefined
+    : { temperature, top_p: topP, top_k: topK || undefined };
+
 function bodyOf(request: CompletionRequest): string {
   const { model, settings, system, tools } = request;
   const maxTokens = settings.maxOutputTokens || model.maxOutputTokens || DEFAULT_MAX_TOKENS;
@@ -108,13 +121,12 @@ function bodyOf(request: CompletionRequest): string {
       stream: settings.streamingEnabled !== false,
       max_tokens: maxTokens,
       system: system.trim() ? [{ type: 'text', text: system, cache_control }] : undefined,
-      temperature: settings.temperature,
-      top_p: settings.topP,
-      top_k: settings.topK || undefined,
       stop_sequences: settings.stopSequences?.length ? settings.stopSequences : undefined,
       cache_control,
       ...thinkingOf(request, maxTokens),
-    },
+      ...samplingOf(request),
+      // So that a member which a newer SDK's version of the API has dropped fails the build.
+    } satisfies Partial<Record<keyof MessageCreateParams, unknown>>,
     {
       tools: tools.length > 0 ? toolsJson(tools, Boolean(cache_control)) : undefined,
       messages: turnsJson(turns, 'content'),
@@ -177,7 +189,12 @@ async function complete(client: AnthropicClient, request: CompletionRequest): Pr
 
   await post(
     client,
-    { path: '/v1/messages', body: bodyOf(request), signal: request.signal },
+    {
+      path: '/v1/messages',
+      body: bodyOf(request),
+      signal: request.signal,
+      headers: samplingOf(request) && SAMPLING_VERSION,
+    },
     {
       whole: (whole: Reply) => (reply = whole),
       event(event: StreamEvent) {

@@ -13,6 +13,7 @@ import {
   type Message,
   type Provider,
   type ProviderAccess,
+  type ProviderError,
   type ToolOffer,
   type ToolRequest,
 } from './provider';
@@ -54,6 +55,9 @@ interface Carried {
 }
 
 const MISTRAL = /mi[sx]tral|(code|dev|mini|magi)stral|pixtral/i;
+
+/** Why a reply ended that the server, not the model, gave up: in OpenRouter's, vLLM's and DeepSeek's words. */
+const GIVEN_UP = new Set(['error', 'abort', 'aborted', 'insufficient_system_resource']);
 
 const originOf = (model: string) => `chat:${model}`;
 
@@ -226,18 +230,19 @@ export async function completeChat(
     { path: '/chat/completions', body: bodyOf(request, extras), signal: request.signal },
     { event: read, whole: read, done: () => (finish ??= completion.text || calls.length > 0 ? 'stop' : undefined) },
   );
-  if (!finish || finish === 'error') throw cutOff();
+  if (!finish || GIVEN_UP.has(finish)) throw cutOff();
 
   const carried: Carried = { fields: {}, calls: calls.map((call) => call.extra_content) };
   if (details.length > 0) carried.fields.reasoning_details = details;
-  // Plain reasoning is wanted back only while the model is still working through its calls.
-  else if (reasoningField && calls.length > 0) carried.fields[reasoningField] = completion.reasoning;
+  // Most want plain reasoning back only with its calls. DeepSeek refuses a request with tools if any reply lacks it.
+  else if (reasoningField && (calls.length > 0 || (reasoningField === 'reasoning_content' && request.tools.length > 0)))
+    carried.fields[reasoningField] = completion.reasoning;
   const carries = Object.keys(carried.fields).length > 0 || carried.calls.some(Boolean);
   return {
     ...completion,
     toolCalls: calls.map(({ name, arguments: text }) => ({ name, arguments: text })),
     replay: carries ? { origin: originOf(request.model.providerModelId), data: carried } : undefined,
-    truncated: finish === 'length',
+    truncated: finish === 'length' || finish === 'model_length',
     notices: finish === 'content_filter' ? withheld(finish) : undefined,
   };
 }
@@ -245,10 +250,24 @@ export async function completeChat(
 /** Any server that speaks OpenAI's Chat Completions. Nothing is known of its models, so every setting is passed on. */
 export function openAiCompatible(access: ProviderAccess): Provider {
   const client = new OpenAiClient(access);
+  let hasNewerLimit = false;
+  const attempt = (request: CompletionRequest) => {
+    const { settings } = request;
+    const limit = hasNewerLimit && {
+      max_tokens: undefined,
+      max_completion_tokens: settings.maxOutputTokens || undefined,
+    };
+    return guarded(access, () => completeChat(client, request, { reasoning_effort: effortOf(settings), ...limit }));
+  };
   return {
     maxTools: OPENAI_MAX_TOOLS,
     complete: (request) =>
-      guarded(access, () => completeChat(client, request, { reasoning_effort: effortOf(request.settings) })),
+      attempt(request).catch((error: ProviderError) => {
+        // OpenAI's reasoning models, as on Azure, take only the limit's newer name, which other servers may ignore.
+        if (error.failure !== 'invalid_request' || !/use .max_completion_tokens/i.test(error.message)) throw error;
+        hasNewerLimit = true;
+        return attempt(request);
+      }),
     listModels: () =>
       guarded(access, async () => {
         type Listed = { id: string; context_length?: number; max_model_len?: number; context_window?: number };

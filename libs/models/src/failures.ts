@@ -1,16 +1,21 @@
-import { isObject } from '@cadenya/contract/json';
+import { isObject, objectAt } from '@cadenya/contract/json';
 import { EgressError, redact } from '@cadenya/egress';
 import { type Notice, type ProviderAccess, ProviderError, type ProviderFailure } from './provider';
 
 const TOO_LONG =
   /context.(length|window|size|limit)|(prompt|input) is too long|input token count|maximum (model|prompt) length/i;
 
+/** A single request that is over an account's tokens for a minute. It is a 429, but only a shorter one can pass. */
+const OVER_THE_RATE = /request too large for/i;
+/** Gemini answers a wrong key with 400, and OpenAI and Anthropic an account that may spend no more with 429. */
+const NO_ACCESS = /API_KEY_INVALID|insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(reached|exceeded)/;
+
 /** What the kinds of error that arrive inside a stream would have been as a status. */
 const STATUS_OF_KIND: [RegExp, number][] = [
   [/rate_limit/i, 429],
   [/authentication|permission|billing|api_key/i, 401],
   [/not_found/i, 404],
-  [/invalid|context_length|policy|image|too_large|BadRequest/i, 400],
+  [/invalid|context_length|policy|image|too_large|mismatch|BadRequest/i, 400],
 ];
 
 export const cutOff = () => new ProviderError('unavailable', "The model's reply broke off before its end.");
@@ -26,21 +31,22 @@ function read(given: unknown) {
   const body: unknown = Array.isArray(given) ? given[0] : given;
   const inner = isObject(body) && body.error ? body.error : body;
   if (!isObject(inner)) return { message: typeof inner === 'string' ? inner : undefined, kind: '' };
-  const details = Array.isArray(inner.details) ? inner.details.filter(isObject) : [];
+  const details = [inner.details].flat().filter(isObject);
   // OpenRouter says only "Provider returned error", and passes on that provider's answer.
-  const passedOn = isObject(inner.metadata) ? inner.metadata.raw : undefined;
+  const { raw: passedOn, flagged_input: flagged } = objectAt(inner.metadata);
   const texts = (...values: unknown[]) => values.filter((value) => typeof value === 'string').join(' ');
   return {
     message: texts(inner.message, passedOn) || undefined,
-    kind: texts(inner.code, inner.type, ...details.map(({ reason }) => reason)),
+    kind: texts(inner.code, inner.type, ...details.map((one) => one.reason ?? one.error_code)),
+    isFlagged: flagged !== undefined,
     status: typeof inner.code === 'number' && inner.code >= 400 ? inner.code : undefined,
     delayMs: Number.parseFloat(texts(...details.map(({ retryDelay }) => retryDelay))) * 1000 || undefined,
   };
 }
 
 function failureOf(status: number, kind: string, message: string): ProviderFailure {
-  // Gemini answers a wrong key with 400, and OpenAI an empty account with 429.
-  if ([401, 402, 403].includes(status) || /API_KEY_INVALID|insufficient_quota/.test(kind)) return 'credentials';
+  if ([401, 402, 403].includes(status) || NO_ACCESS.test(kind)) return 'credentials';
+  if (status === 429 && OVER_THE_RATE.test(message)) return 'context_too_long';
   if (status === 404) return 'not_found';
   if (status === 413 || ([400, 422, 500].includes(status) && TOO_LONG.test(`${kind} ${message}`)))
     return 'context_too_long';
@@ -49,11 +55,21 @@ function failureOf(status: number, kind: string, message: string): ProviderFailu
   return status >= 500 || [408, 409, 429].includes(status) ? 'unavailable' : 'invalid_request';
 }
 
+/** Once a stream has begun there is no header for it, so OpenAI names the wait in its message. */
+function delayIn(message: string): number | undefined {
+  const [, amount, unit] = /try again in ([\d.]+) ?(ms|s)/i.exec(message) ?? [];
+  return Number(amount) * (unit === 'ms' ? 1 : 1000) || undefined;
+}
+
 /** An error that came after the answer had begun with 200. */
 export function failedInStream(body: unknown): ProviderError {
   const { message = 'no reason given', kind, status, delayMs } = read(body);
   const implied = status ?? STATUS_OF_KIND.find(([pattern]) => pattern.test(kind))?.[1] ?? 500;
-  return new ProviderError(failureOf(implied, kind, message), `The model failed: ${message}`, delayMs);
+  return new ProviderError(
+    failureOf(implied, kind, message),
+    `The model failed: ${message}`,
+    delayMs ?? delayIn(message),
+  );
 }
 
 function retryAfterOf(headers: Headers | undefined): number | undefined {
@@ -75,12 +91,14 @@ function classify(error: unknown, host: string): ProviderError {
         )
       : new ProviderError('unavailable', `The request to ${host} failed: ${thrown.message}`);
   }
-  const { message = thrown.message.replace(/^\d+ /, ''), kind, delayMs } = read(thrown.error);
-  return new ProviderError(
-    failureOf(thrown.status, kind, message),
-    `${host} answered HTTP ${thrown.status}: ${message}`,
-    retryAfterOf(thrown.headers) ?? delayMs,
-  );
+  const { message = thrown.message.replace(/^\d+ /, ''), kind, delayMs, isFlagged } = read(thrown.error);
+  const wait = retryAfterOf(thrown.headers) ?? delayMs;
+  const advice = thrown.headers?.get('x-should-retry');
+  let failure = isFlagged ? 'refused' : failureOf(thrown.status, kind, message);
+  // OpenRouter's 402 with a wait means only that too many requests are under way for the balance.
+  if (advice === 'true' || (thrown.status === 402 && wait)) failure = 'unavailable';
+  else if (advice === 'false' && failure === 'unavailable') failure = 'refused';
+  return new ProviderError(failure, `${host} answered HTTP ${thrown.status}: ${message}`, wait);
 }
 
 /** Runs a request, turning whatever it throws into a `ProviderError` with the credentials taken out. */

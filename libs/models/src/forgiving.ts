@@ -1,3 +1,4 @@
+import { estimateUsage } from './estimate-usage';
 import { type FittedTool, fitTool, withTrueNames } from './fit-tools';
 import { NO_MEDIA, resultFor } from './media';
 import { memoized } from './memoized';
@@ -87,7 +88,13 @@ export function forgiving(provider: Provider): Provider {
         // Once a turn is enough.
         if (retries > 0 || messages.at(-1)?.role === 'user') notices.push(...leftOut);
         notices.push(...(reply.notices ?? []));
-        return { ...reply, toolCalls: callsOf(reply).map((call) => withTrueNames(call, offered)), notices };
+        const toolCalls = callsOf(reply).map((call) => withTrueNames(call, offered));
+        return {
+          ...reply,
+          toolCalls,
+          usage: reply.usage?.inputTokens ? reply.usage : estimateUsage(request, reply),
+          notices,
+        };
       } catch (error) {
         if (!(error instanceof ProviderError) || retries === RETRY_LIMIT) throw error;
         if (error.failure !== 'invalid_request' && error.failure !== 'not_found') throw error;

@@ -46,6 +46,7 @@ interface Signatures {
 /** Google's documented stand-in for the signature of a call that another model made. */
 const NO_SIGNATURE = 'skip_thought_signature_validator';
 const BEFORE_GEMINI_3 = /gemini-[12]\b/;
+const IGNORES_SAMPLING = /gemini-(3\.5-flash-lite|3\.([6-9]|\d\d)|[4-9]\b)/;
 const OTHER_USES = /tts|image|audio|live|embedding|computer-use|robotics/;
 const MEDIA = /^(image\/(png|jpeg|webp|heic|heif)|audio\/(wav|mp3|mpeg|aiff|aac|ogg|flac))$/;
 const BUDGETS = { NONE: 0, LOW: 2048, MEDIUM: 8192, HIGH: 24_576 };
@@ -156,6 +157,8 @@ async function complete(client: PlainClient, request: CompletionRequest): Promis
   if (!finish) throw cutOff();
   if (/MALFORMED|UNEXPECTED_TOOL_CALL/.test(finish))
     throw new ProviderError('unavailable', `The model wrote a tool call that Gemini could not read (${finish}).`);
+  if (finish === 'MISSING_THOUGHT_SIGNATURE')
+    throw new ProviderError('invalid_request', `Gemini misses a thought signature (${finish}).`);
   const signed = signatures.text || signatures.calls.some(Boolean);
   return {
     ...completion,
@@ -173,7 +176,8 @@ function factsOf(model: Listed): ModelFacts {
     maxInputTokens: model.inputTokenLimit ?? 0,
     maxOutputTokens: model.outputTokenLimit ?? 0,
     capabilities: [
-      ...capabilities('temperature', 'topP', 'topK', 'maxOutputTokens', 'streaming'),
+      ...(IGNORES_SAMPLING.test(id) ? [] : capabilities('temperature', 'topP', 'topK')),
+      ...capabilities('maxOutputTokens', 'streaming'),
       stopSequences(5),
       ...(model.thinking ? [reasoning(BEFORE_GEMINI_3.test(id) ? 'MODE_BUDGET' : 'MODE_ADAPTIVE')] : []),
     ],

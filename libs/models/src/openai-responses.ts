@@ -126,7 +126,8 @@ async function complete(client: OpenAiClient, request: CompletionRequest, summar
     { path: '/responses', body: bodyOf(request, summarizes), signal: request.signal },
     {
       whole: (whole: Reply) => (reply = whole),
-      event(event: ResponseStreamEvent) {
+      event(event: ResponseStreamEvent & { error?: unknown }) {
+        if (event.error) throw failedInStream(event);
         switch (event.type) {
           case 'response.output_text.delta':
           case 'response.refusal.delta':

@@ -2,6 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { parseJson } from '@cadenya/contract/json';
 import { type OutboundResponse, headerOf, readBody, readChunks } from '@cadenya/egress';
 import { createParser } from 'eventsource-parser';
+import { cutOff } from './failures';
 import { type ProviderAccess, ProviderError } from './provider';
 
 const REPLY_LIMIT_BYTES = 64 * 2 ** 20;
@@ -24,8 +25,9 @@ const fetchThrough =
     return new Response(bytes.length > 0 ? bytes : null, { status: answer.status, headers: headersOf(answer) });
   };
 
-const headersOf = (answer: OutboundResponse) =>
-  new Headers(['content-type', 'retry-after', 'retry-after-ms'].map((name) => [name, headerOf(answer, name)]));
+const HEADERS_READ = ['content-type', 'retry-after', 'retry-after-ms', 'x-should-retry'];
+
+const headersOf = (answer: OutboundResponse) => new Headers(HEADERS_READ.map((name) => [name, headerOf(answer, name)]));
 
 /** The options that every SDK client gets. All are explicit, because the SDKs otherwise read the environment. */
 export const clientOptions = (access: ProviderAccess) =>
@@ -130,13 +132,22 @@ interface ReplyReader<Event, Whole> {
   done?(): void;
 }
 
+interface Post {
+  path: string;
+  body: string;
+  signal: AbortSignal | undefined;
+  /** In place of the client's own. */
+  headers?: Record<string, string>;
+}
+
 export async function post<Event, Whole>(
   client: Client,
-  { path, body, signal }: { path: string; body: string; signal: AbortSignal | undefined },
+  { path, body, signal, headers: overrides }: Post,
   reader: ReplyReader<Event, Whole>,
 ): Promise<void> {
   const { http, stallTimeoutMs: idleTimeoutMs = STALL_TIMEOUT_MS } = client.access;
-  const { url, headers } = await client.targetOf(path);
+  const { url, headers: usual } = await client.targetOf(path);
+  const headers = overrides ? { ...usual, ...overrides } : usual;
   const answer = await http({ url, method: 'POST', headers, body, signal, idleTimeoutMs });
   if (answer.status !== 200 || !headerOf(answer, 'content-type').includes('text/event-stream'))
     return reader.whole((await jsonOf(answer)) as Whole);
@@ -147,7 +158,7 @@ export async function post<Event, Whole>(
     onEvent({ event, data }) {
       if (!data || event === 'ping' || event === 'keepalive') return;
       progressed = true;
-      if (data === '[DONE]') reader.done?.();
+      if (data.startsWith('[DONE]')) reader.done?.();
       else reader.event(JSON.parse(data) as Event);
     },
   });
@@ -163,6 +174,11 @@ export async function post<Event, Whole>(
     else if (Date.now() - progressedAt > idleTimeoutMs * KEEP_ALIVE_FACTOR)
       throw new ProviderError('unavailable', 'The model stalled: the provider sent nothing but keep-alives.');
   });
-  // Some servers leave out the blank line after the last event.
-  parser.feed('\n\n');
+  try {
+    // Some servers leave out the blank line after the last event.
+    parser.feed('\n\n');
+  } catch (error) {
+    // A proxy that loses its upstream may end the body cleanly, in the middle of an event.
+    throw error instanceof SyntaxError ? cutOff() : error;
+  }
 }

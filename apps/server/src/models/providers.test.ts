@@ -163,3 +163,15 @@ describe('swapping models', () => {
     expect(objective.modelRequests()[2].contents[1].parts[0].thoughtSignature).toBe('skip_thought_signature_validator');
   });
 });
+
+it('keeps maxCostCents on a server that reports no usage', async () => {
+  const call = { id: 'a', function: { name: 'getOrder', arguments: '{"id":"1"}' } };
+  const delta = { content: 'word '.repeat(300), tool_calls: [call] };
+  const unmetered = { frames: [{ choices: [{ delta, finish_reason: 'tool_calls' }] }] };
+  const variation = { modelConfig: { modelId: MODELS.OPENROUTER }, constraints: { maxCostCents: 1 } };
+  const objective = await run(await app.agent({ toolSets: [toolSet], variation }), Array(5).fill(unmetered));
+
+  expect(await objective.payloads('notice')).toMatchObject([{ message: expect.stringContaining('maxCostCents') }]);
+  // Each reply is about 500 tokens, at 15 dollars a million.
+  expect(objective.modelRequests()).toHaveLength(2);
+});

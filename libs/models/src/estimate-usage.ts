@@ -1,0 +1,24 @@
+import type { Usage } from '@cadenya/contract';
+import { memoized } from './memoized';
+import type { Completion, CompletionRequest, Message, ToolOffer, ToolRequest } from './provider';
+
+/** English prose has about four. Fewer keeps a cost limit on the safe side, and suits JSON and other scripts. */
+const BYTES_PER_TOKEN = 3;
+const TOKENS_PER_MEDIUM = 1600;
+
+const tokensOf = (text: string) => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+const textOf = (calls: ToolRequest[]) => calls.map((call) => call.name + call.arguments).join('');
+
+const ofTools = memoized((tools: readonly ToolOffer[]) => tokensOf(JSON.stringify(tools)));
+
+const ofMessage = memoized(
+  (message: Message) =>
+    tokensOf(message.role === 'assistant' ? message.text + textOf(message.toolCalls) : message.text) +
+    (message.role === 'tool' ? (message.media?.length ?? 0) * TOKENS_PER_MEDIUM : 0),
+);
+
+/** For a server that reports no usage, on which a cost limit would never be reached and compaction never begin. */
+export const estimateUsage = ({ system, tools, messages }: CompletionRequest, reply: Completion): Usage => ({
+  inputTokens: messages.reduce((sum, message) => sum + ofMessage(message), tokensOf(system) + ofTools(tools)),
+  outputTokens: reply.usage?.outputTokens || tokensOf(reply.reasoning + reply.text + textOf(reply.toolCalls)),
+});
