@@ -1,3 +1,4 @@
+import { mcpClient } from '@cadenya/gateway/testing';
 import {
   APPROVE_WRITES,
   MODEL_KEY,
@@ -135,6 +136,21 @@ it("tells who approved and who denied which call, a visitor and a sub-agent's ca
       actor: { type: 'ACTOR_TYPE_VISITOR', id: session.id },
       details: { objectiveId: id, subjectId: expect.stringMatching(/^subj_/) },
     },
+  ]);
+});
+
+it('tells who answered a question over MCP', async () => {
+  const { metadata } = await app.toolSet(await app.upstream(), APPROVE_WRITES);
+  const key = await app.server.key({ permissions: ['mcp:call', 'mcp:approve'] });
+  const answers = [true, false];
+  const address = `${app.server.url}/v1/workspaces/default/tool_sets/${metadata.id}/mcp`;
+  const peer = await mcpClient(2, address, { token: key.token, answer: () => answers.shift() });
+  for (const order of ['a', 'b']) await peer.call('refund', { order });
+  const events = (await trail('action=toolCalls')).filter(({ details }) => details.addressId === metadata.id);
+  const told = { actor: { type: 'ACTOR_TYPE_MCP_CLIENT', id: key.id }, target: { name: 'refund' } };
+  expect(events).toMatchObject([
+    { action: 'toolCalls.approve', ...told },
+    { action: 'toolCalls.deny', ...told },
   ]);
 });
 
