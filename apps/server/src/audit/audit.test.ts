@@ -59,6 +59,7 @@ it('tells who changed a secret, from where, and which fields, but never their va
       actor: { type: 'ACTOR_TYPE_API_KEY', id: key.id, profile: { name: 'test' }, address: '127.0.0.1' },
       target: { id: made.metadata.id, name: 'STRIPE' },
     });
+    expect(event.details).toEqual({});
   }
   expect(await trail('request=deploy-1234')).toEqual([events[1]]);
   const dump = await app.server.dump();
@@ -92,6 +93,7 @@ it('follows a person from their invitation to their logout, with what they were 
     ['workspaceAdmin.setRole', 'ACTOR_TYPE_PERSON', 'operator', 'ROLE_APPROVER'],
     ['workspaceAdmin.createResetLink', 'ACTOR_TYPE_PERSON', 'operator', undefined],
   ]);
+  expect(done[0].details).toEqual({ id: account.workspaces[0].id });
   const theirs = await trail(`actor=${profileId}`);
   expect(theirs.slice(1).map(({ action, target }) => `${action} ${target.name}`)).toEqual([
     'profiles.login laptop',

@@ -20,6 +20,7 @@ export const audited = <T>({ audit }: Audited, tx: Queries, change: (tx: Queries
 export interface Touched {
   id: string;
   name?: unknown;
+  externalId?: unknown;
 }
 
 /** By transaction: the resources that an audited change has read or written so far. */

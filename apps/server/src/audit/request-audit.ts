@@ -28,6 +28,19 @@ const grantAt = (body: unknown, path: string) =>
     .map((one) => valueAt(one, 'workspaceId') ?? one)
     .join(' ');
 
+const OWN_ID = /^[a-z]+_[0-9A-Z]{26}$/;
+
+/** The path's references as ids. An external id is the caller's own text, which may have to be erased later. */
+function idsInPath({ params }: FastifyRequest, touched: Touched[], target?: Touched): Details {
+  const { workspaceId: _, ...references } = params as Details;
+  const ids = Object.entries(references).flatMap(([name, given]) => {
+    const named = [target, ...touched].find((row) => row?.externalId === given.replace(/^external_id:/, ''));
+    const id = OWN_ID.test(given) ? given : (name !== 'id' && valueAt(target, name)) || named?.id;
+    return typeof id === 'string' ? [[name, id] as const] : [];
+  });
+  return Object.fromEntries(ids);
+}
+
 export const decisionOf = (approved: boolean) => (approved ? 'toolCalls.approve' : 'toolCalls.deny');
 
 /** Who asked, and from where. It is read early, since a socket that has closed no longer knows its peer. */
@@ -72,14 +85,17 @@ class RequestAudit implements Audit {
     const result = await change();
 
     const { action, route, request } = this;
-    const { workspaceId: _, ...params } = request.params as Details;
     const isTarget = (row?: Partial<Touched>) => row?.id?.startsWith(`${action.target}_`);
-    const target = [result as Touched | undefined, ...touched].find(isTarget) ?? { id: params.id };
-    const before = route.method === 'PATCH' ? touched.find(({ id }) => id === target.id) : undefined;
+    const found = [result as Touched | undefined, ...touched].find(isTarget);
+    const { id, ...others } = idsInPath(request, touched, found);
+    // A tenant's name is among what its erasure removes.
+    const target = { id: found?.id ?? id, name: action.target === 'tenant' ? undefined : found?.name };
+    const before = route.method === 'PATCH' ? touched.find((row) => row.id === target.id) : undefined;
     const fields = this.fields(before);
     const granted = GRANTS.filter((path) => fields.some((field) => `${path}.`.startsWith(`${field}.`)));
     const values = granted.map((path) => [path, grantAt(request.body, path)] as const);
-    const details = { ...params, ...Object.fromEntries(values.filter(([, value]) => value)) };
+    const holders = { ...others, ...(id && id !== target.id && { id }) };
+    const details = { ...holders, ...Object.fromEntries(values.filter(([, value]) => value)) };
     await tx.insert(auditEvents).values(eventOf(this.origin, action.name, target, details, fields));
     this.written = true;
     return result;

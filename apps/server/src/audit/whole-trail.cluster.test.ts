@@ -98,14 +98,13 @@ it('leaves one event for each audited request that succeeds, and none for any ot
     const { status, body } = await sendSample(party, route, partsFor(party, first)[route.name]);
     if (!targets.has(route.name)) continue;
     (status < 300 ? done : refused).push(route.name);
-    if (status >= 300) console.log(route.name, JSON.stringify(body.details?.[0]?.fieldViolations ?? body.message));
     const kind = route.path.split('/').at(-1);
     if (status < 300 && kind in { ...party.ids, secrets: '' } && kind !== 'workspaces')
       party.ids[kind] = body?.metadata?.id ?? body?.profileId;
   }
   const events = await trail('request=every-route');
-  expect.soft(events.map(({ action }) => action)).toEqual(done);
-  expect.soft(events.filter(({ action, target }) => target?.id.split('_')[0] !== targets.get(action))).toEqual([]);
+  expect(events.map(({ action }) => action)).toEqual(done);
+  expect(events.filter(({ action, target }) => target?.id.split('_')[0] !== targets.get(action))).toEqual([]);
   expect(JSON.stringify(events)).not.toMatch(new RegExp(`hidden|${MODEL_KEY}`));
   // These need more setting up, and have tests of their own.
   expect(refused).toEqual([
