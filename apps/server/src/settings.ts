@@ -58,6 +58,7 @@ const Environment = z
       .pipe(z.array(z.enum(['api', 'worker'], 'must list api, worker or both')).min(1))
       .default(['api', 'worker']),
     CADENYA_PUBLIC_URL: webUrl.optional(),
+    CADENYA_WIDGET_URL: webUrl.optional(),
     CADENYA_ALLOW_NETWORKS: list.pipe(z.array(network)).default([]),
     CADENYA_LEASE_SECONDS: number(1, 3600).default(15),
     CADENYA_SYNC_SECONDS: number(1, 2_592_000).default(3600),

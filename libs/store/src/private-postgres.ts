@@ -15,9 +15,9 @@ export class PrivatePostgresError extends Error {}
 
 export interface PrivatePostgres {
   address: DatabaseAddress;
-  stop(): Promise<void>;
+  stop: () => Promise<void>;
   /** Stops it and, if this start made it, deletes it. */
-  abandon(): Promise<void>;
+  abandon: () => Promise<void>;
 }
 
 const USER = 'cadenya';

@@ -6,10 +6,14 @@ import { Snippet, State } from '../ui/bits';
 import { NAME } from './fields';
 import { type Kind, crud, move } from './kind';
 
-const embed = ({ metadata }: Widget) => (
+/** The script is beside the widgets, whose address may be another than the console's. */
+const scriptOf = (info: Widget['info']) =>
+  `${/^(.*)\/widgets\/\w+$/.exec(info?.baseUrl ?? '')?.[1] ?? baseUrl}/widget.js`;
+
+const embed = ({ metadata, info }: Widget) => (
   <Stack>
     <Snippet label="1. In your page">
-      {`<script src="${baseUrl}/widget.js"></script>\n<cadenya-chat session-url="/chat-session" launcher></cadenya-chat>`}
+      {`<script src="${scriptOf(info)}"></script>\n<cadenya-chat session-url="/chat-session" launcher></cadenya-chat>`}
     </Snippet>
     <Snippet label="2. In your backend, at POST /chat-session">
       {`const session = await client.widgetSessions.create({

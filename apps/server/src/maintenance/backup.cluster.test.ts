@@ -98,6 +98,7 @@ describe("the oldest release's backup", () => {
         restore(bytes, { DATABASE_URL: '', CADENYA_MASTER_KEY: '', CADENYA_DATA_DIR: data }),
         restore(edited(/"version":\d/, '"version":9')),
         restore(edited('"name":"accounts"', '"name":"pg_authid"')),
+        restore(edited(/\t\d{4}-/, '\tyear-')),
         restore(bytes, source),
       ]),
     ).toMatchObject(
@@ -108,6 +109,7 @@ describe("the oldest release's backup", () => {
         'There is no master key',
         'newer than this program',
         'not those of any release',
+        'The database refused',
         'is not empty',
       ].map(refusal),
     );
@@ -131,7 +133,7 @@ describe("the oldest release's backup", () => {
       await Promise.all([
         cadenya(['backup', file], { env: source }),
         cadenya(again, { env: { ...source, CADENYA_MASTER_KEY: newKey() } }),
-        cadenya(again, { env: await emptyDatabase() }),
+        emptyDatabase().then((env) => cadenya(again, { env })),
         inShell('ulimit -f 4; "$@"', again, source),
         inShell('"$@" > /dev/full', ['backup', '-'], source),
       ]),

@@ -57,6 +57,9 @@ function address({ env }: Settings): Verdict {
     : warn(`${env.CADENYA_PUBLIC_URL} is not HTTPS, so keys and passwords travel in clear. Put TLS in front.`);
 }
 
+const notMadeYet = (settings: Settings) =>
+  ok(`The first start makes ${placeOf(settings)}, on PostgreSQL ${programsFor(settings.env.CADENYA_DATA_DIR).major}.`);
+
 async function postgres(sql: Sql, settings: Settings): Promise<Verdict> {
   const rows = await sql<{ name: string; setting: string }[]>`select name, setting from pg_settings`;
   const of = Object.fromEntries(rows.map(({ name, setting }) => [name, setting]));
@@ -114,7 +117,7 @@ async function work(sql: Sql): Promise<Verdict> {
 }
 
 /** Looks at all that a start would, and at what goes wrong later. It migrates nothing and changes no data. */
-export async function* examine(environment: NodeJS.ProcessEnv): AsyncGenerator<Finding> {
+export async function* examine(environment: NodeJS.ProcessEnv): AsyncGenerator<Finding, void, void> {
   let settings: Settings;
   try {
     settings = Settings.from(environment);
@@ -136,12 +139,7 @@ export async function* examine(environment: NodeJS.ProcessEnv): AsyncGenerator<F
   if (!settings.env.DATABASE_URL) yield run('disk', () => disk(settings));
 
   const storage = await visitStorage(settings).catch(failure);
-  if (!storage)
-    return yield run('database', () =>
-      ok(
-        `The first start makes ${placeOf(settings)}, on PostgreSQL ${programsFor(settings.env.CADENYA_DATA_DIR).major}.`,
-      ),
-    );
+  if (!storage) return yield run('database', () => notMadeYet(settings));
   if ('status' in storage) return yield { check: 'database', ...storage };
   const sql = connect(storage.address, 1);
   try {

@@ -1,7 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { cadenya, callTool, freePort, gate, say, scratch, startApp, startServer, until } from '@cadenya/testing';
+import {
+  CLI,
+  cadenya,
+  callTool,
+  freePort,
+  gate,
+  launch,
+  say,
+  scratch,
+  startApp,
+  startServer,
+  until,
+} from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 
 let app, server;
@@ -59,6 +71,14 @@ it('refuses new work on a full disk, and keeps the result of a call until there 
   await objective.untilIdle();
   expect([await objective.payloads('toolResult'), upstream.requests]).toMatchObject([[{}], [{}]]);
   expect(await app.api.all(`~/objectives?agentId=${agentId}`)).toHaveLength(1);
+});
+
+it('serves with its log on a full disk', async () => {
+  const env = { ...server.env, PORT: '0' };
+  const quiet = launch('/bin/sh', ['-c', 'exec "$@" 2>/dev/full', 'sh', process.execPath, CLI, 'serve'], { env });
+  onTestFinished(() => quiet.stop('SIGKILL'));
+  const [, url] = await quiet.printed(/listening on (\S+)/);
+  expect((await fetch(`${url}/readyz`)).status).toBe(200);
 });
 
 it('stops when another process changes the key, or a later release migrates, and does not start again', async () => {

@@ -31,7 +31,8 @@ export async function writeAtomically(file: string, bytes: AsyncIterable<Buffer>
     discard();
     await handle.close();
   }
-  // The new name is on disk only when its folder is. Some systems cannot open one.
+  // The new name is on disk only when its folder is. Some systems cannot open or sync one.
   const parent = await open(folder).catch(() => undefined);
-  await parent?.sync().finally(() => parent.close());
+  await parent?.sync().catch(() => {});
+  await parent?.close();
 }

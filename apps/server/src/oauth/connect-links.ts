@@ -55,7 +55,7 @@ export class ConnectLinks {
       secretHash: hashOfToken(secret),
       expiresAt,
     });
-    return { url: `${this.address.url}/oauth/connect/${secret}`, expiresAt };
+    return { url: `${this.address.forVisitors}/oauth/connect/${secret}`, expiresAt };
   }
 
   /** What a link is for, without spending it: chat programs open links to preview them. */

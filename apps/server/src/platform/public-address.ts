@@ -16,7 +16,7 @@ export class PublicAddress {
 
   /** The address of the widget and of the pages that connect an account, which may be all that the public can reach. */
   get forVisitors(): string {
-    return this.url;
+    return this.settings.env.CADENYA_WIDGET_URL ?? this.url;
   }
 
   /** Where a widget's browser API is: on its own host if there is a domain for them, else under this server. */

@@ -38,7 +38,8 @@ export function explained(error: unknown, { env }: Settings): unknown {
   if (isOutOfSpace(error))
     return new StartupError("The database's disk is full. Nothing was changed. Free some space there, and try again.");
   const { code, message } = postgresErrorOf(error) ?? (error as NodeJS.ErrnoException);
-  if (!isTransient(error) && !/^(28|3D|42501|25006|ENOTFOUND|EAI_AGAIN)|CERT|TLS/.test(code ?? '')) return error;
+  if (!isTransient(error) && !/^(28|3D|42501|25006|ENOTFOUND|EAI_AGAIN)|CERT|TLS/.test(code ?? ''))
+    return postgresErrorOf(error) ? new StartupError(`The database refused (${message}). Nothing was changed.`) : error;
   const fix = env.DATABASE_URL
     ? 'Check DATABASE_URL and that PostgreSQL is running.'
     : (lackOfRoom(env.CADENYA_DATA_DIR) ?? `See postgres.log in ${env.CADENYA_DATA_DIR}.`);
