@@ -1,5 +1,5 @@
 // How traces and metrics name what happened. Every name here comes from a small, fixed set.
-import { type Entry, isSettled } from '@cadenya/loop';
+import { type Entry, type LoopState, childThatMade, isSettled } from '@cadenya/loop';
 import { ProviderError } from '@cadenya/models';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
@@ -26,6 +26,19 @@ export function turnOutcomeOf({ data }: Entry): (typeof TURN_OUTCOMES)[number] |
   if (fromState === 'OBJECTIVE_STATE_INTERRUPTING') return 'interrupted';
   if (!isSettled(toState)) return undefined;
   return message ? 'stopped' : 'completed';
+}
+
+function callIdOf({ data }: Entry): string | undefined {
+  if (data.type === 'toolResult') return data.toolResult.toolCallId;
+  if (data.type === 'toolError') return data.toolError.toolCallId;
+  if (data.type === 'toolApproved') return data.toolApproved.toolCallId;
+  return data.type === 'toolDenied' ? data.toolDenied.toolCallId : undefined;
+}
+
+/** The call that an entry decides or ends. A parent's log repeats some of a sub-agent's, which count only there. */
+export function ownCallOf(state: LoopState, entry: Entry) {
+  const call = state.calls.get(callIdOf(entry) ?? '');
+  return call && !childThatMade(state, call) ? call : undefined;
 }
 
 export function decisionOf({ data, by }: Entry): 'approved' | 'denied' | 'expired' | undefined {

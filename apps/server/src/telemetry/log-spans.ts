@@ -1,9 +1,9 @@
-import { type CallState, type Entry, type LoopState, type TurnTrace, childThatMade } from '@cadenya/loop';
+import { type CallState, type Entry, type LoopState, type TurnTrace } from '@cadenya/loop';
 import type { ObjectiveRow } from '@cadenya/store';
 import { type SpanContext, TraceFlags, createTraceState } from '@opentelemetry/api';
 import type { Snapshots } from '../objectives/snapshots';
 import { exchangeOf } from './content';
-import { decisionOf, turnOutcomeOf } from './describe';
+import { decisionOf, ownCallOf, turnOutcomeOf } from './describe';
 import { type Spans, end, spanOfCall, toolAttributes } from './spans';
 
 const contextOf = ({ traceId, spanId, traceFlags, traceState }: TurnTrace): SpanContext => ({
@@ -20,13 +20,6 @@ const sharedOf = ({ id, workspaceId }: ObjectiveRow) => ({
 
 const opensTurn = ({ data }: Entry) =>
   data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING';
-
-function callIdOf({ data }: Entry): string | undefined {
-  if (data.type === 'toolResult') return data.toolResult.toolCallId;
-  if (data.type === 'toolError') return data.toolError.toolCallId;
-  if (data.type === 'toolApproved') return data.toolApproved.toolCallId;
-  return data.type === 'toolDenied' ? data.toolDenied.toolCallId : undefined;
-}
 
 function toolFailureOf({ data, private: hidden }: Entry): string | undefined {
   if (data.type !== 'toolError') return undefined;
@@ -79,9 +72,8 @@ export class LogSpans {
     let turn = first;
     entries.forEach((entry, index) => {
       if (turn && turn.traceFlags & TraceFlags.SAMPLED) {
-        const call = state.calls.get(callIdOf(entry) ?? '');
-        // A sub-agent's own log tells of its calls.
-        if (call && !childThatMade(state, call)) this.callSpan(row, contextOf(turn), call, entry);
+        const call = ownCallOf(state, entry);
+        if (call) this.callSpan(row, contextOf(turn), call, entry);
         if (turnOutcomeOf(entry)) this.turnSpan(row, turn, entry, entries[index - 1]).catch(this.warn);
       }
       if (opensTurn(entry)) turn = entry.private?.trace;

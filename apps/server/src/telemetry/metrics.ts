@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type ServerResponse, createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Entry } from '@cadenya/loop';
+import type { Entry, LoopState } from '@cadenya/loop';
 import type { Provider } from '@cadenya/models';
 import type { Outcome } from '@cadenya/tools';
 import type { FastifyInstance } from 'fastify';
@@ -11,7 +11,7 @@ import type { Database } from '../platform/database';
 import type { Log } from '../platform/log';
 import { type Settings, StartupError } from '../settings';
 import { backlogOf } from './backlog';
-import { TURN_OUTCOMES, decisionOf, modelFailureOf, routeOf, statusOf, turnOutcomeOf } from './describe';
+import { TURN_OUTCOMES, decisionOf, modelFailureOf, ownCallOf, routeOf, statusOf, turnOutcomeOf } from './describe';
 import type { SentCall } from './telemetry';
 
 const REQUEST_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10];
@@ -101,11 +101,11 @@ export class Metrics {
     });
   }
 
-  committed(entries: Entry[]): void {
+  committed(entries: Entry[], state: LoopState): void {
     for (const entry of entries) {
       const [outcome, decision] = [turnOutcomeOf(entry), decisionOf(entry)];
       if (outcome) this.turns.inc({ outcome });
-      if (decision) this.approvals.inc({ outcome: decision });
+      if (decision && ownCallOf(state, entry)) this.approvals.inc({ outcome: decision });
     }
   }
 

@@ -13,7 +13,9 @@ function protocolOf({ env }: Settings, log: Log): 'http/protobuf' | 'http/json' 
   const exporter = env.OTEL_TRACES_EXPORTER ?? 'otlp';
   if (!endpoint || exporter === 'none' || env.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined;
   const protocol = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? 'http/protobuf';
-  const off = (fix: string) => void log.warn(`traces are off: ${fix}`);
+  const off = (fix: string): undefined => {
+    log.warn(`traces are off: ${fix}`);
+  };
   if (exporter !== 'otlp') return off('OTEL_TRACES_EXPORTER must be otlp or none');
   if (!/^https?:$/.test(URL.parse(endpoint)?.protocol ?? ''))
     return off('the OTLP endpoint must be a URL such as http://collector:4318');

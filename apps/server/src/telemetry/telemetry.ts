@@ -38,7 +38,7 @@ export class Telemetry implements OnApplicationBootstrap, OnApplicationShutdown 
     const trace = traces?.log.committing(row, entries, state);
     return () => {
       trace?.();
-      metrics?.committed(entries);
+      if (state) metrics?.committed(entries, state);
     };
   }
 
