@@ -14,10 +14,13 @@ export class ProviderError extends Error {
   }
 }
 
+/** Many servers write null where the RFCs would leave a member out. */
 function objectIn(bytes: Buffer): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(new TextDecoder().decode(bytes));
-    return isObject(value) ? value : undefined;
+    return isObject(value)
+      ? Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null))
+      : undefined;
   } catch {
     return undefined;
   }

@@ -16,17 +16,32 @@ export interface Grant {
   expiresAt?: number;
 }
 
+/** The library's own also escapes `-`, `_` and `.`. That is allowed, but many servers never decode them. */
+const basic =
+  (secret = ''): oauth.ClientAuth =>
+  (_server, client, _body, headers) =>
+    headers.set('authorization', `Basic ${btoa([client.client_id, secret].map(encodeURIComponent).join(':'))}`);
+
 const AUTHENTICATIONS = {
-  client_secret_basic: oauth.ClientSecretBasic,
+  client_secret_basic: basic,
   client_secret_post: oauth.ClientSecretPost,
   none: oauth.None,
 };
 
 /**
  * We never learn who the user is from an ID token, and could not check one from a server given by its endpoints
- * alone. Some servers also leave out the token's type, or call a bearer token something else.
+ * alone. Some servers also leave out the token's type, call a bearer token something else, list the scopes or send an
+ * empty refresh token. The library would refuse each, after the code or the old refresh token has been spent.
  */
-const asBearer = ({ id_token: _unused, ...json }: JsonObject) => ({ ...json, token_type: 'bearer' });
+const asBearer = ({ id_token: _unused, scope, refresh_token, ...json }: JsonObject) => ({
+  ...json,
+  token_type: 'bearer',
+  scope: Array.isArray(scope) ? scope.join(' ') : scope,
+  refresh_token: refresh_token || undefined,
+});
+
+/** Entra needs no prompt for a refresh token, and with one it turns away users for whom an admin has consented. */
+const ENTRA = /^https:\/\/login\.microsoftonline\.(com|us)\//;
 
 /** The requests that one client makes to its authorization server. Each fails with a `ProviderError`. */
 export class Grants {
@@ -59,10 +74,10 @@ export class Grants {
   }
 
   async authorizationUrl(state: string, verifier: string): Promise<string> {
-    const { redirectUri, scopes } = this.resolved.client;
+    const { authorizationUrl, redirectUri, scopes } = this.resolved.client;
     return oauth.buildAuthorizationUrl(this.config, {
       // OpenID Connect gives no refresh token without it.
-      ...(scopes.includes('offline_access') && { prompt: 'consent' }),
+      ...(scopes.includes('offline_access') && !ENTRA.test(authorizationUrl!) && { prompt: 'consent' }),
       ...this.wish(),
       redirect_uri: redirectUri!,
       state,

@@ -209,6 +209,8 @@ describe("each subject's account", () => {
     const before = issuer.revoked;
     expect(await api.post(`~/connections/${ann.id}:revoke`)).toEqual({ revokedAtProvider: true });
     expect(issuer.revoked).toBe(before + 1);
+    const trail = await api.all(`/v1/account/audit_events?target=${ann.id}`);
+    expect(trail.map(({ action }) => action)).toEqual(['connections.revoke', 'connections.confirm']);
     expect(await shop.call('ann', { server: other })).toContain('has not connected');
     expect(await shop.call()).toContain('needs a tenant and a subject');
 

@@ -1,6 +1,6 @@
 import { bodyOf } from '@cadenya/egress';
 import { expect, it } from 'vitest';
-import { resolveClient } from './resolve-client';
+import { clientMetadataOf, resolveClient } from './resolve-client';
 
 const MCP_URL = 'https://mcp.example/team/mcp';
 const ISSUER = 'https://id.example/realm';
@@ -44,6 +44,19 @@ it.each([
   ['or the server takes no documents', {}, { server: { client_id_metadata_document_supported: false } }, 'registered'],
 ])('prefers %s', async (_, spec, setting, clientId) => {
   expect((await resolving(spec, setting)).client).toMatchObject({ clientId, issuer: ISSUER, resource: MCP_URL });
+});
+
+it('takes null in metadata for a member that is left out', async () => {
+  const setting = {
+    server: { revocation_endpoint: null, scopes_supported: null },
+    resource: { scopes_supported: null },
+  };
+  expect((await resolving({}, setting)).client).toMatchObject({ tokenUrl: `${ISSUER}/token`, scopes: [] });
+});
+
+it('describes itself as a native client only at a loopback address', () => {
+  const addresses = ['http://127.0.0.1:8787/back', 'https://agents.example/back'];
+  expect(addresses.map((uri) => clientMetadataOf(uri).application_type)).toEqual(['native', 'web']);
 });
 
 it.each([

@@ -26,13 +26,17 @@ type Identity = Pick<OAuthClient, 'clientId' | 'authentication' | 'registration'
 
 const Registered = z.object({
   client_id: z.string().min(1),
-  client_secret: z.string().nullish(),
+  client_secret: z.string().optional(),
   token_endpoint_auth_method: z.enum(['client_secret_basic', 'client_secret_post', 'none']).optional(),
 });
+
+const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 
 /** How we describe ourselves, in a client ID metadata document or a registration. */
 export const clientMetadataOf = (redirectUri: string) => ({
   client_name: 'Cadenya',
+  // An OpenID provider assumes `web`, for which it may refuse a loopback address.
+  application_type: LOOPBACK.has(new URL(redirectUri).hostname) ? 'native' : 'web',
   redirect_uris: [redirectUri],
   grant_types: ['authorization_code', 'refresh_token'],
   response_types: ['code'],
@@ -59,7 +63,7 @@ async function register(http: HttpClient, server: ServerMetadata, url: string, r
   }
   return {
     clientId: data.client_id,
-    clientSecret: data.client_secret ?? undefined,
+    clientSecret: data.client_secret,
     authentication: data.client_secret ? (data.token_endpoint_auth_method ?? method) : 'none',
     registration: 'REGISTRATION_DYNAMIC',
   };
@@ -105,7 +109,10 @@ export async function resolveClient(spec: CodeSpec, around: Surroundings): Promi
   }
   // MCP demands the promise. Elsewhere many servers do PKCE without saying so.
   const methods = server?.code_challenge_methods_supported ?? (found ? [] : ['S256']);
-  if (redirect && !methods.includes('S256')) throw new ProviderError(`${issuer} does not support PKCE with S256.`);
+  if (redirect && !methods.includes('S256')) {
+    const fix = methods.length === 0 ? ' If it does without saying so, as Entra does, give it as the issuer.' : '';
+    throw new ProviderError(`${issuer} does not support PKCE with S256.${fix}`);
+  }
 
   const { clientSecret, ...identity } = await identify(spec, server, around);
   const offline = redirect && server?.scopes_supported?.includes('offline_access') ? ['offline_access'] : [];
