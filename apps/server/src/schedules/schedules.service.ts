@@ -7,6 +7,7 @@ import {
   type scheduleRoutes,
 } from '@cadenya/contract';
 import type { Queries } from '@cadenya/store';
+import { describeViolations, violationsOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
@@ -24,6 +25,9 @@ async function checked(tx: Queries, agent: AgentRow, spec: ScheduleSpec): Promis
     throw invalid('spec.schedule.timezone', 'must be an IANA time zone, such as Europe/Berlin');
   if (!nextFiring(spec.schedule, new Date()))
     throw invalid('spec.schedule', 'needs an interval, or a calendar that some date matches');
+  const schema = agent.spec.systemPromptDataSchema;
+  const violations = schema ? violationsOf(spec.systemPromptData ?? {}, schema) : [];
+  if (violations.length > 0) throw invalid('spec.system_prompt_data', describeViolations(violations));
   const named = spec.variationId
     ? await Variations.named(tx, agent.id, spec.variationId, 'spec.variation_id')
     : undefined;

@@ -97,6 +97,14 @@ it.concurrent('refuses a schedule that could never run', async () => {
   expect(await refusalOf({ schedule: leapDays })).toContain('first_user_message');
 });
 
+it.concurrent("checks its data against the agent's schema", async () => {
+  const agent = { spec: { systemPromptDataSchema: { type: 'object', required: ['team'] } } };
+  await expect(scheduled({}, agent)).rejects.toThrow('system_prompt_data');
+  const { path } = await scheduled({ systemPromptData: { team: 'a' } }, agent);
+  const change = { spec: { systemPromptData: { tem: 'b' } }, updateMask: 'spec.systemPromptData' };
+  expect(violationsIn(await app.api.attempt('PATCH', path, change))).toContain('team');
+});
+
 it('fires the others while one schedule keeps failing', async () => {
   const [broken, sound] = [await scheduled(), await scheduled()];
   await app.server.sql`
