@@ -1,8 +1,18 @@
 import type { IncomingMessage } from 'node:http';
 import type { Fetch } from '@cadenya/sdk';
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** Only for HTTPS, where the proxy opens a tunnel and never sees the key. */
+function proxyFor(url: string): string | undefined {
+  const proxy = process.env.HTTPS_PROXY || process.env.https_proxy;
+  return proxy && url.startsWith('https:') && !LOOPBACK.test(new URL(url).hostname) ? proxy : undefined;
+}
+
 /** Loading Node's own `fetch` takes longer than the rest of a command. This one follows no redirect. */
 export const leanFetch: Fetch = async (url, { body, ...options }) => {
+  const proxy = proxyFor(url);
+  if (proxy) return (await import('./proxy-fetch')).fetchThrough(proxy, url, { body, ...options });
   // An `import` of these modules would load `fetch` too, for their WebSocket export.
   const { request } = url.startsWith('https:') ? process.getBuiltinModule('https') : process.getBuiltinModule('http');
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
