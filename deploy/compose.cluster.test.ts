@@ -145,22 +145,14 @@ it("lets through every route of the widget and no other, even with the operator'
 
 it('hides the console, the probes and the metrics, however a path is spelled', async () => {
   const widget = `${new URL(credentials.baseUrl).pathname}/v1`;
-  const paths = [
-    ...['/', '/index.html', '/sign-in', '/widgets', '/widgets/a', '/metrics', '/healthz', '/readyz', '/openapi.json'],
-    ...['/sample-shop/openapi.json', '/v1/workspaces/default/tool_sets/a/mcp', '/.well-known/oauth-protected-resource'],
-    ...['..', '%2e%2e', '.%2E', '%252e%252e', '..;'].map((up) => `${widget}/${up}/${up}/${up}/v1/whoami`),
-    ...['%2f', '%5c', '\\'].map((slash) => `${widget}/${['..', '..', '..', 'v1', 'whoami'].join(slash)}`),
-    ...[`/v1/whoami/../..${widget}/config`, `/v1/whoami?${widget}/config`, `/v1/whoami#${widget}/config`],
-    ...[`/v1/whoami;${widget}/config`, `/${widget}/config`, `${widget}/config%00`, `${widget}/config%0a`],
-    `/oauth/connect/${'a'.repeat(2000)}`,
-    ...[
-      '/widget.js/../v1/whoami',
-      '/widget.jsx',
-      '/WIDGET.JS',
-      '/oauth/connect/../../v1/whoami',
-      `${ingress}/v1/whoami`,
-    ],
-  ];
+  const paths = `
+    / /index.html /sign-in /widgets /widgets/a /metrics /healthz /readyz /openapi.json /sample-shop/openapi.json
+    /v1/workspaces/default/tool_sets/a/mcp /.well-known/oauth-protected-resource ${ingress}/v1/whoami
+    /v1/whoami/../..${widget}/config /v1/whoami?${widget}/config /v1/whoami#${widget}/config /v1/whoami;${widget}/config
+    /${widget}/config ${widget}/config%00 ${widget}/config%0a /widget.js/../v1/whoami /widget.jsx /WIDGET.JS
+    /oauth/connect/../../v1/whoami /oauth/connect/${'a'.repeat(2000)}`.match(/\S+/g);
+  for (const up of ['..', '%2e%2e', '.%2E', '%252e%252e', '..;'])
+    for (const slash of ['/', '%2f', '%5c', '\\']) paths.push([widget, up, up, up, 'v1', 'whoami'].join(slash));
   for (const path of paths) expect(`${path} ${await statusOf('GET', path)}`).toMatch(/ 40[04] from nginx$/);
 
   // A path that is let through and matches no route must not fall back to the console.

@@ -1,14 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, openSync, realpathSync, rmSync } from 'node:fs';
+import { closeSync, openSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { lchown } from 'node:fs/promises';
 import { type Server, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Long enough for the last holder's processes to end, once its PostgreSQL has said that it is gone. */
-const LINGER_MS = 1000;
+const LINGER_MS = 3000;
 
 function socketOf(directory: string): string {
   const name = `cadenya-${hash('sha256', realpathSync(directory)).slice(0, 24)}`;
@@ -43,7 +44,10 @@ export async function holdHere(directory: string): Promise<Server | undefined> {
  * descriptor that is returned. Node has no flock(2), so flock(1) takes it; a system without that has only the socket.
  */
 export async function holdEverywhere(directory: string): Promise<number | undefined> {
-  const descriptor = openSync(join(directory, 'lock'), 'a', 0o600);
+  const file = join(directory, 'lock');
+  const descriptor = openSync(file, 'a', 0o600);
+  // A backup that root runs must not lock the directory's owner out.
+  if (process.getuid?.() === 0) await lchown(file, statSync(directory).uid, -1).catch(() => {});
   const isTaken = () =>
     spawnSync('flock', ['-n', '3'], { stdio: ['ignore', 'ignore', 'ignore', descriptor] }).status === 1;
   for (const deadline = Date.now() + LINGER_MS; Date.now() < deadline; await sleep(100)) {

@@ -21,6 +21,7 @@ export interface PrivatePostgres {
 }
 
 const USER = 'cadenya';
+const LOG_KEPT_BYTES = 2 ** 20;
 const START_TIMEOUT_MS = 120_000;
 
 /**
@@ -36,9 +37,11 @@ wait $server`;
 
 type Identity = { uid: number; gid: number } | undefined;
 
-/** PostgreSQL refuses to run as root. */
-function unprivileged(): Identity {
+/** PostgreSQL refuses to run as root, or as anyone but the owner of its data. */
+function unprivileged(data: string): Identity {
   if (process.getuid?.() !== 0) return undefined;
+  const owner = fs.statSync(data, { throwIfNoEntry: false });
+  if (owner?.uid) return { uid: owner.uid, gid: owner.gid };
   const idOf = (flag: string, user: string) =>
     Number(spawnSync('id', [flag, user], { encoding: 'utf8' }).stdout || Number.NaN);
   const user = Number.isNaN(idOf('-u', 'postgres')) ? 'nobody' : 'postgres';
@@ -129,6 +132,10 @@ async function initialize(data: string, programs: string, runtime: string, ident
   fs.renameSync(`${data}.new`, data);
 }
 
+/** A short log is kept, since it may say why the last server stopped. */
+const openLog = (file: string) =>
+  fs.openSync(file, (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LOG_KEPT_BYTES ? 'w' : 'a', 0o600);
+
 export interface PrivatePostgresOptions {
   /** Called if the server stops without being asked to. */
   onExit?: () => void;
@@ -141,8 +148,8 @@ export async function startPrivatePostgres(
   dataDirectory: string,
   { onExit = () => {}, port }: PrivatePostgresOptions = {},
 ): Promise<PrivatePostgres> {
-  const identity = unprivileged();
   const data = join(dataDirectory, 'postgres');
+  const identity = unprivileged(data);
   // The socket goes where the path is short and the database's user can reach it.
   const runtime = fs.mkdtempSync(
     join(reaches(identity, tmpdir()) && tmpdir().length < 70 ? tmpdir() : '/tmp', 'cadenya-pg-'),
@@ -171,7 +178,7 @@ export async function startPrivatePostgres(
 
     // Under a directory that only root may enter, the server gets its data through an inherited descriptor.
     const inherited = reaches(identity, data) ? [] : [fs.openSync(data, 'r')];
-    const log = fs.openSync(join(dataDirectory, 'postgres.log'), 'w', 0o600);
+    const log = openLog(join(dataDirectory, 'postgres.log'));
     const settings = [
       ...(port ? ['listen_addresses=127.0.0.1', `port=${port}`, 'max_connections=400'] : ['listen_addresses=']),
       `unix_socket_directories=${runtime}`,

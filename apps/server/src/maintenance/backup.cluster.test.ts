@@ -174,10 +174,11 @@ describe('a running server with a private database', () => {
     const asking = await app.start(guarded, [callTool('refund', { order: 'b' })]);
     const [call] = await asking.untilEvents('toolApprovalRequested');
     await asking.continue('And another thing.', { enqueue: true });
-    const assignments = [{ type: 'subAgentId', subAgentId: guarded }];
-    const delegate = callTool('agent_agent', { prompt: app.model.script([callTool('refund', { order: 'c' })]) });
-    const parent = await app.start(await app.agent({ variation: { assignments } }), [delegate]);
-    await parent.untilEvents('toolApprovalRequested');
+    const assignments = [{ type: 'subAgentId', subAgentId: agentId }];
+    const delegate = (reply) => callTool('agent_agent', { prompt: app.model.script([reply]) });
+    const tasks = [delegate(() => gate().opened), delegate(callTool('refund', { order: 'c' }))];
+    const parent = await app.start(await app.agent({ variation: { assignments } }), tasks);
+    await until(async () => (await app.api.all(`~/objectives?parentObjectiveId=${parent.id}`)).length > 0);
     const idle = await app.run(agentId, []);
     const idleEvents = await idle.events();
 
@@ -203,9 +204,11 @@ describe('a running server with a private database', () => {
     await restored(parent).untilEvents('subAgentUpdated');
     expect(await restored(idle).events()).toHaveLength(idleEvents.length);
 
-    // Its log has never seen this write, and its tool needs no approval.
-    await restored(thinking).continue('Go on.');
-    await restored(thinking).untilEvents('toolApprovalRequested');
+    // No log here has seen these writes, and their tool needs no approval.
+    for (const objective of [thinking, parent].map(restored)) {
+      await objective.continue('Go on.');
+      await objective.untilEvents('toolApprovalRequested');
+    }
     expect(upstream.requestsTo('POST /refunds')).toHaveLength(2);
   });
 });

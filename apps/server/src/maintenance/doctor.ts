@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ROOM_BYTES, connect, freeBytes, programsFor } from '@cadenya/store';
 import type { Sql } from 'postgres';
@@ -28,7 +28,13 @@ const fail = (message: string): Verdict => ({ status: 'fail', message });
 const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)));
 
 function disk({ env }: Settings): Verdict {
-  const free = freeBytes(nearest(env.CADENYA_DATA_DIR));
+  const folder = nearest(env.CADENYA_DATA_DIR);
+  try {
+    accessSync(`${folder}/`, constants.W_OK);
+  } catch {
+    return fail(`This user cannot write in ${folder}. Run as the server's user, or set CADENYA_DATA_DIR.`);
+  }
+  const free = freeBytes(folder);
   const amount = `${Math.floor(free / 2 ** 20).toLocaleString('en')} MB free for ${env.CADENYA_DATA_DIR}.`;
   if (free < ROOM_BYTES) return fail(`The disk is full: ${amount} Free some space, but delete nothing in there.`);
   return free < LOW_DISK_BYTES ? warn(`Only ${amount} Free some space, or set CADENYA_RETENTION_DAYS.`) : ok(amount);
@@ -40,7 +46,7 @@ async function port(settings: Settings): Promise<Verdict> {
     () => ok(`${HOST}:${PORT} is free.`),
     (error: Error) => {
       if ((error.cause as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-      return ok(`${HOST}:${PORT} is in use, as it is while the server runs. If it is stopped, set PORT to another.`);
+      return ok(`In use, as it is while the server runs. If that is stopped: ${error.message}`);
     },
   );
 }
@@ -88,7 +94,7 @@ async function schema(sql: Sql): Promise<Verdict> {
   const pending = migrations().filter(({ folderMillis }) => folderMillis > version).length;
   if (version === 0) return ok('The database is new. The first start makes its tables.');
   return pending > 0
-    ? warn(`The next start migrates the database, which cannot be undone. Run \`cadenya backup\` first.`)
+    ? warn('The next start migrates the database, which cannot be undone. Run `cadenya backup` first.')
     : ok('Up to date.');
 }
 

@@ -1,12 +1,22 @@
 import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
-import { type Allowance, type CallState, type Fact, type LoopState, allowanceFor, fact, failed } from '@cadenya/loop';
+import {
+  type Allowance,
+  type CallState,
+  type Fact,
+  type LoopState,
+  allowanceFor,
+  emptyState,
+  fact,
+  failed,
+  warning,
+} from '@cadenya/loop';
 import type { Delegate } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { TemporaryLimits } from '../accounts/temporary-limits';
 import { ApiError } from '../http/api-error';
 import { Objectives } from '../objectives/collections';
-import type { NewRow } from '../objectives/objective-writer';
-import { ObjectivesService } from '../objectives/objectives.service';
+import { type NewRow, ObjectiveWriter } from '../objectives/objective-writer';
+import { ObjectivesService, newTurn } from '../objectives/objectives.service';
 import { Snapshots } from '../objectives/snapshots';
 import { Database } from '../platform/database';
 import { opMetaOf } from '../resources/metadata';
@@ -37,6 +47,7 @@ export class Spawner {
     private readonly objectives: ObjectivesService,
     private readonly snapshots: Snapshots,
     private readonly temporaryLimits: TemporaryLimits,
+    private readonly writer: ObjectiveWriter,
   ) {
     builtIns.particularTo = ({ delegates = [] }) =>
       delegates.map((delegate) => {
@@ -71,7 +82,7 @@ export class Spawner {
       return {
         facts: call.child ? [] : [await this.announcement(row, call.id, allowance)],
         work: async () => {
-          await this.objectives.begin(view, row);
+          await (state.wasRestored ? this.beginInDoubt(context, row) : this.objectives.begin(view, row));
           return childExists(call.id);
         },
       };
@@ -79,6 +90,13 @@ export class Spawner {
       if (!(error instanceof ApiError)) throw error;
       return { facts: [failed(call, `The sub-agent could not start: ${error.toStreamError().body.message}`)] };
     }
+  }
+
+  /** A parent that a restore stopped may have had this work done already, so the child's writes need approval too. */
+  private beginInDoubt({ view }: TurnContext, row: NewRow) {
+    const message = 'Its parent was restored from a backup, so each change that it makes needs approval.';
+    const opening = newTurn(emptyState(), row.setup.firstUserMessage, row.profileId);
+    return this.writer.create(view, row, [...opening, warning('restored_from_backup', message)]);
   }
 
   /** The model's arguments reach the child's prompts and nothing else. Whom it acts for comes from the parent's row. */
