@@ -4,6 +4,9 @@ import { printable, tell } from './terminal';
 
 const EXCERPT_CHARACTERS = 200;
 
+/** The notices after which a turn goes on. One that ends it is told by the caller, as the state's message. */
+const WARNINGS = /^(output_truncated|pinned_parameter_|tool_set_load_failed|\w+_left_out)/;
+
 function excerpt(text: string): string {
   const line = text.slice(0, 2000).replaceAll(/\s+/g, ' ');
   return line.length > EXCERPT_CHARACTERS ? `${line.slice(0, EXCERPT_CHARACTERS).toWellFormed()}…` : line;
@@ -73,7 +76,7 @@ export class Transcript {
           `✗ ${data.toolDenied.llmToolName} was not sent. To allow writes without being asked, add --yes.`,
         );
       case 'notice':
-        return data.notice.key === 'output_truncated' ? this.note(data.notice.message) : undefined;
+        return WARNINGS.test(data.notice.key) ? this.note(data.notice.message) : undefined;
       default:
     }
   }

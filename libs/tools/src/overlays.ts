@@ -1,5 +1,5 @@
 import type { Overlay, ParameterAction, Transform } from '@cadenya/contract';
-import { type JsonObject, getOwn, isObject, parseJson, setOwn } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isObject, objectAt, parseJson, setOwn } from '@cadenya/contract/json';
 import { CallError, type Connection, type Pins, type ToolDefinition } from './definition';
 import { FilterError, attributesOf, compileAttributeFilter } from './filters';
 import { TemplateError, overlayTemplates } from './liquid';
@@ -156,6 +156,36 @@ function holderOf(values: JsonObject, path: string[], make: boolean): JsonObject
   return holder;
 }
 
+/** Many servers match names without regard to case, so an undeclared twin of a guarded name goes. */
+function dropTwins(holder: JsonObject, tool: ToolDefinition, path: string[]): void {
+  const name = path.at(-1)!;
+  for (const twin of Object.keys(holder).filter((key) => key !== name && key.toLowerCase() === name.toLowerCase())) {
+    if (!typesAt(tool.parameters, [...path.slice(0, -1), twin])) delete holder[twin];
+  }
+}
+
+/** Takes out of a model's arguments, in place, those that a pin or an overlay overrides, and so are never sent. */
+export function withoutOverridden(values: JsonObject, tool: ToolDefinition, { overlays }: Connection, pins: Pins) {
+  const active = overlaid(tool, overlays).actions.filter(
+    ({ action }) => !skips(action, (name) => Object.hasOwn(pins, name)),
+  );
+  for (const { path } of [...active, ...pinTool(tool, Object.keys(pins)).places]) {
+    const holder = holderOf(values, path, false);
+    if (!holder) continue;
+    dropTwins(holder, tool, path);
+    delete holder[path.at(-1)!];
+  }
+  return values;
+}
+
+/** Paths such as `data.workspace` in a tool's view, which have a pin's name one level too deep for it to apply. */
+export const missedByPins = (parameters: JsonObject, pinNames: string[]) =>
+  pinNames.flatMap((pin) =>
+    Object.keys(objectAt(parameters.properties))
+      .filter((argument) => typesAt(parameters, [argument, pin]))
+      .map((argument) => `${argument}.${pin}`),
+  );
+
 /** Applies parameter actions to the arguments that a model sent, in place, and gives the paths that they wrote. */
 export function applyOverlays(values: JsonObject, tool: ToolDefinition, { actions }: Overlaid, scope: Scope) {
   const written: { pin?: string; path: string[] }[] = [];
@@ -166,10 +196,7 @@ export function applyOverlays(values: JsonObject, tool: ToolDefinition, { action
     const holder = holderOf(values, path, adds);
     if (!holder) continue;
     const name = path.at(-1)!;
-    // Many servers match names without regard to case.
-    for (const twin of Object.keys(holder).filter((key) => key !== name && key.toLowerCase() === name.toLowerCase())) {
-      if (!typesAt(tool.parameters, [...path.slice(0, -1), twin])) delete holder[twin];
-    }
+    dropTwins(holder, tool, path);
     if (action.type === 'remove') delete holder[name];
     else if (adds || Object.hasOwn(holder, name)) {
       setOwn(holder, name, valueOf(placed, scope));

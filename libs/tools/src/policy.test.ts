@@ -1,11 +1,21 @@
 import { gzipSync } from 'node:zlib';
 import { Overlay } from '@cadenya/contract';
 import { Egress, parseNetwork } from '@cadenya/egress';
-import { jsonBody, openApi, startUpstream } from '@cadenya/testing';
+import { jsonBody, matching, openApi, startUpstream } from '@cadenya/testing';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { importOpenApi } from './import-openapi';
-import { defineTool, httpConfigProblem, overlayProblem, prepare, send, viewTool } from './index';
+import {
+  checkSatisfiable,
+  defineTool,
+  httpConfigProblem,
+  missedByPins,
+  overlayProblem,
+  prepare,
+  send,
+  viewTool,
+  withoutOverridden,
+} from './index';
 
 const egress = new Egress({ allowedNetworks: [parseNetwork('127.0.0.1/32')] });
 const http = egress.clientFor({ granted: new Set() });
@@ -301,4 +311,30 @@ describe('a result', () => {
     upstream.answer = () => ({ body: Buffer.alloc(26 * 2 ** 20, 'x') });
     expect(await call(read, connect(), {})).toMatchObject({ kind: 'error', text: expect.stringContaining('25 MB') });
   });
+});
+
+describe('a body inside an envelope', () => {
+  const owned = { type: 'object', properties: { name: { type: 'string' }, owner: { type: 'string' } } };
+  const tool = toolOf({ requestBody: jsonBody({ team: { type: 'string' }, data: owned }) });
+  const pinOwner = { parameterActions: [{ type: 'pin', pin: { path: 'data.owner', pinnedParameter: 'owner' } }] };
+
+  it('is out of reach of a pin by name, until an overlay covers it', () => {
+    const missed = (connection) =>
+      missedByPins(viewTool(tool, connection, ['owner', 'team']).parameters, ['owner', 'team']);
+    expect(missed(connect())).toEqual(['data.owner']);
+    expect(missed(connect({ overlays: overlays(pinOwner) }))).toEqual([]);
+  });
+
+  it("keeps only those of a model's arguments that are sent", () => {
+    const values = { team: 'other', data: { name: 'Milk', owner: 'other', OWNER: 'other' } };
+    const connection = connect({ overlays: overlays(pinOwner) });
+    expect(withoutOverridden(values, tool, connection, { team: '1', owner: '2' })).toEqual({ data: { name: 'Milk' } });
+  });
+});
+
+it('refuses a filter that no tool can match', () => {
+  const all = (...given) => ({ ...matching(...given), operator: 'OPERATOR_AND' });
+  expect(() => checkSatisfiable(all('METHOD', 'POST', 'DELETE'))).toThrow(/both "POST" and "DELETE".*OPERATOR_OR/);
+  for (const filter of [matching('METHOD', 'POST', 'DELETE'), all('TAG', 'a', 'b'), all('NAME', 'a', 'A')])
+    expect(() => checkSatisfiable(filter)).not.toThrow();
 });

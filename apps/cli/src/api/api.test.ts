@@ -121,6 +121,11 @@ it('chats over several turns, with approvals, printing text as text', async () =
   ).toEqual(expect.arrayContaining(['objective', 'event']));
 });
 
+it('says in a chat that a misspelt pin has no effect', async () => {
+  const { stderr } = await cli(`chat ${await app.agent()} Hi --pin custmerId=7`);
+  expect(stderr).toContain('No tool has a parameter called "custmerId"');
+});
+
 it('describes a command', async () => {
   const schema = JSON.parse((await cli('schema agents create')).stdout);
   expect(schema).toMatchObject({ method: 'POST', flags: { '--name': 'metadata.name' }, body: { type: 'object' } });

@@ -33,7 +33,7 @@ function optionsOf({ name, kind, list, required, choices, arms, help }: Flag): O
   const notes = [
     required && 'Required.',
     help,
-    choices && `One of ${choices.join(', ')}.`,
+    choices && `One of ${choices.filter(Boolean).join(', ')}.`,
     arms && `Or <kind>=<value>, where the kind is one of ${arms.join(', ')}.`,
     list && 'May repeat.',
     kind === 'arm' && 'Chooses this kind.',
