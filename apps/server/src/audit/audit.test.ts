@@ -149,7 +149,8 @@ it('tells who answered a question over MCP', async () => {
   const peer = await mcpClient(2, address, { token: key.token, answer: () => answers.shift() });
   for (const order of ['a', 'b']) await peer.call('refund', { order });
   const events = (await trail('action=toolCalls')).filter(({ details }) => details.addressId === metadata.id);
-  const told = { actor: { type: 'ACTOR_TYPE_MCP_CLIENT', id: key.id }, target: { name: 'refund' } };
+  const { profile } = await key.get('/v1/whoami');
+  const told = { actor: { type: 'ACTOR_TYPE_MCP_CLIENT', id: profile.metadata.id }, target: { name: 'refund' } };
   expect(events).toMatchObject([
     { action: 'toolCalls.approve', ...told },
     { action: 'toolCalls.deny', ...told },
