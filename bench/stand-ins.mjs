@@ -9,14 +9,17 @@ const RECORD = JSON.stringify({
 });
 const counts = { model: 0, tool: 0, search: 0 };
 
-const frame = (delta, finish_reason = null) =>
-  `data: ${JSON.stringify({ id: 'c', object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+const frame = (id, delta, finish_reason = null) =>
+  `data: ${JSON.stringify({ id, object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
 
-const ANSWER_FRAMES = [...CHUNKS.map((content) => frame({ role: 'assistant', content })), frame({}, 'stop')];
+const ANSWER_FRAMES = [
+  ...CHUNKS.map((content) => frame('answer', { role: 'assistant', content })),
+  frame('answer', {}, 'stop'),
+];
 
 function callFrames(id, name, values) {
   const call = { index: 0, id, type: 'function', function: { name, arguments: JSON.stringify(values) } };
-  return [frame({ role: 'assistant', tool_calls: [call] }), frame({}, 'tool_calls')];
+  return [frame(id, { role: 'assistant', tool_calls: [call] }), frame(id, {}, 'tool_calls')];
 }
 
 /** Nothing if the request lacks a tool or a result that it should have. A model that can search does so first. */
