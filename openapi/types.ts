@@ -361,6 +361,7 @@ export type ToolSetSpec = {
 };
 
 export type Filter = {
+  /** By default a tool must match every filter. */
   operator?: "OPERATOR_UNSPECIFIED" | "OPERATOR_AND" | "OPERATOR_OR";
   filters?: Array<AttributeFilter>;
 };

@@ -43,7 +43,7 @@ export const ModelConfig = z
     topP: z.number().min(0).max(1).optional(),
     topK: count.optional(),
     maxOutputTokens: count.optional(),
-    stopSequences: z.array(z.string().min(1).max(200)).optional(),
+    stopSequences: z.array(z.string().min(1).max(200)).max(100).optional(),
     reasoningEffort: enumOf('REASONING_EFFORT', ['NONE', 'LOW', 'MEDIUM', 'HIGH']).optional(),
     cachingEnabled: z.boolean().optional(),
     streamingEnabled: z.boolean().optional(),

@@ -11,6 +11,7 @@ const webUrl = z
   .refine((text) => !/^\w+:\/\/[^/]*@|#/.test(text), 'must hold no credentials and no fragment');
 const origin = z
   .string()
+  .max(2048)
   .refine((text) => URL.parse(text)?.origin === text, 'must be an origin with no path, such as https://example.com');
 const scope = z.string().regex(/^[\x21\x23-\x5b\x5d-\x7e]{1,256}$/, 'must be one scope, with no space or quote');
 const scopes = z.array(scope).max(100);

@@ -30,7 +30,7 @@ export const ProviderKeySpec = z
     ]),
     credentials: Credential.optional().describe('Write-only.'),
     config: oneOf({
-      openai: z.strictObject({ organizationId: line.optional(), projectId: line.optional() }),
+      openai: z.strictObject({ organizationId: line.max(256).optional(), projectId: line.max(256).optional() }),
       openaiCompatible: z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048) }),
       openrouter: z.strictObject({ region: z.enum(['', 'global', 'eu', 'us']).optional() }),
       vertex: unsupportedArm('Vertex keys'),
@@ -86,8 +86,8 @@ export type Prices = z.infer<typeof Prices>;
 export const PricingOverride = z.strictObject(pricesOf(int64.optional()));
 
 export const ModelSpecInput = z.strictObject({
-  provider: line.default(''),
-  family: line.default(''),
+  provider: line.max(256).default(''),
+  family: line.max(256).default(''),
   providerModelId: line.min(1).max(256),
   maxInputTokens: count.default(0),
   maxOutputTokens: count.default(0),

@@ -19,7 +19,7 @@ export const OpenApiAdapter = oneOf(
     specHeaders: HeaderMap.optional().describe('Sent on the document fetch in place of `headers`.'),
     ...Curation.shape,
     baseUrl: url.optional(),
-    serverName: line.optional(),
+    serverName: line.max(2048).optional(),
     variables: z
       .record(line.max(256), line.max(2048))
       .optional()

@@ -17,7 +17,9 @@ export type AttributeFilter = z.infer<typeof AttributeFilter>;
 
 export const Filter = z
   .strictObject({
-    operator: enumOf('OPERATOR', ['AND', 'OR']).default('OPERATOR_AND'),
+    operator: enumOf('OPERATOR', ['AND', 'OR'])
+      .default('OPERATOR_AND')
+      .describe('By default a tool must match every filter.'),
     filters: z.array(AttributeFilter).max(500).optional(),
   })
   .meta({ id: 'Filter' });
