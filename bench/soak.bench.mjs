@@ -1,0 +1,62 @@
+// Mixed work at a steady rate, to see that memory stays flat. BENCH_SOAK_SECONDS and BENCH_SOAK_RATE (jobs a second)
+// set its length and its pace.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '@cadenya/testing';
+import { median, printTable } from './measure.mjs';
+import { check, verdict } from './scale/figures.mjs';
+import { PROBED, familyOf, heldBy, residentOf } from './scale/memory.mjs';
+import { mixedJobs } from './scale/mixed-jobs.mjs';
+import { withRig } from './scale/rig.mjs';
+
+const SECONDS = Number(process.env.BENCH_SOAK_SECONDS ?? 600);
+const RATE = Number(process.env.BENCH_SOAK_RATE ?? 30);
+const SAMPLES = 12;
+
+/** From the second quarter to the last. The first goes to compiling code and filling caches. */
+const GROWTH = { held: 1.05, resident: 1.1 };
+
+export default function soakBench() {
+  if (!(SECONDS > 0 && RATE > 0)) throw new Error('BENCH_SOAK_SECONDS and BENCH_SOAK_RATE must be positive numbers.');
+  return withRig(PROBED, async (rig) => {
+    const { server, postgresPid } = rig;
+    const jobs = await mixedJobs(rig);
+    const [samples, failures, running] = [[], [], new Set()];
+    const perSample = Math.ceil((SECONDS * RATE) / SAMPLES);
+    const began = performance.now();
+
+    for (let index = 0; index < perSample * SAMPLES && failures.length === 0; index++) {
+      await sleep(Math.max(0, began + (1000 * index) / RATE - performance.now()));
+      const job = jobs[index % jobs.length](index)
+        .catch((error) => failures.push(error))
+        .finally(() => running.delete(job));
+      running.add(job);
+      if ((index + 1) % perSample > 0) continue;
+      samples.push({
+        seconds: (performance.now() - began) / 1000,
+        jobs: index + 1 - running.size,
+        resident: residentOf(server.process.child.pid),
+        held: await heldBy(server),
+        postgres: familyOf(postgresPid),
+      });
+    }
+    await Promise.all(running);
+    if (failures.length > 0) throw failures[0];
+    await until(async () => (await server.db`select from webhook_deliveries where due_at is not null`).length === 0);
+    const [{ failed }] = await server.db`
+      select count(*)::int as failed from webhook_deliveries where status <> 'WEBHOOK_DELIVERY_STATUS_COMPLETED'`;
+    check(failed === 0, 'every webhook was delivered');
+
+    printTable(
+      `A soak of ${SECONDS} s at ${RATE} jobs a second`,
+      ['seconds', 'jobs done', "the server's MB, resident", 'held after a collection', "PostgreSQL's MB"],
+      samples.map((sample) => Object.values(sample).map((figure, at) => figure.toFixed(at < 2 ? 0 : 1))),
+    );
+    const rows = Object.entries(GROWTH).map(([name, limit]) => {
+      const quarter = (at) =>
+        median(samples.slice((at * SAMPLES) / 4, ((at + 1) * SAMPLES) / 4).map((one) => one[name]));
+      const ratio = quarter(3) / quarter(1);
+      return [name, ratio.toFixed(3), `at most ${limit}: ${verdict(ratio <= limit)}`];
+    });
+    printTable("The server's memory, the last quarter over the second", ['', 'ratio', 'target'], rows);
+  });
+}
