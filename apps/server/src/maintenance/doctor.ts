@@ -45,8 +45,9 @@ async function port(settings: Settings): Promise<Verdict> {
   return checkPort(settings).then(
     () => ok(`${HOST}:${PORT} is free.`),
     (error: Error) => {
-      if ((error.cause as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-      return ok(`In use, as it is while the server runs. If that is stopped: ${error.message}`);
+      const { code, port: taken } = error.cause as { code: string; port: number };
+      if (code !== 'EADDRINUSE') throw error;
+      return ok(`Port ${taken} is in use. That is as it should be only if the server is running.`);
     },
   );
 }
