@@ -14,6 +14,7 @@ import { Sealer } from '@cadenya/store';
 import {
   CallError,
   type Outcome,
+  type Pins,
   configOf,
   describeCall,
   describeViolations,
@@ -22,6 +23,7 @@ import {
   parseArguments,
   sealOf,
   violationsOf,
+  withoutOverridden,
 } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { NotConnected } from '../oauth/not-connected';
@@ -51,11 +53,13 @@ function withoutStrayNulls(values: JsonObject, schema: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== null || !refused.has(name)));
 }
 
-/** Shows the model's own arguments, which hold no pinned or overlaid value. */
-function visitorViewOf(tool: VersionedTool, call: CallState, approver: string): VisitorView {
+/** Shows the model's own arguments: no pinned or overlaid value, and none that such a value replaces. */
+function visitorViewOf(tool: VersionedTool, call: CallState, approver: string, pins: Pins): VisitorView {
   const mayApprove = tool.isClientTool || approver === 'visitor' || undefined;
   const exposed = mayApprove ?? exposesArguments(tool.definition, tool.connection);
-  return { mayApprove, arguments: exposed ? parseArguments(call.argumentsText) : undefined };
+  if (!exposed) return { mayApprove };
+  const values = parseArguments(call.argumentsText);
+  return { mayApprove, arguments: withoutOverridden(values, tool.definition, tool.connection, pins) };
 }
 
 /** The link goes out in a notice, which the model never reads. */
@@ -126,7 +130,8 @@ export class ToolStep {
     );
     const { effect, waitMs } = prepared;
     const shown = { ...about(call), arguments: prepared.arguments };
-    const visitor = context.objective.widgetId ? visitorViewOf(tool, call, approver) : undefined;
+    const { widgetId, setup } = context.objective;
+    const visitor = widgetId ? visitorViewOf(tool, call, approver, setup.pinnedParameters) : undefined;
     const change = effect === 'read' ? undefined : fingerprintOf(prepared);
 
     const isTwin = ({ intent, parentId }: CallState) => !parentId && (intent?.write ?? intent?.keyedWrite) === change;

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { cleanText } from '@cadenya/contract/json';
 import type { ToolOffer } from '@cadenya/models';
 import { toolSetPins, toolSets as storedSets } from '@cadenya/store';
-import { CallError, type Pins, effectOf, llmNameOf, viewTool, withHash } from '@cadenya/tools';
+import { CallError, type Pins, effectOf, llmNameOf, missedByPins, viewTool, withHash } from '@cadenya/tools';
 import { withResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { sql } from 'drizzle-orm';
@@ -22,6 +22,8 @@ export interface Toolbox {
   offers: readonly ToolOffer[];
   /** Pins that no tool has a place for. */
   unmatchedPins: string[];
+  /** Paths that have a pin's name but are nested, and so stay the model's to fill. Each with one tool that has it. */
+  missedPaths: Map<string, string>;
   /** Sets that could not be listed, and that the objective goes on without. */
   notices: { code: 'tool_set_load_failed'; message: string }[];
   /** Why the objective cannot go on. */
@@ -39,18 +41,20 @@ const CACHE_SIZE = 500;
 
 const keyOf = (snapshotId: string, pins: Pins) => JSON.stringify([snapshotId, Object.keys(pins).toSorted()]);
 
-const EMPTY: Toolbox = { byName: new Map(), offers: [], unmatchedPins: [], notices: [] };
+const EMPTY: Toolbox = { byName: new Map(), offers: [], unmatchedPins: [], missedPaths: new Map(), notices: [] };
 
 /** A toolbox with more tools. A client tool takes over its name; any other that clashes gets a hash. */
 function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used = new Set<string>()): Toolbox {
   const byName = new Map(box.byName);
   const offers = new Map(box.offers.map((offer) => [offer.name, offer]));
+  const missedPaths = new Map(box.missedPaths);
   for (const tool of tools) {
     const { definition, connection, requiresApproval } = tool;
     const name =
       isTaken(byName, definition.name) && !tool.isClientTool ? withHash(definition.name, tool.id) : definition.name;
     const { parameters, usedPins } = viewTool(definition, connection, pinNames);
     for (const pin of usedPins) used.add(pin);
+    for (const path of missedByPins(parameters, pinNames)) missedPaths.set(path, name);
     const harmless = !requiresApproval && effectOf(definition) === 'read';
     byName.set(name, tool);
     offers.set(name, {
@@ -64,6 +68,7 @@ function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used
     ...box,
     byName,
     offers: [...offers.values()],
+    missedPaths,
     unmatchedPins: box.unmatchedPins.filter((pin) => !used.has(pin)),
   };
 }
@@ -98,7 +103,8 @@ export class Toolboxes {
     const key = keyOf(snapshot.id, pins);
     const shared = await this.boxes.get(key, () => this.build(snapshot, pinNames));
     let { box } = shared;
-    if (shared.unlisted.length === 0 && box.unmatchedPins.length === 0) this.ready.set(key, true);
+    if (shared.unlisted.length === 0 && box.unmatchedPins.length + box.missedPaths.size === 0)
+      this.ready.set(key, true);
     if (context && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
     const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box.byName, llmNameOf(name)));
     if (kept.length === 0) return box;

@@ -43,10 +43,14 @@ interface Plan {
 function warningsOf({ toolbox, snapshot, objective }: TurnContext, state: LoopState): Fact[] {
   // In a tree of agents, a pin may be meant for another's tools.
   const pins = state.totals.modelCalls === 0 && !snapshot.delegates && !objective.parentId ? toolbox.unmatchedPins : [];
+  const missed = state.totals.modelCalls === 0 ? [...toolbox.missedPaths].slice(0, 5) : [];
   return [
     ...toolbox.notices.map(({ code, message }) => warning(code, message)),
     ...pins.map((pin) =>
       warning('pinned_parameter_unmatched', `No tool has a parameter called "${pin}", so pinning it has no effect.`),
+    ),
+    ...missed.map(([path, tool]) =>
+      warning('pinned_parameter_nested', `The model can still set ${path} of ${tool}. Pin that path with an overlay.`),
     ),
   ];
 }
