@@ -1,7 +1,6 @@
 // A server with tool sets to measure, and the documents that it makes them from.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { API_KEY, startServer } from '@cadenya/testing';
 import { request } from 'undici';
 import { ownPostgres } from './contenders.mjs';
@@ -46,8 +45,8 @@ export async function startHost(origin) {
         headers: { ...headers, 'content-type': 'application/json' },
         body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }),
       });
-      const bytes = await buffer(body);
-      return () => JSON.parse(bytes).result.tools;
+      const chunks = await body.toArray();
+      return () => JSON.parse(Buffer.concat(chunks)).result.tools;
     },
     /** How many rows of tools and their definitions were inserted or updated during `work`. */
     async rowsWrittenBy(work) {

@@ -23,6 +23,8 @@ export interface Imported {
   /** Gzipped JSON. */
   document?: Uint8Array;
   wanted?: string[];
+  /** The document is handed back when it will be needed again, with the files that are wanted. */
+  bytes?: Uint8Array;
 }
 
 function convert({ bytes, source, curation, connection, ...options }: ImportJob): Imported {
@@ -59,6 +61,7 @@ function convert({ bytes, source, curation, connection, ...options }: ImportJob)
     warnings,
     document: gzipSync(stringifyJson(document), { level: 1 }),
     wanted,
+    bytes: wanted.length > 0 ? bytes : undefined,
   };
 }
 

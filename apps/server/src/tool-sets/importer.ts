@@ -46,6 +46,8 @@ export class Importer implements OnApplicationShutdown {
     minThreads: 0,
     maxThreads: 2,
     idleTimeout: 30_000,
+    // Where cores are few, requests go first. Only Linux sets this for one thread.
+    niceIncrement: process.platform === 'linux' ? 10 : 0,
     resourceLimits: { maxOldGenerationSizeMb: 2048 },
   });
 
@@ -125,13 +127,17 @@ export class Importer implements OnApplicationShutdown {
     const digest = Buffer.from(await subtle.digest('SHA-256', got.bytes as Buffer<ArrayBuffer>)).toString('base64url');
     const fingerprint = `${digest} ${hash('sha256', got.url.href, 'base64url')}`;
     if (fingerprint === known?.fingerprint) return undefined;
-    const { files, ...imported } = await withReferencedFiles(got.loadFile, (loaded) =>
-      this.convert(spec, { bytes: got.bytes, source: got.url.href, files: loaded, hidden: got.hidden }),
-    );
+    let bytes: Uint8Array = got.bytes;
+    const { files, ...imported } = await withReferencedFiles(got.loadFile, async (loaded) => {
+      const result = await this.convert(spec, { bytes, source: got.url.href, files: loaded, hidden: got.hidden });
+      bytes = result.bytes ?? bytes;
+      return result;
+    });
     // A document's other files can change while it does not.
     return files.size > 0 ? imported : { ...imported, source: { ...imported.source, etag: got.etag, fingerprint } };
   }
 
+  /** It takes the bytes away from this thread, since copying a large document would hold up requests. */
   private async convert(
     spec: ToolSetSpec,
     input: Pick<ImportJob, 'bytes' | 'source' | 'files' | 'hidden'>,
@@ -155,7 +161,10 @@ export class Importer implements OnApplicationShutdown {
       connection: connectionOf(spec),
     };
     const signal = AbortSignal.timeout(IMPORT_TIMEOUT_MS);
-    const result = await this.threads.run(job, { signal }).catch((error: NodeJS.ErrnoException) => {
+    // A small buffer is a slice of one that others use.
+    const { buffer, length } = input.bytes;
+    const transferList = length === buffer.byteLength ? [buffer as ArrayBuffer] : [];
+    const result = await this.threads.run(job, { signal, transferList }).catch((error: NodeJS.ErrnoException) => {
       if (!signal.aborted && error.code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
       return { problem: 'The document needs more than 60 seconds or 2 GB to convert. Split it into smaller ones.' };
     });
