@@ -7,6 +7,7 @@ import { median, printTable, sum } from './measure.mjs';
 import { printTargets } from './targets.mjs';
 
 const ROUNDS = 7;
+const WARM_UPS = 4;
 const [OURS, IVOTOBY, FASTMCP] = ['Cadenya', '@ivotoby/openapi-mcp-server', 'FastMCP'];
 
 const megabytes = (bytes) => (bytes / 1e6).toFixed(2);
@@ -36,12 +37,13 @@ async function race(contenders) {
   try {
     for (const [name, program] of contenders) {
       results.set(name, { process: warm(program), warm: [], cold: [] });
-      await results.get(name).process.run();
+      // Python has no compiler to warm up.
+      for (let run = 0; run < (name === FASTMCP ? 1 : WARM_UPS); run++) await results.get(name).process.run();
     }
     for (let round = 0; round < ROUNDS; round++) {
       for (const [name, program] of contenders) {
         // Its rounds take seconds each.
-        if (name === FASTMCP && round !== 3) continue;
+        if (name === FASTMCP && round % 2 === 0) continue;
         const result = results.get(name);
         const converted = await result.process.run();
         const listed = await cold(program);

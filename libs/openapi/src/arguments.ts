@@ -55,10 +55,10 @@ function objectSchema(members: Omit<Argument, 'identity'>[]): JsonObject {
   const properties: JsonObject = {};
   for (const { name, schema } of members) setOwn(properties, name, schema);
   const required = members.filter((member) => member.required).map(({ name }) => name);
-  return { type: 'object', properties, ...(required.length > 0 && { required }) };
+  return required.length > 0 ? { type: 'object', properties, required } : { type: 'object', properties };
 }
 
-/** Lays an operation's parameters and body out as one object of arguments, and records the way back. */
+/** Lays an operation's parameters and body out as one object of arguments, and records the way back in their bindings. */
 export function layOutArguments(schemas: Schemas, parameters: Parameter[], body: RequestBody | undefined) {
   const usage = new Usage();
   const view = schemas.view(body?.schema);
@@ -100,16 +100,18 @@ export function layOutArguments(schemas: Schemas, parameters: Parameter[], body:
   const open = flat && view.additional !== undefined;
   if (open) schema.additionalProperties = isObject(view.additional) ? schemas.argument(view.additional, usage) : true;
 
-  const bindings = parameters.map(({ name, in: location, serialization }, index): ParameterBinding => ({
-    argument: names[index]!,
-    name,
-    in: location,
-    ...serialization,
-  }));
-  const mapped = properties.map(({ name }, index) => [names[parameters.length + index]!, name] as const);
+  const bindings = parameters.map(({ binding }, index): ParameterBinding => {
+    const argument = names[index]!;
+    return argument === binding.argument ? binding : { ...binding, argument };
+  });
+  if (flat) {
+    const mapped: Record<string, string> = (body.binding.properties = {});
+    for (const [index, { name }] of properties.entries()) setOwn(mapped, names[parameters.length + index]!, name);
+    if (open) body.binding.open = true;
+  }
   return {
     schema: schemas.finish(schema, usage),
     parameters: bindings,
-    body: body && { ...body.binding, ...(flat && { properties: Object.fromEntries(mapped) }), ...(open && { open }) },
+    body: body?.binding,
   };
 }

@@ -1,6 +1,6 @@
 import { type JsonObject, getOwn, listAt, objectAt } from '@cadenya/contract/json';
 import { isFormType } from './media-types';
-import { DocumentError, type Location, type Serialization, WHOLE_QUERY } from './operation';
+import { DocumentError, type Location, type ParameterBinding, type Serialization, WHOLE_QUERY } from './operation';
 import { type References, textAt } from './references';
 import type { Schemas } from './schemas';
 
@@ -36,7 +36,8 @@ export interface Parameter {
   required: boolean;
   description: string;
   schema: unknown;
-  serialization: Serialization;
+  /** For an argument of the parameter's own name. */
+  binding: ParameterBinding;
 }
 
 /** Names a parameter's place. Header names have no case. */
@@ -85,7 +86,7 @@ function readParameter(document: References, node: JsonObject): Parameter {
     schema: mediaType
       ? document.follow(media).schema
       : (node.schema ?? { type: node.type, items: node.items, enum: node.enum }),
-    serialization: mediaType ? { ...serialization, mediaType } : serialization,
+    binding: { argument: name, name, in: location, ...serialization, ...(mediaType && { mediaType }) },
   };
 }
 

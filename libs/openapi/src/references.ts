@@ -5,12 +5,10 @@ import { DocumentError } from './operation';
 const CHAIN_LIMIT = 32;
 
 /** A scalar as text, since YAML reads an unquoted `404` or `true` as another type. */
-export const textAt = (value: unknown): string =>
-  typeof value === 'string'
-    ? cleanText(value)
-    : typeof value === 'number' || typeof value === 'boolean'
-      ? String(value)
-      : '';
+export function textAt(value: unknown): string {
+  if (typeof value !== 'string') return typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
+  return value.isWellFormed() && !value.includes('\0') ? value : cleanText(value);
+}
 
 /** The node that a fragment such as `#/a/b` names, if there is one. */
 export function pointedAt(root: unknown, fragment: string): unknown {

@@ -76,8 +76,9 @@ export class Schemas {
 
   view(schema: unknown): ObjectView {
     const view: ObjectView = { properties: new Map(), required: new Set(), plain: true };
+    if (!isObject(schema)) return view;
     const seen = new Set<unknown>();
-    const pending = [schema];
+    const pending: unknown[] = [schema];
     for (const node of pending) {
       if (!isObject(node) || seen.has(node)) continue;
       seen.add(node);
@@ -100,7 +101,7 @@ export class Schemas {
   isReadOnly(schema: unknown): boolean {
     const node = this.document.follow(schema);
     if (node.readOnly !== undefined) return node.readOnly === true;
-    return listAt(node.allOf).some((part) => this.document.follow(part).readOnly === true);
+    return node.allOf !== undefined && listAt(node.allOf).some((part) => this.document.follow(part).readOnly === true);
   }
 
   /** Converts the schema of one argument, so that its type shows without following a reference. */

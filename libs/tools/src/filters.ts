@@ -1,5 +1,5 @@
+import { createRequire } from 'node:module';
 import type { AttributeFilter, Curation, Filter } from '@cadenya/contract';
-import { RE2JS } from 're2js';
 import { type ToolDefinition, methodOf } from './definition';
 
 /** The parts of a tool that filters read. */
@@ -41,7 +41,9 @@ function compileMatcher(matcher: NonNullable<AttributeFilter['matcher']>): (text
       return (text) => fold(text).endsWith(fold(matcher.endsWith));
     case 'contains':
       return (text) => fold(text).includes(fold(matcher.contains));
-    case 'regex':
+    case 'regex': {
+      // Loaded at first use, as most commands meet no pattern.
+      const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof import('re2js');
       try {
         // RE2 runs in linear time, whatever the pattern.
         const pattern = RE2JS.compile(matcher.regex, matcher.caseSensitive ? 0 : RE2JS.CASE_INSENSITIVE);
@@ -49,6 +51,7 @@ function compileMatcher(matcher: NonNullable<AttributeFilter['matcher']>): (text
       } catch (error) {
         throw new FilterError(`"${matcher.regex}" is not an RE2 regular expression (${(error as Error).message})`);
       }
+    }
   }
 }
 
