@@ -68,7 +68,7 @@ export class UploadsService {
         `Send what was declared: Content-Type ${contentType} and Content-Length ${sizeBytes}.`,
       );
     }
-    const content = Buffer.concat((await request.toArray()) as Buffer[]);
+    const content = (await request.toArray()) as Buffer[];
     if (!(await completeUpload(this.database.client, row.id, content))) throw spent;
   }
 
