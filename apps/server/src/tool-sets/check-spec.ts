@@ -2,6 +2,7 @@ import { type Adapter, type ToolSetSpec, secretKey } from '@cadenya/contract';
 import { endpointOf, findEndpoint, untrustedMessage } from '@cadenya/egress';
 import {
   FilterError,
+  checkSatisfiable,
   compileFilter,
   isTemplated,
   overlayProblem,
@@ -65,6 +66,7 @@ function checkAdapter(adapter: Adapter, trust: Trust, before?: Adapter): void {
   for (const [name, filter] of Object.entries({ includeTools, excludeTools, toolApprovals: only })) {
     try {
       compileFilter(filter);
+      checkSatisfiable(filter);
     } catch (error) {
       throw error instanceof FilterError ? invalid(adapterField(adapter, name), error.message) : error;
     }
