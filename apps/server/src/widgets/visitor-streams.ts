@@ -1,6 +1,7 @@
 import type { conversationRoutes } from '@cadenya/contract';
 import type { ObjectiveRow } from '@cadenya/store';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { ApiError } from '../http/api-error';
 import { EventStream } from '../http/event-stream';
 import type { Call } from '../http/route';
 import { Streams } from '../live/streams';
@@ -10,10 +11,13 @@ import { type Visitor, Visitors } from './visitors';
 
 const CHECK_MS = 2000;
 
+/** In one process. */
+const STREAMS_PER_SESSION = 20;
+
 /** Visitors' open streams. Each is dropped soon after its session ends, whichever process ended it. */
 @Injectable()
 export class VisitorStreams implements OnModuleDestroy {
-  private readonly sessionOf = new Map<EventStream, string>();
+  private readonly bySession = new Map<string, Set<EventStream>>();
   private readonly checker = setInterval(() => void this.dropEnded().catch(() => {}), CHECK_MS).unref();
 
   constructor(
@@ -28,10 +32,18 @@ export class VisitorStreams implements OnModuleDestroy {
     { query, request, reply }: Call<typeof conversationRoutes.streamEvents>,
   ) {
     const last = await this.events.resumedFrom(row, request.headers['last-event-id']);
+    const open = this.bySession.get(session.id) ?? new Set();
+    if (open.size >= STREAMS_PER_SESSION)
+      throw new ApiError(
+        'resource_exhausted',
+        `This session already has ${STREAMS_PER_SESSION} streams open. Close one.`,
+      );
     const stream = new EventStream(reply);
     stream.send('open', '{}');
-    this.sessionOf.set(stream, session.id);
-    stream.onClose(() => this.sessionOf.delete(stream));
+    this.bySession.set(session.id, open.add(stream));
+    stream.onClose(() => {
+      if (open.delete(stream) && open.size === 0) this.bySession.delete(session.id);
+    });
     this.streams.follow(stream, row, {
       after:
         last ??
@@ -47,9 +59,9 @@ export class VisitorStreams implements OnModuleDestroy {
   }
 
   private async dropEnded(): Promise<void> {
-    const open = [...this.sessionOf];
-    if (open.length === 0) return;
-    const live = await this.visitors.stillLive([...new Set(this.sessionOf.values())]);
-    for (const [stream, sessionId] of open) if (!live.has(sessionId)) stream.abort();
+    const ids = [...this.bySession.keys()];
+    if (ids.length === 0) return;
+    const live = await this.visitors.stillLive(ids);
+    for (const id of ids) if (!live.has(id)) this.bySession.get(id)?.forEach((stream) => stream.abort());
   }
 }

@@ -196,6 +196,19 @@ it("leaves none of a tenant's text after erasure, even of a turn under way", asy
   expect(await app.server.dump()).not.toContain('forgettable');
 });
 
+it('gives a session 20 streams at once, and room again when one closes', async () => {
+  const { visit } = await setUp();
+  const { chat, follow } = await visit('many-tabs');
+  const { at } = await chat([]);
+  const answers = await Promise.all(Array.from({ length: 21 }, () => follow(at)));
+  const open = answers.filter(({ ok }) => ok);
+  expect(answers.filter(({ ok }) => !ok).map(({ status }) => status)).toEqual([429]);
+
+  await open.pop().body.cancel();
+  open.push(await until(() => follow(at).then((answer) => answer.ok && answer)));
+  for (const { body } of open) await body.cancel();
+});
+
 it('keeps a session within its allowances and its time', async () => {
   const { visit, widget } = await setUp();
   const { call, chat, credentials } = await visit('greedy');
