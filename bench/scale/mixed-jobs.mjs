@@ -25,7 +25,9 @@ export async function mixedJobs({ server, standIns, addAgent, addWidget, start, 
     const chat = await (await visitor.chat(2)).untilIdle();
     const path = `/v1/conversations/${chat.id}`;
     await visitor.api.post(`${path}:continue`, { message: 'Again.' });
-    const taken = await takeEvents(server, `${visitor.path}${path}/events:stream?fromStart=true`, 8, visitor);
+    const taken = await takeEvents(server, `${visitor.path}${path}/events:stream?fromStart=true`, 8, {
+      headers: visitor.headers,
+    });
     check(taken >= 8, "a visitor's history was replayed");
     await api.post(`${chat.path}/feedback`, { data: { score: 1 } });
   }

@@ -1,4 +1,5 @@
 // A workspace with 10,000 of each resource, beside one with a page of each.
+import { Sealer } from '@cadenya/store';
 import { streamRun } from '../contenders.mjs';
 import { ANSWER, promptFor } from '../workload.mjs';
 import { copyRows, moved, settle } from './copy.mjs';
@@ -30,6 +31,15 @@ const KINDS = {
   ],
 };
 
+/** A sealed value opens only in the row that it was sealed for. */
+async function sealCopies({ db, env }) {
+  const sealer = await Sealer.create(Buffer.from(env.CADENYA_MASTER_KEY, 'base64'));
+  const ids = (await db`select id from workspace_secrets`).map(({ id }) => id);
+  const values = ids.map((id) => sealer.seal('hidden value', id).toString('hex'));
+  await db`update workspace_secrets s set sealed_value = decode(c.value, 'hex')
+    from unnest(${ids}::text[], ${values}::text[]) as c(id, value) where s.id = c.id`;
+}
+
 const run = async ({ server }) => Number((await streamRun(server.url, promptFor({ calls: 4 }))) === ANSWER);
 
 async function changeAndRun(side) {
@@ -48,6 +58,7 @@ export default () =>
     const many = await twin();
     for (const [table, [, , changes]] of Object.entries(KINDS))
       await copyRows(many, table, { where: `external_id = 'seed0'`, times: MANY, until: Date.now(), changes });
+    await sealCopies(many);
     for (const server of [few, many]) await settle(server);
 
     await compareReads('10,000 of each resource', { 'a page': { server: few }, '10,000': { server: many } }, [
