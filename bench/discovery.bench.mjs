@@ -2,6 +2,7 @@
 import { cadenya } from './contenders.mjs';
 import { printTable } from './measure.mjs';
 import { cpuPerRun, race } from './race.mjs';
+import { printTargets } from './targets.mjs';
 
 const variation = { progressiveDiscovery: {} };
 const clientTools = { definitions: [{ name: 'open_page', description: 'Opens a page.' }] };
@@ -19,8 +20,11 @@ export default () =>
     const cpu = await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, of: cpuPerRun, rounds: 5 });
     const ratios = (name) => [FEW, OFFERED].map((base) => (cpu.get(name) / cpu.get(base)).toFixed(2));
     printTable(
-      'Many tools (target: 1.20)',
+      'Many tools',
       ['', 'CPU ms a run', 'Times 20 under discovery', 'Times 20 offered, with no search'],
       [...cpu].map(([name, ms]) => [name, ms.toFixed(1), ...ratios(name)]),
+    );
+    printTargets(
+      [FEW, OFFERED].map((base) => [`${MANY}, against ${base}`, cpu.get(MANY) / cpu.get(base), { atMost: 1.2 }]),
     );
   });

@@ -1,11 +1,14 @@
 // The loop beside its peers, with a model that answers at once, one that streams, and one that thinks.
+import { writeFileSync } from 'node:fs';
+import { barCharts } from './chart.mjs';
 import { printTable } from './measure.mjs';
 import { CONTENDERS, cpuPerRun, race } from './race.mjs';
+import { printTargets } from './targets.mjs';
 
 const COLUMNS = [
-  { title: 'CPU ms a run, 64 at a time', target: 1 / 3 },
-  { title: 'p50 ms, 1 at a time', target: 1 / 2 },
-  { title: 'p50 ms, 100 steps', target: 1 / 2 },
+  { title: 'CPU ms a run, 64 at a time', atMost: 0.333 },
+  { title: 'p50 ms, 1 at a time', atMost: 0.5 },
+  { title: 'p50 ms, 100 steps', atMost: 0.5 },
 ];
 
 function measuresFor(pace, [busy, alone, long], options = {}) {
@@ -22,19 +25,27 @@ const PACES = {
   'after 1 s': measuresFor({ thinkMs: 1000 }, [256, 3, 1], { rounds: 1, together: true }),
 };
 
+const ratioOf = ({ values }, name) => values.get(name) / values.get('DBOS');
+
+/** The targets are for the model that answers at once: with the others, nearly all of a run's time is the model's. */
+function judge(columns) {
+  const ours = [...columns[0].values.keys()].filter((name) => name.startsWith('Cadenya'));
+  printTargets(ours.flatMap((name) => columns.map((one) => [`${name}: ${one.title}`, ratioOf(one, name), one])));
+  if (process.env.CHART) writeFileSync(process.env.CHART, barCharts(columns, /^Cadenya/));
+}
+
 export default () =>
   race(CONTENDERS, async (measure) => {
     for (const [pace, measures] of Object.entries(PACES).filter(([name]) => name.includes(process.env.PACE ?? ''))) {
       const columns = [];
-      for (const one of measures) columns.push(await measure(one));
-      const cell = (name) => (column) =>
-        `${column.get(name).toFixed(1)} (${(column.get(name) / column.get('DBOS')).toFixed(2)})`;
-      const rows = [...columns[0].keys()].map((name) => [name, ...columns.map(cell(name))]);
-      const targets = ['Target', ...COLUMNS.map(({ target }) => `(${target.toFixed(2)})`)];
+      for (const [index, one] of measures.entries()) columns.push({ ...COLUMNS[index], values: await measure(one) });
+      const cellsOf = (name) =>
+        columns.map((one) => `${one.values.get(name).toFixed(1)} (${ratioOf(one, name).toFixed(2)})`);
       printTable(
         `The loop, with a model that answers ${pace}, and ratios to DBOS`,
-        ['', ...COLUMNS.map(({ title }) => title)],
-        pace === 'at once' ? [...rows, targets] : rows,
+        ['', ...columns.map(({ title }) => title)],
+        [...columns[0].values.keys()].map((name) => [name, ...cellsOf(name)]),
       );
+      if (pace === 'at once') judge(columns);
     }
   });

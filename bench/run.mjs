@@ -1,10 +1,10 @@
 // Runs every bench/*.bench.mjs, or those named on the command line. Run it while the machine does nothing else.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { createServer } from 'vite';
 
-if (!existsSync('bench/node_modules'))
+if (spawnSync('npm', ['ls'], { cwd: 'bench' }).status !== 0)
   execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: 'bench', stdio: 'inherit' });
 await import('../scripts/build.mjs');
 
