@@ -30,13 +30,15 @@ export async function redisChannel(url: string, listener: ChannelListener): Prom
   const { Redis } = await import('ioredis');
   const options = { enableOfflineQueue: false, autoResubscribe: false };
   const [publisher, subscriber] = [new Redis(url, options), new Redis(url, options)];
+  // Channels ignore database numbers, which are what keeps two deployments on one Redis apart.
+  const name = publisher.options.db ? `${NAME}_${publisher.options.db}` : NAME;
   // The queue's connection reports an outage; both of these reconnect by themselves.
   for (const client of [publisher, subscriber]) client.on('error', () => {});
   subscriber.on('message', (_name: string, text: string) => listener.message(text));
   subscriber.on(
     'ready',
     () =>
-      void subscriber.subscribe(NAME).then(
+      void subscriber.subscribe(name).then(
         () => listener.connected(),
         () => {},
       ),
@@ -44,7 +46,7 @@ export async function redisChannel(url: string, listener: ChannelListener): Prom
   publisher.on('ready', () => listener.connected());
   return {
     limit: 1_000_000,
-    send: (message) => publisher.publish(NAME, message),
+    send: (message) => publisher.publish(name, message),
     close: () => Promise.resolve([publisher, subscriber].forEach((client) => client.disconnect())),
   };
 }
