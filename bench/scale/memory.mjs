@@ -8,10 +8,20 @@ const read = (pid, file, field) =>
 export const residentOf = (pid) => read(pid, 'status', 'VmRSS');
 export const peakOf = (pid) => read(pid, 'status', 'VmHWM');
 
+function shareOf(child) {
+  try {
+    return read(child, 'smaps_rollup', 'Pss');
+  } catch (error) {
+    // An autovacuum worker may end between the listing and the reading.
+    if (['ENOENT', 'ESRCH'].includes(error.code)) return 0;
+    throw error;
+  }
+}
+
 /** A process and its children, with the pages that they share counted once. */
 export function familyOf(pid) {
   const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
-  return sum([pid, ...children].map((one) => read(one, 'smaps_rollup', 'Pss')));
+  return read(pid, 'smaps_rollup', 'Pss') + sum(children.map(shareOf));
 }
 
 /** The settings that `heldBy` needs. */
