@@ -59,7 +59,7 @@ export async function race(starters, use) {
   try {
     for (const [name, start] of Object.entries(starters))
       if (isWanted(name)) contenders.set(name, await start(standIns.url));
-    await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, rounds: 1 });
+    await measure({ load: { runs: 2000, atOnce: 64, calls: 4 }, rounds: 1 });
     await use(measure);
   } finally {
     for (const contender of contenders.values()) await contender.stop();

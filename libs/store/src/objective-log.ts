@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import type { Entry, LoopState } from '@cadenya/loop';
-import type { Sql } from 'postgres';
+import type { PendingQuery, Row, Sql } from 'postgres';
 import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
 import { connect, type DatabaseAddress, isTransient, postgresErrorOf } from './database';
@@ -166,6 +166,14 @@ export class ObjectiveLog {
     )`;
   }
 
+  /** A plan is kept for as long as its connection, and a join planned while the table was small would go on scanning it. */
+  private async joinedByKey<T extends Row[]>(statement: PendingQuery<T>): Promise<T> {
+    const settings = this.sql`
+      select set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+        set_config('enable_mergejoin', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`;
+    return (await this.sql.batch([settings, statement]))[1];
+  }
+
   private async writeCreations(batch: NewObjective[]): Promise<boolean[]> {
     const rows = batch.map(({ row }) => ({
       ...row,
@@ -218,6 +226,7 @@ export class ObjectiveLog {
       ...lease,
       secrets: sealedSecrets === null ? '' : sealedSecrets?.toString('hex'),
     }));
+    const lone = batch.length === 1 ? batch[0]!.objectiveId : undefined;
     const statement = this.sql<{ id: string; lease: string | null; revision: number }[]>`
       with moved as (
         update objectives o set
@@ -242,7 +251,7 @@ export class ObjectiveLog {
             op text, token text, "dueAt" timestamptz, secrets text),
           string_to_table(${entriesText(batch)}, e'\\f')
         ) w
-        where o.id = w.id and o.position = w.after and (w.op = 'wake' or o.lease = w.token)
+        where o.id = ${lone ?? this.sql`w.id`} and o.position = w.after and (w.op = 'wake' or o.lease = w.token)
         returning o.id, o.lease, o.account_id, o.workspace_id, o.profile_id, o.labels, o.agent_id,
           w.after, w.string_to_table as entries
       ), written as (
@@ -250,11 +259,7 @@ export class ObjectiveLog {
         select id, after + n, entry from moved, string_to_table(entries, e'\\n') with ordinality as e(entry, n)
       ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)}
       select id, lease, (select revision from workspaces where id = workspace_id) as revision from moved`;
-    // A plan is kept for as long as its connection, and one made while the table was small would go on scanning it.
-    const byKeyOnly = this.sql`
-      select set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
-        set_config('enable_mergejoin', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`;
-    const [, moved] = await this.sql.batch([byKeyOnly, statement]);
+    const moved = await (lone ? statement : this.joinedByKey(statement));
     const verdicts = new Map(moved.map(({ id, lease, revision }) => [id, { committed: true, lease, revision }]));
     return batch.map(({ objectiveId }) => verdicts.get(objectiveId));
   }
