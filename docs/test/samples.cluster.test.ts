@@ -6,13 +6,16 @@ import { startWorld } from './world.mjs';
 
 // Needs bash, curl and python3. Each page is followed from its top by a reader of its own.
 
+/** Pages run side by side, and some start several servers. */
+const TIMEOUT_MS = 180_000;
+
 let world;
 beforeAll(async () => (world = await startWorld()));
 afterAll(() => world.stop());
 
 const pages = PAGES.filter((page) => planOf(page).samples.some(({ run }) => run));
 
-it.concurrent.each(pages)('%s runs as printed', async (page) => {
+async function follow(page) {
   const { before, samples } = planOf(page);
   const reader = await world.newReader(basename(page, '.md'));
   await before?.(reader);
@@ -21,4 +24,6 @@ it.concurrent.each(pages)('%s runs as printed', async (page) => {
     const output = await (async () => run(reader.localized(text), reader))().catch(failed);
     if (prints) expect(output).toMatch(prints);
   }
-});
+}
+
+it.concurrent.each(pages)('%s runs as printed', (page) => expect(follow(page)).resolves.toBeUndefined(), TIMEOUT_MS);
