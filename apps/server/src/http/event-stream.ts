@@ -33,6 +33,11 @@ export class EventStream {
     this.pending += `event: ${event}\n${id ? `id: ${id}\n` : ''}data: ${data}\n\n`;
   }
 
+  /** For when no more is expected soon. */
+  hurry(): void {
+    this.pace.now();
+  }
+
   /** Resolves when the reader has taken what was sent, or has gone. */
   async drained(): Promise<void> {
     this.pace.now();

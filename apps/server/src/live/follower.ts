@@ -138,6 +138,8 @@ export class Follower implements Listener {
   }
 
   private endIfDone(): void {
-    if (this.options.frame === 'turn' && this.settled) this.stream.end();
+    if (!this.settled) return;
+    if (this.options.frame === 'turn') this.stream.end();
+    else this.stream.hurry();
   }
 }

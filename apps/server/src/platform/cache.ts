@@ -9,7 +9,7 @@ export interface ConfigView {
 
 /** Remembers loads, sharing one that is under way. A load that fails is forgotten. */
 export class Cache<T> {
-  private readonly entries: LRUCache<string, Promise<T>>;
+  private readonly entries: LRUCache<string, { revision: number; value: Promise<T> }>;
 
   constructor(size: number) {
     this.entries = new LRUCache({ max: size });
@@ -17,16 +17,20 @@ export class Cache<T> {
 
   /** For what never changes. */
   get(key: string, load: () => Promise<T>): Promise<T> {
-    let entry = this.entries.get(key);
-    if (!entry) {
-      this.entries.set(key, (entry = load()));
-      entry.catch(() => this.entries.delete(key));
-    }
-    return entry;
+    return this.since(0, key, load);
   }
 
-  /** For configuration. Every change makes a new revision, so nothing stale is ever found. */
+  /** For configuration. Every change makes a new revision, so nothing stale is ever found, and none is kept. */
   at({ workspaceId, revision }: ConfigView, key: string, load: () => Promise<T>): Promise<T> {
-    return this.get(`${workspaceId} ${revision} ${key}`, load);
+    return this.since(revision, `${workspaceId} ${key}`, load);
+  }
+
+  private since(revision: number, key: string, load: () => Promise<T>): Promise<T> {
+    const known = this.entries.get(key);
+    if (known && known.revision >= revision) return known.value;
+    const value = load();
+    this.entries.set(key, { revision, value });
+    value.catch(() => this.entries.peek(key)?.value === value && this.entries.delete(key));
+    return value;
   }
 }

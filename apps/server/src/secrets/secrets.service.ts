@@ -128,9 +128,15 @@ export class SecretsService {
   valuesOf(view: ConfigView, holder = ofWorkspace(view)): Promise<OpenSecrets> {
     return this.values.at(view, holder.id, async () => {
       const rows = await holder.secrets.all(this.database.db, holder.id);
-      return new Map(
-        rows.map(({ id, key, sealedValue }) => [key, { id, value: this.sealer.open<string>(sealedValue, id) }]),
-      );
+      const open = ({ id, sealedValue }: Row) => this.sealer.open<string>(sealedValue, id);
+      // Each is opened at its first use, since a call needs one of however many there are.
+      const lazily = (row: Row, value?: string) => ({
+        id: row.id,
+        get value() {
+          return (value ??= open(row));
+        },
+      });
+      return new Map(rows.map((row) => [row.key, lazily(row)]));
     });
   }
 
