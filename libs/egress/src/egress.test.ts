@@ -59,6 +59,43 @@ it.each(['identity', 'gzip'])('gives all of a large %s body to a reader that com
   expect((await readBody(response, 2 ** 22)).equals(bytes)).toBe(true);
 });
 
+it.each([
+  ['identity', 70_000],
+  ['gzip', 300_000],
+])('gives all of a body (%s, %i bytes) whose server hangs up right after it', async (encoding, size) => {
+  const { one, granting } = await setUp();
+  const bytes = randomBytes(size);
+  const body = encoding === 'gzip' ? gzipSync(bytes) : bytes;
+  one.answer = (_, response) => {
+    const { socket } = response;
+    response.writeHead(200, { 'content-encoding': encoding, 'content-length': body.length }).end(body);
+    socket.end();
+  };
+  for (const lateness of [0, 30]) {
+    const response = await granting(one)({ url: one.url });
+    if (lateness) await setTimeout(lateness);
+    expect((await readBody(response, 2 ** 22)).equals(bytes)).toBe(true);
+  }
+});
+
+it.each(['gzip', 'br'])('takes an empty body that is labelled %s', async (encoding) => {
+  const { one, granting } = await setUp();
+  one.answer = () => ({ headers: { 'content-encoding': encoding }, body: '' });
+  for (const method of ['GET', 'HEAD'])
+    expect(await readBody(await granting(one)({ url: one.url, method }), 100)).toHaveLength(0);
+});
+
+it('hangs up on a server that goes on after its compressed body has ended', async () => {
+  const { one, granting } = await setUp();
+  let hungUp;
+  one.answer = (_, response) => {
+    hungUp = once(response, 'close');
+    response.writeHead(200, { 'content-encoding': 'gzip' }).write(Buffer.concat([gzipSync('all'), Buffer.alloc(8)]));
+  };
+  expect(String(await readBody(await granting(one)({ url: one.url }), 100))).toBe('all');
+  await hungUp;
+});
+
 it('fails a body that is cut off or is not what its encoding says', async () => {
   const { one, granting } = await setUp();
   const read = async () => readBody(await granting(one)({ url: one.url }), 100);

@@ -28,6 +28,8 @@ export class Exchange implements Dispatcher.DispatchHandler, ResponseBody {
   private reader?: BodyReader;
   private readonly unread: Buffer[] = [];
   private unreadBytes = 0;
+  /** Not a number if the answer declares no length. */
+  private bytesToCome = Number.NaN;
   private ending?: EgressError | 'complete';
   private readonly timer?: NodeJS.Timeout;
   private readonly signal?: AbortSignal;
@@ -55,6 +57,7 @@ export class Exchange implements Dispatcher.DispatchHandler, ResponseBody {
   }
 
   onResponseStart(_: unknown, status: number, headers: OutboundResponse['headers']): void {
+    this.bytesToCome = Number(headers['content-length']);
     if (status >= 200) this.resolve({ status, headers, body: this, url: this.url });
   }
 
@@ -62,7 +65,9 @@ export class Exchange implements Dispatcher.DispatchHandler, ResponseBody {
     if (this.ending) return;
     if (!this.reader) this.unread.push(bytes);
     const wantsMore = this.reader?.chunk(bytes) ?? (this.unreadBytes += bytes.length) < UNREAD_LIMIT_BYTES;
-    if (!wantsMore) controller.pause();
+    this.bytesToCome -= bytes.length;
+    // Paused on the last bytes, undici would take a server that then hangs up for one that broke off.
+    if (!wantsMore && this.bytesToCome !== 0) controller.pause();
   }
 
   onResponseEnd(): void {

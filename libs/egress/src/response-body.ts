@@ -45,9 +45,24 @@ export function readChunks(response: OutboundResponse, onChunk: (chunk: Buffer) 
       return true;
     };
     if (!decoder) return body.read({ chunk: pass, end: resolve, fail: stop });
-    decoder.on('data', pass).on('end', resolve);
+    const finish = () => {
+      resolve();
+      // The encoding may end before the answer does, and what follows would count towards no limit.
+      body.destroy();
+      decoder.destroy();
+    };
+    decoder.on('data', pass).on('end', finish);
     decoder.on('drain', () => body.resume()).on('error', (error) => stop(exchangeFailure(response.url.host, error)));
-    body.read({ chunk: (bytes) => decoder.write(bytes), end: () => decoder.end(), fail: stop });
+    // An answer to HEAD, or one with no content, may still name an encoding.
+    let isEmpty = true;
+    body.read({
+      chunk(bytes) {
+        isEmpty &&= bytes.length === 0;
+        return decoder.write(bytes);
+      },
+      end: () => (isEmpty ? finish() : decoder.end()),
+      fail: stop,
+    });
   });
 }
 
