@@ -54,7 +54,7 @@ export class ObjectiveWriter {
       const { entries, state } = draft;
       const opening = state.state;
       // Saves the runner's first commit. A parent hears of its child only at an append.
-      if (slot && !given.parentId && this.toolboxes.isReady(given.snapshotId, given.setup.pinnedParameters))
+      if (slot && !given.parentId && this.toolboxes.isReady(given.snapshotId, given.setup))
         draft.add(stateChanged(state, 'OBJECTIVE_STATE_RUNNING'));
       const row: ObjectiveRow = {
         ...given,

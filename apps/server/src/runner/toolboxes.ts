@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { cleanText } from '@cadenya/contract/json';
 import type { ToolOffer } from '@cadenya/models';
-import { toolSetPins, toolSets as storedSets } from '@cadenya/store';
+import { type ObjectiveSetup, toolSetPins, toolSets as storedSets } from '@cadenya/store';
 import { CallError, type Pins, effectOf, llmNameOf, missedByPins, viewTool, withHash } from '@cadenya/tools';
 import { withResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
@@ -88,7 +88,9 @@ export class Toolboxes {
   ) {}
 
   /** Whether these tools are known to load with no failure and no warning. */
-  isReady(snapshotId: string, pins: Pins): boolean {
+  isReady(snapshotId: string, { pinnedParameters: pins, clientTools }: ObjectiveSetup): boolean {
+    // A pin may miss a value that is nested in a client tool.
+    if (clientTools?.length && Object.keys(pins).length > 0) return false;
     return this.ready.has(keyOf(snapshotId, pins));
   }
 

@@ -56,6 +56,12 @@ describe('a turn', () => {
     expect(await kindsOf()).toEqual(await kindsOf());
     for (let count = 0; count < 2; count++)
       expect(await kindsOf({ pinnedParameters: { nowhere: '1' } })).toContain('pinned_parameter_unmatched');
+    const pinned = { pinnedParameters: { customerId: '7' } };
+    const order = { type: 'object', properties: { customerId: { type: 'string' } } };
+    const parameters = { type: 'object', properties: { order } };
+    const clientTools = { definitions: [{ name: 'show', description: 'Shows an order.', parameters }] };
+    expect(await kindsOf(pinned)).toEqual(await kindsOf());
+    expect(await kindsOf({ ...pinned, clientTools })).toContain('pinned_parameter_nested');
     const created = await app.api.post('~/objectives', { agentId, firstUserMessage: 'Hello.' });
     expect(created.state).toBe('OBJECTIVE_STATE_PENDING');
   });
