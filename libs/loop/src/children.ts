@@ -28,6 +28,13 @@ export function allowanceFor(state: LoopState, limits: Limits): Allowance | stri
 
 export const childThatMade = (state: LoopState, { parentId = '' }: CallState) => state.calls.get(parentId)?.child;
 
+/** The children whose calls these entries end, and that have not been heard to end themselves. */
+export const abandonedIn = (entries: Fact[], { calls }: LoopState): string[] =>
+  entries.flatMap(({ data }) => {
+    const child = data.type === 'toolError' ? calls.get(data.toolError.toolCallId)?.child : undefined;
+    return child && !child.spent ? child.id : [];
+  });
+
 function callIdOf({ data }: Fact): string | undefined {
   return (data as unknown as Record<string, { toolCallId?: string } | undefined>)[data.type]?.toolCallId;
 }

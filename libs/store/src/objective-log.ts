@@ -34,6 +34,8 @@ export interface Append {
   /** Committed with the entries, or not at all. */
   audit?: NewAuditEvent;
   lease: LeaseChange;
+  /** The entries give up on a sub-agent, which must hear of it. A sub-agent's own entries are always news. */
+  abandonsChild?: boolean;
   /** Replaces the objective's secrets. Null deletes them. */
   sealedSecrets?: Buffer | null;
 }
@@ -212,7 +214,7 @@ export class ObjectiveLog {
   }
 
   private async writeAppends(batch: Append[]): Promise<(Verdict | undefined)[]> {
-    const wanted = batch.map(({ objectiveId, entries, state, lease, sealedSecrets }) => ({
+    const wanted = batch.map(({ objectiveId, entries, state, lease, abandonsChild, sealedSecrets }) => ({
       id: objectiveId,
       after: entries[0]!.position - 1,
       position: entries.at(-1)!.position,
@@ -224,6 +226,7 @@ export class ObjectiveLog {
       windowId: state.windows.at(-1)!.id,
       output: state.state === 'OBJECTIVE_STATE_FINALIZED' && state.output ? stringifyJson(state.output) : undefined,
       ...lease,
+      abandonsChild,
       secrets: sealedSecrets === null ? '' : sealedSecrets?.toString('hex'),
     }));
     const lone = batch.length === 1 ? batch[0]!.objectiveId : undefined;
@@ -236,6 +239,7 @@ export class ObjectiveLog {
           total_cost_cents = w."costCents", total_windows = w.windows, window_id = w."windowId", output = w.output,
           last_active_at = case when w.op = 'wake' or w.secrets = '' then now() else o.last_active_at end,
           sealed_secrets = case when w.secrets is null then o.sealed_secrets else decode(nullif(w.secrets, ''), 'hex') end,
+          in_step_at = coalesce(o.in_step_at, case when o.parent_id is not null or w."abandonsChild" then w.after end),
           takeovers = case when w.op = 'release' or w."modelCalls" > o.total_model_calls then 0 else o.takeovers end,
           lease = case when w.op = 'release' then null else coalesce(o.lease, w.token) end,
           due_at = case
@@ -248,7 +252,7 @@ export class ObjectiveLog {
           json_to_recordset(${JSON.stringify(wanted)}::text::json) as (id text, after int, position int,
             sequence int, state text, message text, "toolCalls" int, "modelCalls" int, "inputTokens" bigint,
             "outputTokens" bigint, "costCents" float, windows int, "windowId" text, output text,
-            op text, token text, "dueAt" timestamptz, secrets text),
+            op text, token text, "dueAt" timestamptz, "abandonsChild" boolean, secrets text),
           string_to_table(${entriesText(batch)}, e'\\f')
         ) w
         where o.id = ${lone ?? this.sql`w.id`} and o.position = w.after and (w.op = 'wake' or o.lease = w.token)

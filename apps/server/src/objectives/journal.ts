@@ -1,4 +1,4 @@
-import { type Entry, isTerminal } from '@cadenya/loop';
+import { type Entry, abandonedIn, isTerminal } from '@cadenya/loop';
 import { type LeaseChange, type NewAuditEvent, ObjectiveLog, type ObjectiveRow, type Verdict } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { Feed } from '../live/feed';
@@ -9,7 +9,7 @@ import { Outbox, outgoingOf } from '../webhooks/outbox';
 /** Every write to a log comes through here, so that streams and webhooks hear of all that is committed, and no more. */
 @Injectable()
 export class Journal {
-  /** Hears of each commit to a log that has a parent or children. A feature may replace it. */
+  /** Hears of each commit that a parent or a child may need to know of. A feature may replace it. */
   onFamilyNews = (_row: ObjectiveRow, _draft: Draft): void => {};
 
   constructor(
@@ -40,12 +40,22 @@ export class Journal {
     const outbox = outgoingOf(row, entries);
     const sealedSecrets = isTerminal(state.state) ? null : secrets;
     const observe = this.telemetry.committing(row, entries, state);
-    const verdict = await this.log.append({ objectiveId: row.id, entries, state, lease, sealedSecrets, outbox, audit });
+    const abandonsChild = abandonedIn(entries, state).length > 0;
+    const verdict = await this.log.append({
+      objectiveId: row.id,
+      entries,
+      state,
+      lease,
+      abandonsChild,
+      sealedSecrets,
+      outbox,
+      audit,
+    });
     if (!verdict.committed) return verdict;
     observe?.();
     this.feed.committed(row.id, entries);
     if (outbox?.length) this.outbox.announce(row.agentId);
-    if (row.parentId || state.delegated.subObjectives > 0) this.onFamilyNews(row, draft);
+    if (row.parentId || abandonsChild) this.onFamilyNews(row, draft);
     return verdict;
   }
 }

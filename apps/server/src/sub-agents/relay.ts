@@ -1,8 +1,16 @@
-import { type LoopState, asksSomeone, cancelling, isTerminal, newsOfChild } from '@cadenya/loop';
+import {
+  type Entry,
+  type LoopState,
+  abandonedIn,
+  asksSomeone,
+  cancelling,
+  fold,
+  isTerminal,
+  newsOfChild,
+} from '@cadenya/loop';
 import { ObjectiveLog, type ObjectiveRow, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
-import { alias } from 'drizzle-orm/pg-core';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import { Objectives } from '../objectives/collections';
 import { Journal } from '../objectives/journal';
 import { ObjectiveWriter } from '../objectives/objective-writer';
@@ -12,17 +20,19 @@ import { Log } from '../platform/log';
 import { Sweeps } from '../platform/sweeper';
 import type { Draft } from '../runner/draft';
 
-const CHILDREN_PER_SWEEP = 200;
-
-const parents = alias(objectives, 'parents');
+const LOGS_PER_SWEEP = 200;
 
 const hasWaited = ({ currentCalls }: LoopState) =>
   currentCalls.some(({ approval, child, tool }) => approval ?? child?.calls.length ?? tool?.clientTool);
 
+const cannotWait = ({ entries, state }: Draft) =>
+  isTerminal(state.state) || entries.some(asksSomeone) || hasWaited(state) || abandonedIn(entries, state).length > 0;
+
 /**
  * Keeps a child and its parent in step: the parent hears of the child's questions and its end, and a child that the
  * parent no longer waits for is cancelled. It works from the two logs alone, so doing it twice does no harm. It is
- * done right after a commit, and a sweep finds what a dying process left undone.
+ * done right after a commit. That commit also marks the row, so a sweep finds what a dying process left undone without
+ * looking at the children that only wait.
  */
 @Injectable()
 export class Relay {
@@ -36,64 +46,58 @@ export class Relay {
     private readonly writer: ObjectiveWriter,
   ) {
     journal.onFamilyNews = (row, draft) => {
-      for (const childId of this.concerned(row, draft)) void this.relay(row.workspaceId, childId);
+      if (cannotWait(draft)) void this.relay(row);
     };
     sweeps.add('sub-agents', () => this.sweep());
-  }
-
-  private concerned({ id, parentId }: ObjectiveRow, { entries, state }: Draft): string[] {
-    const abandoned = entries.flatMap(({ data }) => {
-      const child = data.type === 'toolError' ? state.calls.get(data.toolError.toolCallId)?.child : undefined;
-      return child && !child.spent ? child.id : [];
-    });
-    const hasNews = parentId && (isTerminal(state.state) || entries.some(asksSomeone) || hasWaited(state));
-    return hasNews ? [id, ...abandoned] : abandoned;
   }
 
   private async sweep(): Promise<void> {
     const behind = await this.database.db
       .select({ id: objectives.id, workspaceId: objectives.workspaceId })
       .from(objectives)
-      .innerJoin(parents, eq(parents.id, objectives.parentId))
-      .where(
-        and(isNotNull(objectives.inStepAt), lt(objectives.inStepAt, sql`${objectives.position} + ${parents.position}`)),
-      )
+      .where(isNotNull(objectives.inStepAt))
       // Busy children are always behind, and must not crowd out the same others each time.
       .orderBy(sql`${objectives.lease} is not null`, sql`random()`)
-      .limit(CHILDREN_PER_SWEEP);
-    for (const { workspaceId, id } of behind) await this.relay(workspaceId, id);
+      .limit(LOGS_PER_SWEEP);
+    for (const row of behind) await this.relay(row);
   }
 
-  private relay(workspaceId: string, childId: string): Promise<void> {
-    return this.bringInStep(workspaceId, childId).catch((error: unknown) =>
-      this.logger.warn('a sub-agent and its parent were not brought in step', error, { objectiveId: childId }),
+  private relay({ workspaceId, id }: Pick<ObjectiveRow, 'workspaceId' | 'id'>): Promise<void> {
+    return this.bringInStep(workspaceId, id).catch((error: unknown) =>
+      this.logger.warn('a sub-agent and its parent were not brought in step', error, { objectiveId: id }),
     );
   }
 
-  private async bringInStep(workspaceId: string, childId: string): Promise<void> {
+  private async bringInStep(workspaceId: string, id: string): Promise<void> {
     const { db } = this.database;
-    const child = await Objectives.find(db, workspaceId, childId);
-    if (!child || child.inStepAt === null) return;
-    const { toolCallId } = child.setup.delegation!;
-    const [entries, { agent }] = await Promise.all([
-      this.log.read(child.id, 0, child.position),
-      this.snapshots.get(child.snapshotId),
-    ]);
-    const { state: parent } = await this.writer.append(child, child.parentId!, (state) =>
-      newsOfChild(state, toolCallId, {
-        agent: { id: agent.metadata.id, name: agent.metadata.name },
-        entries,
-        output: child.output,
-      }),
-    );
-    const hasEnded = isTerminal(child.state);
-    if (!hasEnded && parent.calls.get(toolCallId)!.result)
-      await this.writer.append(child, child.id, (state) =>
-        cancelling(state, { message: 'The parent objective stopped waiting for it.' }),
-      );
+    const row = await Objectives.find(db, workspaceId, id);
+    if (!row || row.inStepAt === null) return;
+    const entries = await this.log.read(id, 0, row.position);
+    if (row.parentId) await this.tellParent(row, entries);
+    for (const childId of abandonedIn(entries, fold(entries))) {
+      // One that is not made yet starts with news of its own, and so finds out.
+      const child = await Objectives.find(db, workspaceId, childId);
+      if (child) await this.cancel(child);
+    }
     await db
       .update(objectives)
-      .set({ inStepAt: hasEnded ? null : child.position + parent.position })
-      .where(and(eq(objectives.id, child.id), isNotNull(objectives.inStepAt)));
+      .set({ inStepAt: null })
+      .where(and(eq(objectives.id, id), eq(objectives.position, row.position)));
+  }
+
+  private async tellParent(child: ObjectiveRow, entries: Entry[]): Promise<void> {
+    const { toolCallId } = child.setup.delegation!;
+    const { id, name } = (await this.snapshots.get(child.snapshotId)).agent.metadata;
+    const { state: parent } = await this.writer.append(child, child.parentId!, (state) =>
+      newsOfChild(state, toolCallId, { agent: { id, name }, entries, output: child.output }),
+    );
+    if (parent.calls.get(toolCallId)!.result) await this.cancel(child);
+  }
+
+  private async cancel(child: ObjectiveRow): Promise<void> {
+    if (isTerminal(child.state)) return;
+    await this.writer.append(child, child.id, (state) =>
+      cancelling(state, { message: 'The parent objective stopped waiting for it.' }),
+    );
   }
 }

@@ -11,7 +11,8 @@ import {
   until,
   violationsIn,
 } from '@cadenya/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import postgres from 'postgres';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 
 let app;
 beforeAll(async () => (app = await startApp({ CADENYA_LEASE_SECONDS: '3' })));
@@ -251,4 +252,30 @@ it('starts no child twice, and loses no answer, when the server is killed', asyn
   await parent.untilIdle();
   expect(await childrenOf(parent)).toHaveLength(1);
   expect(parent.modelRequests().at(-1).messages.at(-1).content).toBe('Still here.');
+});
+
+async function waitingFamily() {
+  const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  const parent = await app.start(await bossOf(agentId), [delegate(refund)]);
+  await parent.untilEvents('toolApprovalRequested');
+  const child = await childOf(parent);
+  const outOfTheSweep = () => app.server.sql`
+    select from objectives where id in (${parent.id}, ${child.id}) and lease is null and in_step_at is null`;
+  await until(async () => (await outOfTheSweep()).length === 2);
+  return { parent, child };
+}
+
+it('leaves a family that only waits alone, and sweeps up news that could not be passed on', async () => {
+  const [sql, running] = [postgres(app.server.env.DATABASE_URL, { max: 1 }), app.server.process];
+  onTestFinished(() => sql.end());
+  const [one, other] = await Promise.all([waitingFamily(), waitingFamily()]);
+  await sql.unsafe(`alter table objective_log add constraint blocked
+    check (objective_id not in ('${one.child.id}', '${other.parent.id}')) not valid`);
+  for (const { id, path } of [one.parent, other.child]) {
+    await app.api.post(`${path}:cancel`);
+    await until(() => running.stderr.split('\n').some((line) => line.includes(id) && line.includes('not brought in')));
+  }
+  await sql`alter table objective_log drop constraint blocked`;
+  await one.child.untilState('CANCELLED');
+  expect(await other.parent.untilEvents('subAgentUpdated')).toMatchObject([{ status: 'STATUS_CANCELLED' }]);
 });

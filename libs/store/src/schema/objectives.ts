@@ -93,7 +93,7 @@ export const objectives = pgTable(
     widgetSessionId: id(),
     scheduleId: id(),
     parentId: id().references((): AnyPgColumn => objectives.id, { onDelete: 'cascade' }),
-    /** While a child and its parent have business: the sum of their positions when they were last brought in step. */
+    /** Set while the log holds news that its parent or a child has yet to get: a position before that news. */
     inStepAt: integer(),
     /** When anyone but a runner last wrote to it, or when it ended. */
     lastActiveAt: instant().notNull().defaultNow(),
