@@ -1,12 +1,15 @@
-// Each contender gives `run(load)`, the ids of the processes whose CPU it is charged for, and `stop`.
+// Each contender gives `run(load)`, the ids of the processes whose CPU it is charged for, and `stop`. A durable one
+// also gives `stored()`, the number of finished runs in its database.
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { API_KEY, launch, newDatabase, startPostgres, startRedis, startServer } from '@cadenya/testing';
 import { createParser } from 'eventsource-parser';
+import connect from 'postgres';
 import { request } from 'undici';
 import { drive } from './drive.mjs';
+import { check } from './measure.mjs';
 import { TOOL_COUNT } from './workload.mjs';
 
 export async function startStandIns() {
@@ -18,11 +21,19 @@ export async function startStandIns() {
 export async function ownPostgres() {
   const server = await startPostgres();
   const pid = Number.parseInt(readFileSync(`${server.directory}/postgres/postmaster.pid`, 'utf8'), 10);
-  return { pid, stop: server.stop, env: await newDatabase(server.url) };
+  const env = await newDatabase(server.url);
+  async function count(rows) {
+    const sql = connect(env.DATABASE_URL);
+    return (await sql.unsafe(`select count(*)::int from ${rows}`).finally(() => sql.end()))[0].count;
+  }
+  const safe = await count(`pg_settings where name in ('fsync', 'synchronous_commit') and setting = 'on'`);
+  check(safe === 2, 'PostgreSQL flushes each commit to disk');
+  return { ...server, pid, env, count };
 }
 
-export async function peer(name, standIns, { durable }) {
-  const postgres = durable ? await ownPostgres() : undefined;
+/** For a durable peer, `runs` is the SQL after `from` that gives a row for each run that it has stored. */
+export async function peer(name, standIns, runs) {
+  const postgres = runs ? await ownPostgres() : undefined;
   const child = fork(`bench/peers/${name}.mjs`, { env: { STAND_INS: standIns, ...postgres?.env }, execArgv: [] });
   const crashed = once(child, 'exit').then(() => Promise.reject(new Error(`${name} exited.`)));
   crashed.catch(() => {});
@@ -31,6 +42,7 @@ export async function peer(name, standIns, { durable }) {
   return {
     pids: [child.pid, postgres?.pid],
     run: (load) => child.send(load) && reply(),
+    stored: postgres && (() => postgres.count(runs)),
     stop: () => child.kill() && postgres?.stop(),
   };
 }
@@ -85,6 +97,7 @@ export async function cadenya(standIns, { onRedis, objective, ...agent } = {}) {
     postgres,
     pids: [server.process.child.pid, postgres.pid, redis?.child.pid],
     run: (load) => drive((prompt) => streamRun(server.url, prompt, objective), load),
+    stored: () => postgres.count(`objectives where state = 'OBJECTIVE_STATE_WAITING'`),
     async stop() {
       await server.stop();
       await Promise.all([postgres.stop(), redis?.stop()]);

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { readShared } from '@cadenya/testing';
 import { GITHUB } from './documents.mjs';
-import { printTable } from './measure.mjs';
-import { serveDocuments, startHost, timed, withOneChange } from './stored-sets.mjs';
+import { printTable, timed } from './measure.mjs';
+import { serveDocuments, startHost, withOneChange } from './stored-sets.mjs';
 
 const github = () => JSON.parse(readFileSync(GITHUB, 'utf8'));
 
@@ -36,7 +36,7 @@ async function exercise(host, documents, document) {
   const { api } = host.server;
   const times = new Map();
   const time = async (action, work) => {
-    const [ms, result] = await timed(work);
+    const { ms, result } = await timed(work);
     times.set(action, ms);
     return result;
   };

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { barCharts } from './chart.mjs';
 import { printTable } from './measure.mjs';
-import { CONTENDERS, cpuPerRun, race } from './race.mjs';
+import { CONTENDERS, cpuPerRun, hasRedis, race } from './race.mjs';
 import { printTargets } from './targets.mjs';
 
 const COLUMNS = [
@@ -30,13 +30,17 @@ const ratioOf = ({ values }, name) => values.get(name) / values.get('DBOS');
 /** The targets are for the model that answers at once: with the others, nearly all of a run's time is the model's. */
 function judge(columns) {
   const ours = [...columns[0].values.keys()].filter((name) => name.startsWith('Cadenya'));
-  printTargets(ours.flatMap((name) => columns.map((one) => [`${name}: ${one.title}`, ratioOf(one, name), one])));
+  if (columns[0].values.has('DBOS'))
+    printTargets(ours.flatMap((name) => columns.map((one) => [`${name}: ${one.title}`, ratioOf(one, name), one])));
+  if (!hasRedis) console.log('\nThe targets with the queue on Redis were not measured. Install redis-server.');
   if (process.env.CHART) writeFileSync(process.env.CHART, barCharts(columns, /^Cadenya/));
 }
 
-export default () =>
-  race(CONTENDERS, async (measure) => {
-    for (const [pace, measures] of Object.entries(PACES).filter(([name]) => name.includes(process.env.PACE ?? ''))) {
+export default function loopBench() {
+  const paces = Object.entries(PACES).filter(([name]) => name.includes(process.env.PACE ?? ''));
+  if (paces.length === 0) throw new Error(`PACE must be part of one of: ${Object.keys(PACES).join('; ')}.`);
+  return race(CONTENDERS, async (measure) => {
+    for (const [pace, measures] of paces) {
       const columns = [];
       for (const [index, one] of measures.entries()) columns.push({ ...COLUMNS[index], values: await measure(one) });
       const cellsOf = (name) =>
@@ -49,3 +53,4 @@ export default () =>
       if (pace === 'at once') judge(columns);
     }
   });
+}

@@ -22,3 +22,23 @@ export function printTable(title, header, rows) {
   console.log(`\n## ${title}\n`);
   for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);
 }
+
+export async function timed(work) {
+  const start = performance.now();
+  const result = await work();
+  return { ms: performance.now() - start, result };
+}
+
+export function check(holds, what) {
+  if (!holds) throw new Error(`The work was not done: ${what}.`);
+}
+
+/** The slope of the least-squares line through `[x, y]` points, and the most that their scatter allows it to be. */
+export function slopeOf(points) {
+  const [meanX, meanY] = [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
+  const centred = points.map(([x, y]) => [x - meanX, y - meanY]);
+  const spread = sum(centred.map(([x]) => x * x));
+  const slope = sum(centred.map(([x, y]) => x * y)) / spread;
+  const variance = sum(centred.map(([x, y]) => (y - slope * x) ** 2)) / (points.length - 2);
+  return { slope, atMost: slope + 2 * Math.sqrt(variance / spread) };
+}

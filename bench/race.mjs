@@ -1,17 +1,17 @@
 // Runs the loop workload on several contenders, taking turns, so that a drift in the machine's speed falls on all alike.
 import { spawnSync } from 'node:child_process';
 import { cadenya, peer, startStandIns } from './contenders.mjs';
-import { cpuOf, median, sum } from './measure.mjs';
+import { check, cpuOf, median, sum } from './measure.mjs';
 
-const hasRedis = !spawnSync('redis-server', ['--version']).error;
+export const hasRedis = !spawnSync('redis-server', ['--version']).error;
 
 export const CONTENDERS = {
-  DBOS: (url) => peer('dbos', url, { durable: true }),
+  DBOS: (url) => peer('dbos', url, `dbos.workflow_status where status = 'SUCCESS'`),
   'Cadenya, queue on PostgreSQL': (url) => cadenya(url),
   ...(hasRedis && { 'Cadenya, queue on Redis': (url) => cadenya(url, { onRedis: true }) }),
-  LangGraph: (url) => peer('langgraph', url, { durable: true }),
-  'OpenAI Agents SDK, not durable': (url) => peer('openai-agents', url, { durable: false }),
-  'A bare undici loop, not durable': (url) => peer('bare', url, { durable: false }),
+  LangGraph: (url) => peer('langgraph', url, '(select distinct thread_id from checkpoints) threads'),
+  'OpenAI Agents SDK, not durable': (url) => peer('openai-agents', url),
+  'A bare undici loop, not durable': (url) => peer('bare', url),
 };
 
 export const p50 = ({ times }) => median(times);
@@ -34,6 +34,7 @@ async function sample({ pids, run }, load) {
 export async function race(starters, use) {
   const standIns = await startStandIns();
   const contenders = new Map();
+  let runsEach = 0;
 
   /** Also checks, at the stand-ins, that every call was really made. */
   async function heat(names, load) {
@@ -41,8 +42,8 @@ export async function race(starters, use) {
     const samples = await Promise.all(names.map((name) => sample(contenders.get(name), load)));
     const after = await standIns.counts();
     const runs = load.runs * names.length;
-    if (after.tool - before.tool !== runs * load.calls || after.model - before.model !== runs * (load.calls + 1))
-      throw new Error('The stand-ins counted the wrong number of calls.');
+    check(after.tool - before.tool === runs * load.calls, 'each tool call was made once');
+    check(after.model - before.model === runs * (load.calls + 1), 'each model call was made once');
     return samples;
   }
 
@@ -53,14 +54,18 @@ export async function race(starters, use) {
       for (const group of together ? [names] : names.map((name) => [name]))
         (await heat(group, load)).forEach((one, index) => figures.get(group[index]).push(of(one)));
     }
+    runsEach += rounds * load.runs;
     return new Map(names.map((name) => [name, median(figures.get(name))]));
   }
 
   try {
     for (const [name, start] of Object.entries(starters))
       if (isWanted(name)) contenders.set(name, await start(standIns.url));
+    if (contenders.size === 0) throw new Error(`CONTENDERS must name some of: ${Object.keys(starters).join('; ')}.`);
     await measure({ load: { runs: 2000, atOnce: 64, calls: 4 }, rounds: 1 });
     await use(measure);
+    for (const [name, { stored }] of contenders)
+      if (stored) check((await stored()) === runsEach, `${name} stored each of its ${runsEach} runs`);
   } finally {
     for (const contender of contenders.values()) await contender.stop();
     await standIns.stop();

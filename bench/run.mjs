@@ -4,12 +4,17 @@ import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { createServer } from 'vite';
 
+const wanted = process.argv.slice(2);
+const names = readdirSync('bench').flatMap((file) => /^(.+)\.bench\.mjs$/.exec(file)?.[1] ?? []);
+if (!wanted.every((name) => names.includes(name))) {
+  console.error(`Name some of these benchmarks, or none for all: ${names.join(', ')}.`);
+  process.exit(2);
+}
+
 if (spawnSync('npm', ['ls'], { cwd: 'bench' }).status !== 0)
   execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: 'bench', stdio: 'inherit' });
 await import('../scripts/build.mjs');
 
-const wanted = process.argv.slice(2);
-const names = readdirSync('bench').flatMap((file) => /^(.+)\.bench\.mjs$/.exec(file)?.[1] ?? []);
 console.log(`Node ${process.versions.node}, ${cpus().length} cores, ${cpus()[0].model}`);
 
 // Vite loads the test helpers, which are TypeScript. What is measured runs from dist/, in processes of its own.

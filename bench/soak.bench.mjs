@@ -2,18 +2,32 @@
 // set its length and its pace.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '@cadenya/testing';
-import { median, printTable } from './measure.mjs';
-import { check, verdict } from './scale/figures.mjs';
+import { check, median, printTable, slopeOf } from './measure.mjs';
 import { PROBED, familyOf, heldBy, residentOf } from './scale/memory.mjs';
 import { mixedJobs } from './scale/mixed-jobs.mjs';
 import { withRig } from './scale/rig.mjs';
+import { printTargets } from './targets.mjs';
 
 const SECONDS = Number(process.env.BENCH_SOAK_SECONDS ?? 600);
 const RATE = Number(process.env.BENCH_SOAK_RATE ?? 30);
-const SAMPLES = 12;
+const SAMPLES = 40;
 
-/** From the second quarter to the last. The first goes to compiling code and filling caches. */
-const GROWTH = { held: 1.05, resident: 1.1 };
+/** Less than one entry of a map that is keyed by an id. Being by the job, it is no easier to meet in a short soak. */
+const BYTES_A_JOB = 100;
+const RESIDENT_GROWTH = 1.1;
+
+/** The first half goes to compiling code and filling caches. */
+function judge(samples) {
+  const late = samples.slice(SAMPLES / 2);
+  const { slope, atMost } = slopeOf(late.map(({ jobs, held }) => [jobs, held * 2 ** 20]));
+  const [third, fourth] = [late.slice(0, SAMPLES / 4), late.slice(SAMPLES / 4)].map((quarter) =>
+    median(quarter.map(({ resident }) => resident)),
+  );
+  printTargets([
+    [`Bytes kept for each job in the second half: ${slope.toFixed(0)}, or up to`, atMost, { atMost: BYTES_A_JOB }],
+    ['Resident memory, the last quarter over the third', fourth / third, { atMost: RESIDENT_GROWTH }],
+  ]);
+}
 
 export default function soakBench() {
   if (!(SECONDS > 0 && RATE > 0)) throw new Error('BENCH_SOAK_SECONDS and BENCH_SOAK_RATE must be positive numbers.');
@@ -31,9 +45,11 @@ export default function soakBench() {
         .finally(() => running.delete(job));
       running.add(job);
       if ((index + 1) % perSample > 0) continue;
+      // What jobs in flight hold would blur a slow leak. Those that fall due meanwhile are made up for.
+      await Promise.all(running);
       samples.push({
         seconds: (performance.now() - began) / 1000,
-        jobs: index + 1 - running.size,
+        jobs: index + 1,
         resident: residentOf(server.process.child.pid),
         held: await heldBy(server),
         postgres: familyOf(postgresPid),
@@ -51,12 +67,6 @@ export default function soakBench() {
       ['seconds', 'jobs done', "the server's MB, resident", 'held after a collection', "PostgreSQL's MB"],
       samples.map((sample) => Object.values(sample).map((figure, at) => figure.toFixed(at < 2 ? 0 : 1))),
     );
-    const rows = Object.entries(GROWTH).map(([name, limit]) => {
-      const quarter = (at) =>
-        median(samples.slice((at * SAMPLES) / 4, ((at + 1) * SAMPLES) / 4).map((one) => one[name]));
-      const ratio = quarter(3) / quarter(1);
-      return [name, ratio.toFixed(3), `at most ${limit}: ${verdict(ratio <= limit)}`];
-    });
-    printTable("The server's memory, the last quarter over the second", ['', 'ratio', 'target'], rows);
+    judge(samples);
   });
 }

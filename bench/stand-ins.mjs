@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CHUNKS, TOOL_COUNT, documentOf, queryFor, scriptOf, toolFor } from './workload.mjs';
+import { CHUNKS, TOOL_COUNT, documentOf, promptFor, queryFor, scriptOf, toolFor } from './workload.mjs';
 
 const RECORD = JSON.stringify({
   items: Array.from({ length: 16 }, (_, id) => ({ id, name: `record ${id}`, note: 'x'.repeat(26) })),
@@ -22,10 +22,12 @@ function callFrames(id, name, values) {
   return [frame(id, { role: 'assistant', tool_calls: [call] }), frame(id, {}, 'tool_calls')];
 }
 
-/** Nothing if the request lacks a tool or a result that it should have. A model that can search does so first. */
+/** Nothing if the request lacks a tool or a result that it should have. A model that can delegate or search does. */
 function replyTo({ messages, tools }, { calls }) {
   const isOffered = (name) => tools.some((tool) => tool.function.name === name);
   const results = messages.filter(({ role }) => role === 'tool');
+  const [{ function: first }] = tools;
+  if (first.name.startsWith('agent_')) return callFrames('delegate', first.name, { prompt: promptFor({ calls }) });
   if (!isOffered('tool_search')) {
     if (tools.length !== TOOL_COUNT) return undefined;
   } else if (!results.shift()) {

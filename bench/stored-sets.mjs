@@ -64,13 +64,6 @@ export async function startHost(origin) {
   };
 }
 
-/** The milliseconds that `work` takes, and its result. */
-export async function timed(work) {
-  const start = performance.now();
-  const result = await work();
-  return [performance.now() - start, result];
-}
-
 /** The same document with one more word in one operation's description. */
 export function withOneChange(document, word) {
   const [path, item] = Object.entries(document.paths)[0];

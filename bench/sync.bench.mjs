@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { request } from 'undici';
 import { cadenya, warm } from './converters.mjs';
 import { GITHUB, operationsIn } from './documents.mjs';
-import { median, printTable } from './measure.mjs';
-import { serveDocuments, startHost, timed, withOneChange } from './stored-sets.mjs';
+import { median, printTable, timed } from './measure.mjs';
+import { serveDocuments, startHost, withOneChange } from './stored-sets.mjs';
 import { printTargets } from './targets.mjs';
 
 const ROUNDS = 5;
@@ -21,7 +21,7 @@ async function latenciesDuring({ server, headers }, work) {
   };
   const timer = setInterval(() => probes.push(timed(probe)), PROBE_EVERY_MS);
   await work().finally(() => clearInterval(timer));
-  return (await Promise.all(probes)).map(([ms]) => ms);
+  return (await Promise.all(probes)).map(({ ms }) => ms);
 }
 
 const p99 = (values) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.99) - 1];
@@ -33,17 +33,17 @@ export default async function syncBench() {
   const source = await serveDocuments();
   const host = await startHost(source.url);
   const converter = warm(await cadenya(GITHUB));
-  const sync = (id) => host.server.api.post(`~/tool_sets/${id}:sync`);
+  const sync = async (id) => (await timed(() => host.server.api.post(`~/tool_sets/${id}:sync`))).ms;
 
   async function lifeOfASet() {
     source.documents.set('/github.json', original);
-    const [stored, id] = await timed(() => host.createSet('/github.json'));
-    const [listed, tools] = await timed(() => host.listOverMcp(id));
+    const { ms: stored, result: id } = await timed(() => host.createSet('/github.json'));
+    const { ms: listed, result: tools } = await timed(() => host.listOverMcp(id));
     assert.equal(tools().length, operations);
     const figures = { stored, ready: stored + listed };
-    figures.idleRows = await host.rowsWrittenBy(async () => ([figures.unchanged] = await timed(() => sync(id))));
+    figures.idleRows = await host.rowsWrittenBy(async () => (figures.unchanged = await sync(id)));
     source.documents.set('/github.json', changed);
-    const rows = await host.rowsWrittenBy(async () => ([figures.changed] = await timed(() => sync(id))));
+    const rows = await host.rowsWrittenBy(async () => (figures.changed = await sync(id)));
     assert.equal(rows, 2, 'A changed operation is one tool and one definition.');
     return figures;
   }

@@ -1,8 +1,7 @@
 // Background work that comes all at once: webhooks, an erasure, and the first purge under a retention setting.
 import { until } from '@cadenya/testing';
-import { printTable } from '../measure.mjs';
+import { check, printTable, timed } from '../measure.mjs';
 import { copyObjectives, copyRows, moved, settle } from './copy.mjs';
-import { check, timed } from './figures.mjs';
 import { inLanes, withRig } from './rig.mjs';
 
 const RUNS = 100;

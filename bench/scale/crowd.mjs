@@ -1,8 +1,8 @@
 // 2,000 objectives in flight on a slow model, each followed by five streams with deltas, under default settings.
 import { createParser } from 'eventsource-parser';
-import { printTable } from '../measure.mjs';
+import { check, printTable, timed } from '../measure.mjs';
+import { printTargets } from '../targets.mjs';
 import { ANSWER, promptFor } from '../workload.mjs';
-import { check, timed, verdict } from './figures.mjs';
 import { familyOf, peakOf, residentOf } from './memory.mjs';
 import { inLanes, send, withRig } from './rig.mjs';
 
@@ -64,11 +64,11 @@ export default () =>
       ["the server's MB with all open", atFull],
       ["the server's MB at its peak", peak],
       ["PostgreSQL's MB", ofPostgres],
-      ['MB of both', peak + ofPostgres, `under ${LIMIT_MB}: ${verdict(peak + ofPostgres < LIMIT_MB)}`],
     ];
     printTable(
       '2,000 objectives in flight and 10,000 open streams',
-      ['', '', 'target'],
-      rows.map(([title, figure, target = '']) => [title, figure.toFixed(1), target]),
+      ['', ''],
+      rows.map(([title, figure]) => [title, figure.toFixed(1)]),
     );
+    printTargets([['MB of the server at its peak, and PostgreSQL', peak + ofPostgres, { under: LIMIT_MB }]]);
   });

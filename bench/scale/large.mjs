@@ -1,8 +1,7 @@
 // A tool's result of a usual size, and of sizes near the limit of 25 MB. The workload's API has only one answer.
 import { callTool, say, startApp } from '@cadenya/testing';
 import { ownPostgres } from '../contenders.mjs';
-import { printTable } from '../measure.mjs';
-import { check, timed } from './figures.mjs';
+import { check, printTable, timed } from '../measure.mjs';
 import { peakOf } from './memory.mjs';
 import { list } from './reads.mjs';
 

@@ -1,9 +1,9 @@
 // Every list, under each filter, on a store with a million events and on one with just enough to fill a page.
 // A "common" value is that of the copies. A "rare" one is on a single row, which a scan would have to look for.
 import { until } from '@cadenya/testing';
+import { check } from '../measure.mjs';
 import { copyObjectives, copyRows, moved, settle } from './copy.mjs';
-import { check, compareReads } from './figures.mjs';
-import { OF_AN_OBJECTIVE, cursorNearEnd, list, listed } from './reads.mjs';
+import { OF_AN_OBJECTIVE, compareReads, cursorNearEnd, list, listed } from './reads.mjs';
 import { inLanes, named, withRig } from './rig.mjs';
 
 const EVENTS = 1_000_000;

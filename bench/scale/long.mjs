@@ -1,10 +1,9 @@
 // A conversation of 1,000 steps beside one that just fills a page, through REST, the SDK, the CLI and a widget.
 import { Cadenya } from '@cadenya/sdk';
 import { API_KEY, cadenya } from '@cadenya/testing';
-import { printTable } from '../measure.mjs';
+import { check, printTable, timed } from '../measure.mjs';
 import { settle } from './copy.mjs';
-import { check, compareReads, timed } from './figures.mjs';
-import { OF_AN_OBJECTIVE, cursorNearEnd, list, takeEvents } from './reads.mjs';
+import { OF_AN_OBJECTIVE, compareReads, cursorNearEnd, list, takeEvents } from './reads.mjs';
 import { send, withRig } from './rig.mjs';
 
 const [SHORT, LONG] = [25, 1000];

@@ -1,6 +1,6 @@
 import { streamRun } from '../contenders.mjs';
+import { check } from '../measure.mjs';
 import { ANSWER, promptFor } from '../workload.mjs';
-import { check } from './figures.mjs';
 import { list, takeEvents } from './reads.mjs';
 import { named } from './rig.mjs';
 

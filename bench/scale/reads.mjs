@@ -1,6 +1,41 @@
 // Reads to time. Each takes a side, `{server, id}`, and gives how many items it got.
 import { createParser } from 'eventsource-parser';
+import { check, median, printTable, timed } from '../measure.mjs';
+import { verdict } from '../targets.mjs';
 import { send } from './rig.mjs';
+
+const [WARM_UPS, SAMPLES] = [2, 9];
+
+/** A slow read gets fewer samples. */
+const PATIENCE_MS = 2000;
+
+/**
+ * Times each read on a small and a large side, interleaved, and prints the ratios. A read gives how many items it
+ * got. The two sides must agree on that, and only a read whose title says "none" may get nothing.
+ */
+export async function compareReads(title, sides, reads) {
+  const [rows, wrong] = [[], new Set()];
+  for (const [name, read] of reads) {
+    const times = [[], []];
+    const deadline = performance.now() + PATIENCE_MS;
+    for (let round = 0; round < WARM_UPS + SAMPLES && (round <= WARM_UPS || performance.now() < deadline); round++) {
+      const counts = [];
+      for (const [index, side] of Object.values(sides).entries()) {
+        const { ms, result } = await timed(() => read(side));
+        times[index].push(ms);
+        counts.push(result);
+      }
+      if (counts[0] !== counts[1] || (counts[0] === 0) !== name.includes('none'))
+        wrong.add(`${name} gave ${counts.join(' and ')}`);
+    }
+    const [small, large] = times.map((all) => median(all.slice(WARM_UPS)));
+    const figures = [small, large, times[1][0], large / small].map((figure) => figure.toFixed(1));
+    rows.push([name, ...figures, verdict(large <= 2 * small)]);
+  }
+  const [small, large] = Object.keys(sides);
+  printTable(title, ['', `p50 ms, ${small}`, `p50 ms, ${large}`, 'its first read', 'ratio', 'target: 2'], rows);
+  check(wrong.size === 0, [...wrong].join('; '));
+}
 
 export const list =
   (path, headers) =>

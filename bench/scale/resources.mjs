@@ -3,8 +3,7 @@ import { Sealer } from '@cadenya/store';
 import { streamRun } from '../contenders.mjs';
 import { ANSWER, promptFor } from '../workload.mjs';
 import { copyRows, moved, settle } from './copy.mjs';
-import { compareReads } from './figures.mjs';
-import { list } from './reads.mjs';
+import { compareReads, list } from './reads.mjs';
 import { inLanes, named, send, withRig } from './rig.mjs';
 
 const [PAGE, MANY] = [21, 10_000];

@@ -1,9 +1,9 @@
 // What every part of the scale benchmark starts from: the stand-ins, and a server on a PostgreSQL of its own.
 import { readFileSync } from 'node:fs';
-import { API_KEY, apiClient, newDatabase, objectiveAt, startPostgres, startServer } from '@cadenya/testing';
+import { API_KEY, apiClient, objectiveAt, startServer } from '@cadenya/testing';
 import postgres from 'postgres';
 import { request } from 'undici';
-import { setUpAgent, startStandIns } from '../contenders.mjs';
+import { ownPostgres, setUpAgent, startStandIns } from '../contenders.mjs';
 import { promptFor } from '../workload.mjs';
 
 /** Set it to print the plan of each statement that takes this long. That slows them all. */
@@ -18,7 +18,7 @@ export const named = (name) => ({ name, externalId: name });
 /** Runs `work` on a fresh rig, and stops all of it afterwards. */
 export async function withRig(env, work) {
   const standIns = await startStandIns();
-  const cluster = await startPostgres();
+  const cluster = await ownPostgres();
   const started = [];
 
   async function serve(storage) {
@@ -29,7 +29,7 @@ export async function withRig(env, work) {
 
   try {
     if (BENCH_PLANS_MS) await logPlans(cluster);
-    const server = await serve(await newDatabase(cluster.url));
+    const server = await serve(cluster.env);
     await setUpAgent(server, standIns.url);
     return await work({
       ...shortcuts(server, standIns.url),
@@ -37,7 +37,7 @@ export async function withRig(env, work) {
       /** A second server, on a copy of the first one's database. */
       twin: async () => serve(await copyOfDatabase(server, cluster)),
       standIns,
-      postgresPid: Number.parseInt(readFileSync(`${cluster.directory}/postgres/postmaster.pid`, 'utf8'), 10),
+      postgresPid: cluster.pid,
     });
   } finally {
     for (const server of started) await Promise.all([server.db.end(), server.stop()]);
@@ -71,15 +71,15 @@ async function copyOfDatabase(server, cluster) {
 
 function shortcuts({ api }, standIns) {
   return {
-    /** Another agent with the workload's tools. With `gated`, each of its calls waits for approval. */
-    async addAgent(name, { gated = false, spec = {}, constraints } = {}) {
+    /** Another agent with the workload's tools. With `gated`, each call waits for approval. `more` is its variation's. */
+    async addAgent(name, { gated = false, spec = {}, ...more } = {}) {
       if (gated) {
         const toolApprovals = { type: 'always', always: true };
         const adapter = { type: 'openapi', openapi: { type: 'url', url: `${standIns}/openapi.json`, toolApprovals } };
         await api.post('~/tool_sets', { metadata: named(name), spec: { adapter } });
       }
       const assignments = [{ type: 'toolSetId', toolSetId: gated ? name : 'bench' }];
-      const variation = { modelConfig: { modelId: 'bench.scripted' }, assignments, constraints };
+      const variation = { modelConfig: { modelId: 'bench.scripted' }, assignments, ...more };
       const defaultVariation = { metadata: named(name), spec: variation };
       await api.post('~/agents', { metadata: named(name), spec, defaultVariation });
       await api.post(`~/agents/${name}:publish`);

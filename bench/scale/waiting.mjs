@@ -1,9 +1,9 @@
-// What 100,000 objectives that wait for approval cost an idle deployment.
+// What 100,000 objectives that wait for approval, and as many sub-agents, cost an idle deployment.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { objectiveAt, until } from '@cadenya/testing';
-import { cpuOf, printTable } from '../measure.mjs';
+import { check, cpuOf, printTable, timed } from '../measure.mjs';
+import { printTargets } from '../targets.mjs';
 import { copyObjectives, settle } from './copy.mjs';
-import { check, timed, verdict } from './figures.mjs';
 import { PROBED, heldBy } from './memory.mjs';
 import { list } from './reads.mjs';
 import { inLanes, withRig } from './rig.mjs';
@@ -12,6 +12,7 @@ const WAITING = 100_000;
 /** These pass through the server, which would show if it kept anything of them. The rest are copies. */
 const STARTED = 2000;
 const IDLE_SECONDS = 6;
+const SWEEP_MS = 2000;
 
 /** Noise: two clock ticks of CPU in the idle time, and half a kilobyte for each objective that was started. */
 const [CPU_NOISE, MEMORY_NOISE] = [20 / IDLE_SECONDS, 1];
@@ -28,6 +29,15 @@ export default () =>
       const started = await inLanes(count, 32, () => start('gated', 1));
       await until(async () => (await countParked()) === wanted);
       return started;
+    }
+
+    async function waitingChild() {
+      await addAgent('boss', { assignments: [{ type: 'subAgentId', subAgentId: 'gated' }] });
+      const parent = await start('boss', 1);
+      await parent.untilEvents('toolApprovalRequested');
+      await until(async () => (await countParked()) === WAITING + 1);
+      await sleep(SWEEP_MS);
+      return (await db`select id from objectives where parent_id = ${parent.id}`)[0];
     }
 
     async function cpuRates() {
@@ -63,13 +73,22 @@ export default () =>
     await objectiveAt(api, oldest.objectiveId).untilIdle();
     check(inbox.result === 20 && (await standIns.counts()).tool === 1, 'the approved call, and no other, was sent');
 
+    // The copies keep what a real child's row has once its parent has heard that it waits.
+    const child = await waitingChild();
+    await copyObjectives(server, [child], { times: WAITING - 1 });
+    const withChildren = await idle();
+    check((await countParked()) === 2 * WAITING, `${WAITING} sub-agents wait too`);
+
     const titles = ["the server's CPU, ms a second", "PostgreSQL's CPU, ms a second", 'MB that the server holds'];
     const noise = [CPU_NOISE, CPU_NOISE, MEMORY_NOISE];
-    const rows = titles.map((title, at) => [
-      title,
-      none[at].toFixed(1),
-      all[at].toFixed(1),
-      `at most ${noise[at].toFixed(1)} more: ${verdict(all[at] <= none[at] + noise[at])}`,
-    ]);
-    printTable('Idle, with objectives waiting for approval', ['', 'none', '100,000', 'target'], rows);
+    printTable(
+      'Idle, with objectives waiting for approval',
+      ['', 'none', '100,000', 'and 100,000 sub-agents'],
+      titles.map((title, at) => [title, ...[none, all, withChildren].map((figures) => figures[at].toFixed(1))]),
+    );
+    printTargets(
+      Object.entries({ objectives: all, 'sub-agents too': withChildren }).flatMap(([which, figures]) =>
+        titles.map((title, at) => [`Added by the ${which}: ${title}`, figures[at] - none[at], { atMost: noise[at] }]),
+      ),
+    );
   });
