@@ -88,7 +88,7 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
       declared.filter((parameter) => parameter !== idempotency),
       bodiless ? undefined : requestBodyOf(references, schemas, node),
     );
-    const title = textAt(extension.summary ?? node.summary).trim();
+    const title = textAt(extension.summary ?? extension.title ?? node.summary).trim();
     const detail = textAt(extension.description ?? node.description).trim();
     const headed =
       extension.description || detail.startsWith(title) ? detail : title && detail ? `${title}\n\n${detail}` : title;
@@ -104,6 +104,7 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
       parameters: schema,
       responseFields: fields,
       responseFilter: extension.responseFilterType === 'jq' ? 'jq' : undefined,
+      confirm: extension.confirm && extension.confirm !== 'never' ? true : undefined,
       operation: {
         method,
         path,
@@ -131,8 +132,8 @@ export function convertDocument(document: JsonObject, options: ConvertOptions = 
     if (path.startsWith('x-')) continue;
     schemas.checkTotal();
     attempt(path, () => {
-      if (path.length > PATH_LIMIT || cleanText(path) !== path)
-        throw new DocumentError(`its path is over ${PATH_LIMIT} characters long, or holds NUL or half a character`);
+      if (Buffer.byteLength(path) > PATH_LIMIT || cleanText(path) !== path)
+        throw new DocumentError(`its path is over ${PATH_LIMIT} bytes long, or holds NUL or half a character`);
       const item = references.follow(entry);
       for (const [verb, node] of operationsOf(item)) {
         const key = `${verb.toUpperCase()} ${path}`;

@@ -18,6 +18,11 @@ const posting = (schema, schemas = {}) =>
 const schemaOf = (schema, schemas) => convert(posting(schema, schemas)).tools[0].parameters;
 
 describe('tools', () => {
+  it('skips a path with more bytes than an index can hold', () => {
+    const { skipped } = convert(openApi({ '/a': { get: {} }, [`/${'字'.repeat(1000)}`]: { get: {} } }));
+    expect(skipped).toMatchObject([{ reason: expect.stringContaining('2000 bytes') }]);
+  });
+
   it('takes names, text and scopes from extensions before the standard fields', () => {
     const { tools, skipped } = convert(
       openApi({
@@ -27,7 +32,11 @@ describe('tools', () => {
             description: 'Old.',
             'x-gram': { name: 'find', summary: 'Find', description: 'New.', responseFilterType: 'jq' },
           },
-          put: { operationId: 'b', tags: ['t'], 'x-speakeasy-mcp': { name: 'save it', scopes: ['write'] } },
+          put: {
+            operationId: 'b',
+            tags: ['t'],
+            'x-speakeasy-mcp': { name: 'save it', title: 'Save', scopes: ['write'] },
+          },
           post: { operationId: 'c', 'x-speakeasy-group': 'pets', 'x-speakeasy-name-override': 'add' },
           patch: { summary: 'Change.', deprecated: true },
           delete: { 'x-speakeasy-mcp': { disabled: true } },
@@ -37,7 +46,7 @@ describe('tools', () => {
     );
     expect(tools).toMatchObject([
       { name: 'find', title: 'Find', description: 'New.', responseFilter: 'jq' },
-      { name: 'save_it', tags: ['t'], scopes: ['write'], responseFilter: undefined },
+      { name: 'save_it', title: 'Save', tags: ['t'], scopes: ['write'], responseFilter: undefined },
       { name: 'pets_add' },
       { name: 'patch_a', description: 'Deprecated. Change.' },
       { name: 'purge_a', binding: { operation: { method: 'PURGE' } } },

@@ -84,6 +84,8 @@ export interface OperationTool {
   responseFields?: string[];
   /** From `x-gram.responseFilterType`: the model may filter this tool's answers. */
   responseFilter?: 'jq';
+  /** From `x-gram.confirm`: each call needs approval. */
+  confirm?: true;
   operation: Operation;
 }
 

@@ -36,6 +36,8 @@ export interface ToolDefinition {
   /** The names of the fields in a successful answer. */
   responseFields?: string[];
   responseFilter?: 'jq';
+  /** The source itself asks that each call be approved. */
+  confirm?: true;
 }
 
 export type OpenApiTool = ToolDefinition & { binding: { type: 'openapi' } };

@@ -3,7 +3,7 @@ import type { AttributeFilter, Curation, Filter } from '@cadenya/contract';
 import { type ToolDefinition, methodOf } from './definition';
 
 /** The parts of a tool that filters read. */
-export type Attributes = Pick<ToolDefinition, 'name' | 'title' | 'description' | 'tags' | 'scopes'> & {
+export type Attributes = Pick<ToolDefinition, 'name' | 'title' | 'description' | 'tags' | 'scopes' | 'confirm'> & {
   method: string;
   /** The name in the source, where that is not the one that models see. */
   sourceName?: string;
@@ -99,6 +99,6 @@ export function compileCuration({ includeTools, excludeTools, toolApprovals }: C
   const always = toolApprovals?.type === 'always' && toolApprovals.always;
   return (tool: Attributes) => ({
     omitted: included?.(tool) === false || excluded?.(tool) === true,
-    requiresApproval: always || gated?.(tool) === true,
+    requiresApproval: always || tool.confirm || gated?.(tool) === true,
   });
 }

@@ -53,9 +53,21 @@ function redactProse(node: unknown, hidden: string[], inSample = false): void {
 
 /** Field by field, which for many tools is several times as fast as taking the rest of an object. */
 function definitionOf(tool: OperationTool): OpenApiTool {
-  const { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, operation } = tool;
+  const {
+    key,
+    name,
+    title,
+    description,
+    tags,
+    scopes,
+    parameters,
+    responseFields,
+    responseFilter,
+    confirm,
+    operation,
+  } = tool;
   const binding = { type: 'openapi', operation } as const;
-  return { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, binding };
+  return { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, confirm, binding };
 }
 
 /** From a document's bytes to its tools. Throws a `DocumentError` if there is none. */

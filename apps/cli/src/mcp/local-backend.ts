@@ -90,7 +90,7 @@ export class LocalTools {
         const prepared = prepare(definition, accesses.get(spec)!.connection, text);
         return {
           prepared,
-          requiresApproval: options.confirmWrites === true && prepared.effect !== 'read',
+          requiresApproval: definition.confirm ?? (options.confirmWrites === true && prepared.effect !== 'read'),
           mayApprove: true,
         };
       },

@@ -108,6 +108,14 @@ describe.each(MAJORS.flatMap((major) => ['stdio', 'http'].map((transport) => [ma
 );
 
 describe('calls', () => {
+  it('wait for approval where the document asks for it, with no flag', async () => {
+    const paths = { '/export': { get: { operationId: 'export', 'x-gram': { confirm: 'always' } } } };
+    const url = await served({ spec: file(documentAt(upstream.url, paths)) });
+    const peer = await mcpClient(2, url, { answer: () => false });
+    expect(await peer.call('export', {})).toMatchObject({ isError: true });
+    expect([peer.questions.length, upstream.requests.length]).toEqual([1, 0]);
+  });
+
   it.each(MAJORS)('refuses a gated call from client %i when it cannot ask', async (major) => {
     const peer = await mcpClient(major, shared.url);
     expect(await peer.call('refund')).toEqual({ isError: true, text: expect.stringContaining('no elicitation') });

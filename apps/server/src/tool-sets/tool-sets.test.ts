@@ -49,6 +49,23 @@ const get = (operationId, ...names) => ({
 const post = (operationId) => ({ post: { operationId, requestBody: jsonBody({}) } });
 
 describe('a sync', () => {
+  it('asks for approval where x-gram.confirm does, and holds a tool that stops asking', async () => {
+    const asking = (name, confirm) => ({ get: { operationId: name, 'x-gram': { confirm } } });
+    const paths = {
+      '/a': asking('a', 'always'),
+      '/b': asking('b', 'session'),
+      '/c': asking('c', 'never'),
+      '/d': asking('d'),
+    };
+    const upstream = await app.upstream(openApi(paths));
+    const set = await app.toolSet(upstream);
+    const { a, b, c, d } = await toolsOf(set);
+    expect([a, b, c, d].map(({ spec }) => spec.requiresApproval)).toEqual([true, true, false, false]);
+
+    upstream.document = openApi({ ...paths, '/a': asking('a', 'never') });
+    expect((await sync(set)).changes.withheld).toMatchObject([{ tool: 'a' }]);
+  });
+
   it('says what changed, and keeps edits and omissions', async () => {
     const upstream = await app.upstream(openApi({ '/a': get('a', 'x'), '/b': get('b'), '/c': get('c') }));
     const set = await app.toolSet(upstream);
@@ -197,6 +214,13 @@ describe('an MCP tool set', () => {
       });
     const reader = await app.server.key({ permissions: ['tools:read'] });
     expect((await reader.get(pathOf(set))).info).not.toHaveProperty('challengeToken');
+  });
+
+  it('lists just in time more tools than one statement can store', async () => {
+    const server = await trusted(startMcpUpstream(Array.from({ length: 6600 }, (_, index) => ({ name: `t${index}` }))));
+    const set = await create('mcp', { url: server.mcpUrl, justInTime: { enabled: true } });
+    await run([set], []);
+    expect((await api.get(pathOf(set))).info.toolCount).toBe(6600);
   });
 
   it("lists just in time with each user's secret", async () => {

@@ -5,6 +5,9 @@ import type { Database } from '../platform/database';
 import { type ToolRow, type ToolSetRow, Tools } from './collections';
 import { encode, sourceNameOf } from './definitions';
 
+/** A statement takes 65,535 parameters, and a tool has ten. */
+const ROWS_PER_INSERT = 1000;
+
 export interface Unlisted {
   definition: ToolDefinition;
   requiresApproval: boolean;
@@ -45,8 +48,11 @@ export async function storeUnlisted(db: Database['db'], set: ToolSetRow, given: 
       state: 'STATE_AVAILABLE' as const,
     }));
     await db.transaction(async (tx) => {
-      await tx.insert(toolDefinitions).values(definitions).onConflictDoNothing();
-      await tx.insert(tools).values(added).onConflictDoNothing();
+      for (let from = 0; from < missing.length; from += ROWS_PER_INSERT) {
+        const to = from + ROWS_PER_INSERT;
+        await tx.insert(toolDefinitions).values(definitions.slice(from, to)).onConflictDoNothing();
+        await tx.insert(tools).values(added.slice(from, to)).onConflictDoNothing();
+      }
     });
     rows = await read();
   }
