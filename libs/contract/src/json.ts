@@ -22,6 +22,15 @@ export function parseJson(text: string): unknown {
   return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
+/** Undefined for text that is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The inverse of `parseJson`. */
 export function stringifyJson(value: unknown): string {
   try {
@@ -41,6 +50,9 @@ export function setOwn(target: JsonObject, key: string, value: unknown): void {
 /** Reads an own property, so that a key such as `constructor` is data like any other. */
 export const getOwn = <T>(source: Record<string, T>, key: string): T | undefined =>
   Object.hasOwn(source, key) ? source[key] : undefined;
+
+/** The key that one step of a JSON Pointer names (RFC 6901). */
+export const pointerKey = (step: string) => step.replaceAll('~1', '/').replaceAll('~0', '~');
 
 /** Text that PostgreSQL and model providers take: no NUL and no half of a surrogate pair. */
 export const cleanText = (text: string) => text.toWellFormed().replaceAll('\0', '\uFFFD');

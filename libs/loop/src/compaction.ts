@@ -8,7 +8,7 @@ const SHORTEST_CLIP = 200;
 
 export type Cuts = Pick<Compacted, 'cleared' | 'summarized'>;
 
-export const summaryMessage = (summary: string) =>
+const summaryMessage = (summary: string) =>
   `The conversation so far was replaced by this summary, to save room. Go on from it.\n\n${summary}`;
 
 const callsIn = (history: Exchange[]) =>

@@ -139,3 +139,6 @@ export interface Entry extends Fact {
 export type EventEntry = Entry & { data: StoredEventData };
 
 export const isEvent = <F extends Fact>(fact: F): fact is F & { data: StoredEventData } => !MARKS.has(fact.data.type);
+
+export const opensTurn = ({ data }: Entry) =>
+  data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING';

@@ -1,11 +1,9 @@
 import type { Overlay } from '@cadenya/contract';
-import { getOwn, objectAt } from '@cadenya/contract/json';
+import { getOwn, listAt, objectAt } from '@cadenya/contract/json';
 import type { ToolDefinition } from './definition';
 import { overlaid } from './overlays';
 import { pinTool } from './pin-parameters';
 import { typesOf } from './schema';
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** The ways in which a call that suited a tool may not suit its next definition. Only top-level arguments count. */
 export function breakingChanges(before: ToolDefinition, after: ToolDefinition): string[] {
@@ -21,11 +19,11 @@ export function breakingChanges(before: ToolDefinition, after: ToolDefinition): 
     const fits = (type: unknown) => types.includes(type) || (type === 'integer' && types.includes('number'));
     if (types.length > 0 && !oldTypes.every(fits)) changes.push(`the argument ${name} has another type`);
     const [oldValues, values] = [objectAt(member).enum, objectAt(next).enum];
-    const allowed = new Set(listOf(values).map((value) => JSON.stringify(value)));
-    if (values && !(oldValues && listOf(oldValues).every((value) => allowed.has(JSON.stringify(value)))))
+    const allowed = new Set(listAt(values).map((value) => JSON.stringify(value)));
+    if (values && !(oldValues && listAt(oldValues).every((value) => allowed.has(JSON.stringify(value)))))
       changes.push(`the argument ${name} takes fewer values`);
   }
-  const added = listOf(now.required).filter((name) => !listOf(was.required).includes(name));
+  const added = listAt(now.required).filter((name) => !listAt(was.required).includes(name));
   return [...changes, ...added.map((name) => `the argument ${String(name)} is now required`)];
 }
 

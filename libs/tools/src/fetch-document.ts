@@ -4,7 +4,7 @@ import { type Credentials, addCredentials } from './credentials';
 import { parseTemplate, splitOrigin } from './template';
 
 export { DOCUMENT_LIMIT_BYTES };
-export type { ReferencedFile, ReferencedFiles, SecurityScheme } from '@cadenya/openapi';
+export type { ReferencedFile } from '@cadenya/openapi';
 
 const FETCH_TIMEOUT_MS = 45_000;
 const FILES_TIMEOUT_MS = 120_000;

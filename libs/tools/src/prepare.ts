@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto';
 import { type JsonObject, getOwn, isObject, parseJson, objectAt } from '@cadenya/contract/json';
 import { ArgumentError } from '@cadenya/openapi';
 import { CallError, type Connection, type Effect, type Pins, type ToolDefinition, effectOf } from './definition';
 import { type ObjectiveFacts, applyOverlays, overlaid, scopeOf, viewTool } from './overlays';
 import { applyPins, pinTool } from './pin-parameters';
 import { type PreparedRequest, requestOf } from './request';
-import { renderTemplate } from './template';
 import type { Transforms } from './transform';
-import { type Violation, describeViolations, violationsOf } from './validate';
+import { type Violation, refuseViolations, violationsOf } from './validate';
 
 const DEFAULT_CONTENT_TIMEOUT_MS = 86_400_000;
 
@@ -49,8 +47,7 @@ function validate(values: JsonObject, schema: JsonObject, forced: { pin?: string
     const what = place?.pin ? `The pinned parameter "${place.pin}"` : 'A value that the tool set supplies';
     return place ? { path: [], message: `${what} does not fit this tool.` } : violation;
   };
-  const violations = violationsOf(values, schema).map(discreet);
-  if (violations.length > 0) throw new CallError(`The arguments are not valid. ${describeViolations(violations)}`);
+  refuseViolations(violationsOf(values, schema).map(discreet));
 }
 
 /** The first half of a call: parse, overlay, pin, validate and build. It has no effect, and throws only a `CallError`. */
@@ -89,34 +86,4 @@ export function prepare(
     if (error instanceof RangeError) throw new CallError('The arguments nest too deeply.');
     throw error;
   }
-}
-
-/** What a person is asked to approve. */
-export function describeCall({ request }: PreparedCall): { method: string; url: string } {
-  const base = renderTemplate([...request.origin, ...request.basePath], (name) => `{{ secrets.${name} }}`);
-  return { method: request.method, url: base + request.target };
-}
-
-/** For `JSON.stringify`, so that equal values give equal text. */
-export const sortedKeys = (_: string, value: unknown) =>
-  typeof value === 'bigint'
-    ? String(value)
-    : isObject(value)
-      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-
-/** Equal for two calls exactly when they would send the same bytes, secrets aside. */
-export function sealOf({ request: { body, ...rest } }: PreparedCall): string {
-  return createHash('sha256')
-    .update(JSON.stringify(rest))
-    .update(body ?? '')
-    .digest('base64url');
-}
-
-/** Equal for two calls that ask for the same thing, in whatever order their arguments were written. */
-export function fingerprintOf(call: PreparedCall): string {
-  const { method, origin, basePath, target } = call.request;
-  const name = call.binding.type === 'mcp' ? call.binding.name : target.split('?')[0];
-  const identity = [method, origin, basePath, name, call.arguments];
-  return createHash('sha256').update(JSON.stringify(identity, sortedKeys)).digest('base64url');
 }

@@ -5,7 +5,7 @@ import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { type Answer, binaryContent } from './outcome';
 
 export const RESPONSE_LIMIT_BYTES = 25 * 2 ** 20;
-export const RESULT_LIMIT_CHARACTERS = 100_000;
+const RESULT_LIMIT_CHARACTERS = 100_000;
 
 const TEXTUAL = /^text\/|json|xml|yaml|csv|javascript|urlencoded/i;
 

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { type JsonObject, getOwn, isObject, listAt, objectAt } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isObject, listAt, objectAt, pointerKey } from '@cadenya/contract/json';
 import { withHash } from '@cadenya/openapi';
 import type { ToolDefinition } from './definition';
 
@@ -14,7 +14,7 @@ function targetOf(reference: unknown, root: JsonObject): unknown {
   return reference
     .split('/')
     .slice(1)
-    .map((token) => unescape(token).replaceAll('~1', '/').replaceAll('~0', '~'))
+    .map((token) => pointerKey(unescape(token)))
     .reduce<unknown>((at, key) => (at && typeof at === 'object' ? getOwn(at as JsonObject, key) : undefined), root);
 }
 

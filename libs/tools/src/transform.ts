@@ -1,5 +1,5 @@
 import type { Transform } from '@cadenya/contract';
-import { type JsonObject, parseJson } from '@cadenya/contract/json';
+import { type JsonObject, tryParseJson } from '@cadenya/contract/json';
 import { CallError } from './definition';
 import { TemplateError, overlayTemplates } from './liquid';
 import type { Media } from './outcome';
@@ -9,16 +9,8 @@ export interface Transforms {
   scope: JsonObject;
 }
 
-function jsonOf(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function transformOnce(text: string, media: Media[], action: Transform, scope: JsonObject): string {
-  const json = jsonOf(text);
+  const json = tryParseJson(text);
   if (action.expectJson && json === undefined) throw new TemplateError('the result is not JSON');
   if (!text) return text;
   const blocks = [

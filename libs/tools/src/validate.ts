@@ -1,5 +1,6 @@
-import { type JsonObject, isObject } from '@cadenya/contract/json';
+import { type JsonObject, isObject, pointerKey } from '@cadenya/contract/json';
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
+import { CallError } from './definition';
 import { mapSubschemas } from './schema';
 
 export interface Violation {
@@ -44,7 +45,7 @@ const SUMMARIES = new Set(['properties', 'items', 'prefixItems', '$ref', 'allOf'
 
 function violationOf({ instanceLocation, keyword, error }: OutputUnit): Violation {
   const tokens = instanceLocation.split('/').slice(1);
-  const path = tokens.map((token) => decodeURI(token).replaceAll('~1', '/').replaceAll('~0', '~'));
+  const path = tokens.map((token) => pointerKey(decodeURI(token)));
   return { path, message: keyword === 'false' ? 'This property is not allowed.' : error };
 }
 
@@ -63,3 +64,8 @@ export const describeViolations = (violations: Violation[]) =>
   [...new Set(violations.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message)))]
     .slice(0, 10)
     .join(' ');
+
+/** Refuses a call whose arguments break its schema, in words from which a model can correct them. */
+export function refuseViolations(violations: Violation[]): void {
+  if (violations.length > 0) throw new CallError(`The arguments are not valid. ${describeViolations(violations)}`);
+}

@@ -26,7 +26,7 @@ const ClientTool = z
   .meta({ id: 'ClientTool' });
 export type ClientTool = z.infer<typeof ClientTool>;
 
-export const ClientTools = z.strictObject({ definitions: z.array(ClientTool).max(128).default([]) });
+const ClientTools = z.strictObject({ definitions: z.array(ClientTool).max(128).default([]) });
 
 export const CreateObjective = z.strictObject({
   agentId: reference,
@@ -126,7 +126,7 @@ const media = (kind: string) =>
     mimeType: z.string().regex(new RegExp(`^${kind}/[\\w.+-]{1,100}$`), `must be a type that starts with ${kind}/`),
   });
 
-export const ToolContent = z
+const ToolContent = z
   .array(oneOf({ text: z.strictObject({ text: message }), image: media('image'), audio: media('audio') }))
   .max(32);
 

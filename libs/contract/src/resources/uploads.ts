@@ -3,7 +3,7 @@ import { Meta, createdBy, line } from '../envelope';
 import { WORKSPACE, resourceRoutes, route } from '../route';
 import { enumOf, int64, int64Text, timestamp } from '../wire';
 
-export const UPLOAD_LIMIT_BYTES = 100 * 1024 * 1024;
+const UPLOAD_LIMIT_BYTES = 100 * 1024 * 1024;
 
 const UploadSpec = z.strictObject({
   filename: line.min(1).max(255),

@@ -3,19 +3,18 @@ import { cleanText } from '@cadenya/contract/json';
 import type { Piscina } from 'piscina';
 import {
   type CallResult,
-  SCRIPT_LIMITS as LIMITS,
-  OUT_OF_MEMORY,
   type Script,
   type ScriptCall,
   type ScriptStep,
+  OUT_OF_MEMORY,
+  SCRIPT_LIMITS as LIMITS,
+  failed,
   outOfTime,
 } from './script';
 
 const THREADS = 4;
 /** A script stops itself in time. The thread is ended only if it is stuck where QuickJS does not look at the clock. */
 const GRACE = 1.4;
-
-const failed = (text: string) => ({ text, isError: true });
 
 /** Tells the model what a failed script has already done, so that it does not do it again. */
 function withCallsMade(text: string, recorded: Script['recorded']): string {

@@ -21,6 +21,8 @@ export interface CallResult {
   isError: boolean;
 }
 
+export const failed = (text: string): CallResult => ({ text, isError: true });
+
 export interface Script {
   /** Unique to this run. It seeds `Math.random`. */
   id: string;

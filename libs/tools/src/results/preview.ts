@@ -1,4 +1,4 @@
-import { isObject, parseJson, stringifyJson } from '@cadenya/contract/json';
+import { isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { propertyName } from '../code/signatures';
 
 /** The longest result that a model is given whole. */
@@ -58,12 +58,7 @@ function fitting<T>(options: T[], limit: number, render: (option: T) => string):
 
 /** A bounded view of a large result: for JSON its shape and a sample, for other text its two ends. */
 export function previewOf(text: string): string {
-  let value: unknown;
-  try {
-    value = parseJson(text);
-  } catch {
-    value = undefined;
-  }
+  const value = tryParseJson(text);
   if (typeof value !== 'object' || value === null) {
     return `It starts:\n${text.slice(0, SAMPLE_CHARACTERS)}\nIt ends:\n${text.slice(-SHAPE_CHARACTERS / 2)}`.toWellFormed();
   }

@@ -1,12 +1,8 @@
 import { loadJq } from 'jq-wasm';
+import { type CallResult, failed } from '../code/script';
 
 const OUTPUT_CHARACTERS = 25 * 2 ** 20;
 const MEMORY = 'The filter needs more than 256 MB. Make it select less.';
-
-export interface Filtered {
-  text: string;
-  isError: boolean;
-}
 
 function isJson(text: string): boolean {
   try {
@@ -21,8 +17,7 @@ function isJson(text: string): boolean {
  * Runs jq on a result; one that is not JSON is a single string. It blocks, so only the sandbox's threads call it.
  * This build of jq sees no real file or environment, and its heap is capped.
  */
-export async function runFilter(input: string, filter: string): Promise<Filtered> {
-  const failed = (text: string) => ({ text, isError: true });
+export async function runFilter(input: string, filter: string): Promise<CallResult> {
   // An instance for each run, so that nothing of one caller's data is left for the next.
   const jq = await loadJq();
   try {

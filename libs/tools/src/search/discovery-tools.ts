@@ -6,7 +6,7 @@ import { expandSchema } from './shallow-schema';
 import type { Hit, ToolIndex } from './tool-index';
 
 const DEFAULT_HITS = 8;
-export const MOST_HITS = 25;
+const MOST_HITS = 25;
 /** How much of the model's context the schemas or signatures from one search may take. */
 export const SEARCH_CHARACTERS = 12_000;
 

@@ -1,4 +1,4 @@
-import { type JsonObject, isObject } from '@cadenya/contract/json';
+import { type JsonObject, listAt, objectAt } from '@cadenya/contract/json';
 import type { ToolDefinition } from '../definition';
 
 /** What search, outlines and signatures need to know of a tool. Tools that are not HTTP have no method or path. */
@@ -26,10 +26,10 @@ export function searchable(
 }
 
 export function argumentsOf({ parameters }: Pick<Searchable, 'parameters'>) {
-  const required = new Set(Array.isArray(parameters.required) ? parameters.required : []);
-  return Object.entries(isObject(parameters.properties) ? parameters.properties : {}).map(([name, schema]) => ({
+  const required = new Set(listAt(parameters.required));
+  return Object.entries(objectAt(parameters.properties)).map(([name, schema]) => ({
     name,
-    schema: isObject(schema) ? schema : {},
+    schema: objectAt(schema),
     required: required.has(name),
   }));
 }
