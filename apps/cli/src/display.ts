@@ -1,5 +1,6 @@
 import { type Fields, isFields } from './input';
 import { print, printable, tell } from './terminal';
+import { shortened } from './words';
 
 export const DISPLAYS = ['table', 'json', 'yaml', 'extended'] as const;
 export type Display = (typeof DISPLAYS)[number];
@@ -29,7 +30,7 @@ function flatten(value: unknown, path = ''): [string, string][] {
 }
 
 const oneLine = (text: string) => printable(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t');
-const cut = (text: string) => (text.length > WIDEST_CELL ? `${text.slice(0, WIDEST_CELL).toWellFormed()}…` : text);
+const cut = (text: string) => shortened(text, WIDEST_CELL);
 
 function aligned(rows: string[][]): string {
   const lines = rows.map((row) => row.map(oneLine));

@@ -22,9 +22,9 @@ export async function readBytes(path: string): Promise<Buffer> {
 /** Reads UTF-8, or the UTF-16 that PowerShell writes. */
 export async function readText(path: string): Promise<string> {
   const bytes = await readBytes(path);
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js');
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch {
     throw new CliError(`${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`, 2);
   }
@@ -48,6 +48,7 @@ export async function parseData(text: string, source: string): Promise<unknown> 
 
 export type Fields = Record<string, unknown>;
 
+/** The contract's `isObject` comes with a JSON parser, which every command would then have to load. */
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 

@@ -1,16 +1,14 @@
 import { type Interface, createInterface } from 'node:readline';
 import type { ApprovalRequest, Decision, EventData, RunOptions } from '@cadenya/sdk';
 import { printable, tell } from './terminal';
+import { shortened } from './words';
 
 const EXCERPT_CHARACTERS = 200;
 
 /** The notices after which a turn goes on. One that ends it is told by the caller, as the state's message. */
 const WARNINGS = /^(output_truncated|pinned_parameter_|tool_set_load_failed|\w+_left_out)/;
 
-function excerpt(text: string): string {
-  const line = text.slice(0, 2000).replaceAll(/\s+/g, ' ');
-  return line.length > EXCERPT_CHARACTERS ? `${line.slice(0, EXCERPT_CHARACTERS).toWellFormed()}…` : line;
-}
+const excerpt = (text: string) => shortened(text.slice(0, 2000).replaceAll(/\s+/g, ' '), EXCERPT_CHARACTERS);
 
 /** Shows a turn as it happens: the answer on standard output, and everything else on standard error. */
 export class Transcript {

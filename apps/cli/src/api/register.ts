@@ -2,6 +2,7 @@ import { endpoints } from '@cadenya/sdk';
 import { type Command, Option } from 'commander';
 import { commands } from '../../../../openapi/commands';
 import { connected } from '../connection/options';
+import { kebabCase } from '../words';
 import type { ApiCommand, Flag } from './command';
 import { type Given, invoke } from './invoke';
 
@@ -27,8 +28,6 @@ const VALUES_HELP = `
 A value may be @file, or - for standard input (@@ is a literal @). K=V options repeat, and take K:=JSON too.
 \`cadenya schema <command>\` prints the JSON Schema of the request and the response.`;
 
-const wordsOf = (name: string) => name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
 function optionsOf({ name, kind, list, required, choices, arms, help }: Flag): Option[] {
   const notes = [
     required && 'Required.',
@@ -48,7 +47,7 @@ function optionsOf({ name, kind, list, required, choices, arms, help }: Flag): O
 function define(command: Command, api: ApiCommand): void {
   const { ids, takes, gives } = endpoints[api.id]!;
   const given: Given = new Map();
-  for (const id of ids) command.argument(`<${wordsOf(id)}>`, 'an id or an external id');
+  for (const id of ids) command.argument(`<${kebabCase(id)}>`, 'an id or an external id');
   for (const flag of api.flags()) {
     for (const option of optionsOf(flag)) {
       command.addOption(option).on(`option:${option.name()}`, (value = String(!option.negate)) => {

@@ -3,6 +3,7 @@ import type { ConnectionOptions } from '../connection/options';
 import { show } from '../display';
 import { failureOf } from '../failure';
 import { CliError, print, tell, withProgress } from '../terminal';
+import { counted } from '../words';
 import { loadBundle } from './load';
 import { type Step, planOf } from './plan';
 import { Workspace } from './workspace';
@@ -21,7 +22,7 @@ export async function validate(options: BundleOptions): Promise<void> {
   const { bundleKey, resources } = await loadBundle(options);
   if (options.display && options.display !== 'table')
     return show({ bundleKey, valid: true, resources: resources.length }, options.display);
-  print(`The bundle ${bundleKey} is valid: ${resources.length} ${resources.length === 1 ? 'resource' : 'resources'}.`);
+  print(`The bundle ${bundleKey} is valid: ${counted(resources.length, 'resource')}.`);
 }
 
 async function carryOut(steps: Step[]): Promise<void> {

@@ -15,7 +15,7 @@ function stored<T extends object>(path: string, format: { parse(text: string): u
     read(): T | undefined {
       if (!existsSync(path)) return undefined;
       try {
-        return Object(format.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''))) as T;
+        return Object(format.parse(new TextDecoder().decode(readFileSync(path)))) as T;
       } catch {
         throw new CliError(`${path} cannot be read. Correct it, or delete it.`);
       }

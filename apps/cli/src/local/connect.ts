@@ -9,7 +9,7 @@ import {
   isTemplated,
 } from '@cadenya/tools';
 import { CliError } from '../terminal';
-import { type SpecOptions, isWebUrl, pairsOf } from './options';
+import { type SpecOptions, authOf, headersOf, isWebUrl } from './options';
 
 /** All that `prepare` and `send` need to call an API from this process. */
 export interface LocalAccess {
@@ -25,14 +25,14 @@ export interface LocalAccess {
 /** A credential typed as a header becomes a secret, so that it is neither printed nor echoed back by the API. */
 function connectionOf({ baseUrl, header, auth }: SpecOptions, env: NodeJS.ProcessEnv) {
   const typed = new Map<string, string>();
-  const headers = pairsOf(header, '--header', 'Authorization: Bearer abc');
+  const headers = headersOf({ header });
   for (const [name, value] of Object.entries(headers)) {
     if (!isCredentialHeader(name) || isTemplated(value)) continue;
     typed.set(secretKey(name), value);
     headers[name] = `{{ secrets.${secretKey(name)} }}`;
   }
   const variables = new Map<string, string>();
-  const security = pairsOf(auth, '--auth', 'bearerAuth=API_TOKEN');
+  const security = authOf({ auth });
   for (const [scheme, variable] of Object.entries(security)) {
     // The value is not repeated, since a mistake here is likely the credential itself.
     if (!/^[A-Za-z_]\w*$/.test(variable) || !env[variable]) {

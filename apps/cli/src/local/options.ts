@@ -39,3 +39,8 @@ export function pairsOf(texts: string[] = [], flag: string, example: string): Re
   });
   return Object.fromEntries(pairs);
 }
+
+export const headersOf = ({ header }: Pick<SpecOptions, 'header'>) =>
+  pairsOf(header, '--header', 'Authorization: Bearer abc');
+
+export const authOf = ({ auth }: Pick<SpecOptions, 'auth'>) => pairsOf(auth, '--auth', 'bearerAuth=API_TOKEN');

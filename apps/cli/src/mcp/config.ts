@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { secretKey } from '@cadenya/contract/secret-key';
-import { isWebUrl } from '../local/options';
-import { CliError } from '../terminal';
+import { headersOf, isWebUrl } from '../local/options';
+import { CliError, tell } from '../terminal';
+import { kebabCase } from '../words';
 import type { CLIENTS } from './commands';
-import { environmentOf, headersOf, isTypedCredential } from './environment';
-import { report } from './listen';
+import { environmentOf, isTypedCredential } from './environment';
 import { loadApis, slugOf } from './load-apis';
 import { checkServers, toolsOf } from './local-tools';
 import type { ToolOptions } from './options';
@@ -33,7 +33,7 @@ const absolute = (path: string) => (isWebUrl(path) ? path : resolve(path));
 
 const flagsOf = (options: object) =>
   Object.entries(options).flatMap(([name, value]: [string, unknown]) => {
-    const flag = `--${name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const flag = `--${kebabCase(name)}`;
     return value === true
       ? [flag]
       : ([value ?? []].flat() as (string | number)[]).flatMap((one) => [flag, String(one)]);
@@ -80,5 +80,5 @@ export async function printConfig(client: Client, { address, name, ...options }:
   const entry = address === undefined ? await localServer(options) : hostedServer(client, address, options);
   const { key, file } = FORMS[client];
   console.log(JSON.stringify({ [key]: { [name ?? entry.name]: entry.server } }, null, 2));
-  report(`Add this to ${address && client === 'claude' ? '.mcp.json' : file}.`);
+  tell(`Add this to ${address && client === 'claude' ? '.mcp.json' : file}.`);
 }

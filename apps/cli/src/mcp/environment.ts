@@ -1,11 +1,7 @@
 import { isCredentialHeader, isTemplated } from '@cadenya/tools';
-import { pairsOf } from '../local/options';
+import { authOf } from '../local/options';
 import type { CallingOptions } from './options';
 import { hasVariables, variablesIn } from './variables';
-
-export const headersOf = ({ header }: CallingOptions) => pairsOf(header, '--header', 'Authorization: Bearer abc');
-
-export const authOf = ({ auth }: CallingOptions) => pairsOf(auth, '--auth', 'bearerAuth=API_TOKEN');
 
 export const isTypedCredential = ([name, value]: [string, string]) =>
   isCredentialHeader(name) && !isTemplated(value) && !hasVariables(value);

@@ -1,9 +1,9 @@
 import { mkdir, readFile, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringifyJson } from '@cadenya/contract/json';
-import { isWebUrl } from '../local/options';
-import { CliError, printable } from '../terminal';
-import { authOf, environmentOf, headersOf, isTypedCredential } from './environment';
+import { authOf, headersOf, isWebUrl } from '../local/options';
+import { CliError, print } from '../terminal';
+import { environmentOf, isTypedCredential } from './environment';
 import { loadApis, slugOf } from './load-apis';
 import { NO_CODE_MODE } from './local-backend';
 import { type Api, checkServers, toolsOf } from './local-tools';
@@ -119,7 +119,5 @@ export async function exportPackage(options: ExportOptions): Promise<void> {
     const { code } = error as NodeJS.ErrnoException;
     throw code ? new CliError(`Cannot write to ${out} (${code}). Give --out another folder.`) : error;
   }
-  console.log(
-    printable(`Wrote ${name} to ${out}. Try it with \`node ${join(out, PROGRAM)} --http\`, then \`npm publish\`.`),
-  );
+  print(`Wrote ${name} to ${out}. Try it with \`node ${join(out, PROGRAM)} --http\`, then \`npm publish\`.`);
 }

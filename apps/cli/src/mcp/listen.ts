@@ -16,7 +16,8 @@ import {
   sendError,
   serveStdio,
 } from '@cadenya/gateway';
-import { CliError, printable } from '../terminal';
+import { CliError, tell } from '../terminal';
+import { counted } from '../words';
 import { type LocalTools, NO_CODE_MODE } from './local-backend';
 import { DEFAULT_PORT, type TransportOptions } from './options';
 
@@ -30,9 +31,7 @@ export interface McpServer {
 }
 
 /** Standard output is the client's, so whatever is for a person goes to standard error. */
-export const report = (text: string) => void process.stderr.write(`${printable(text)}\n`);
-
-const onError = (error: unknown) => report(error instanceof Error ? (error.stack ?? error.message) : String(error));
+const onError = (error: unknown) => tell(error instanceof Error ? (error.stack ?? error.message) : String(error));
 
 export function checkTransport({ http, port, corsOrigin = [] }: TransportOptions): void {
   if (!http && (port !== undefined || corsOrigin.length > 0))
@@ -110,7 +109,7 @@ export async function listen(tools: LocalTools, options: TransportOptions): Prom
   const server: McpServer = options.http ? await overHttp(tools, options) : overStdio(tools);
   const closed = server.closed.finally(() => tools.close());
   const count = tools.backend.catalog.tools.length;
-  report(`Serving ${count} ${count === 1 ? 'tool' : 'tools'} ${server.url ? `at ${server.url}` : 'over stdio'}`);
+  tell(`Serving ${counted(count, 'tool')} ${server.url ? `at ${server.url}` : 'over stdio'}`);
   return { url: server.url, closed, close: () => server.close().then(() => closed) };
 }
 

@@ -1,9 +1,8 @@
 import { LOOPBACK_NAMES, type ServedTool } from '@cadenya/gateway';
 import { type Connection, type OpenApiTool, withHash } from '@cadenya/tools';
 import { type LocalAccess, connect } from '../local/connect';
-import { isWebUrl } from '../local/options';
+import { authOf, isWebUrl } from '../local/options';
 import { CliError } from '../terminal';
-import { authOf } from './environment';
 import type { CallingOptions } from './options';
 import { selectTools } from './select-tools';
 

@@ -1,8 +1,7 @@
 import { type ToolDefinition, effectOf } from '@cadenya/tools';
 import { CliError } from '../terminal';
+import { someOf } from '../words';
 import type { CallingOptions } from './options';
-
-const NAMES_SHOWN = 40;
 
 /** `read` and `write` follow the method, unless the document gives the tool one of them itself. */
 function scopesOf(tool: ToolDefinition): string[] {
@@ -31,8 +30,7 @@ export function selectTools<T extends { name: string; definition: ToolDefinition
     const known = [...new Set([...tools.flatMap(valuesOf), ...(kind === 'scope' ? ['read', 'write'] : [])])];
     const unknown = wanted.find((value) => !folded(known).includes(value.toLowerCase()));
     if (unknown !== undefined) {
-      const shown = known.slice(0, NAMES_SHOWN).join(', ') + (known.length > NAMES_SHOWN ? ' and more' : '');
-      throw new CliError(`There is no ${kind} "${unknown}". The ${kind}s are: ${shown || 'none'}.`);
+      throw new CliError(`There is no ${kind} "${unknown}". The ${kind}s are: ${someOf(known) || 'none'}.`);
     }
     const allowed = new Set(folded(wanted));
     selected = selected.filter((tool) => folded(valuesOf(tool))[test]((value) => allowed.has(value)));

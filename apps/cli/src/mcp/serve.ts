@@ -1,7 +1,8 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { Sandbox } from '@cadenya/tools/code';
 import { isWebUrl } from '../local/options';
-import { type McpServer, checkTransport, listen, report, untilStopped } from './listen';
+import { tell } from '../terminal';
+import { type McpServer, checkTransport, listen, untilStopped } from './listen';
 import { type LoadedApi, loadApis } from './load-apis';
 import { LocalTools } from './local-backend';
 import type { ServeOptions } from './options';
@@ -30,11 +31,11 @@ function follow(tools: LocalTools, first: LoadedApi[], options: ServeOptions, en
     try {
       const apis = await loadApis(options, env);
       watch(apis);
-      if (tools.replace(apis)) report(`The document changed. Serving ${tools.backend.catalog.tools.length} tools.`);
+      if (tools.replace(apis)) tell(`The document changed. Serving ${tools.backend.catalog.tools.length} tools.`);
       lastProblem = '';
     } catch (error) {
       const { message } = error as Error;
-      if (message !== lastProblem) report(`The tools stay as they were. ${message}`);
+      if (message !== lastProblem) tell(`The tools stay as they were. ${message}`);
       lastProblem = message;
     }
   }
@@ -63,8 +64,8 @@ export async function serveMcp(
   const options = withVariables({ ...given, spec: [given.spec ?? []].flat() }, env);
   const apis = await loadApis(options, env);
   const notes = apis.flatMap((api) => api.notes);
-  for (const note of notes.slice(0, NOTES_SHOWN)) report(note);
-  if (notes.length > NOTES_SHOWN) report(`\`cadenya tools list\` shows ${notes.length - NOTES_SHOWN} more such notes.`);
+  for (const note of notes.slice(0, NOTES_SHOWN)) tell(note);
+  if (notes.length > NOTES_SHOWN) tell(`\`cadenya tools list\` shows ${notes.length - NOTES_SHOWN} more such notes.`);
 
   const tools = new LocalTools(apis, options, env, new Sandbox());
   const server = await listen(tools, options);

@@ -2,8 +2,8 @@
 // tools in front of it.
 import { Command, CommanderError } from 'commander';
 import { collect } from '../local/options';
-import { CliError } from '../terminal';
-import { checkTransport, listen, report, untilStopped } from './listen';
+import { CliError, tell } from '../terminal';
+import { checkTransport, listen, untilStopped } from './listen';
 import { LocalTools } from './local-backend';
 import type { Api } from './local-tools';
 import { type CallingOptions, type TransportOptions, withCallingOptions, withTransportOptions } from './options';
@@ -41,6 +41,6 @@ withTransportOptions(withCallingOptions(program))
   .catch((error: unknown) => {
     if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
     if (!(error instanceof CliError)) throw error;
-    report(`error: ${program.name()}: ${error.message}`);
+    tell(`error: ${program.name()}: ${error.message}`);
     process.exit(error.exitCode);
   });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { getOwn, isObject } from '@cadenya/contract/json';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { CliError } from '../terminal';
 import type { CallingOptions } from './options';
@@ -20,9 +21,8 @@ function readValues(path: string): Values {
   } catch (error) {
     throw unusable(`it cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
-  // PowerShell's `>` writes UTF-16.
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes).replaceAll(/\r\n?/g, '\n');
+  // It follows a byte order mark, as in the UTF-16 that PowerShell's `>` writes.
+  const text = legacyHookDecode(bytes, 'utf-8').replaceAll(/\r\n?/g, '\n');
   const first = text.split('\n').find((line) => !/^\s*(#|$)/.test(line));
   if (first === undefined) return {};
   // Node's parser loses the line after one that holds only spaces.

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { AttributeFilter, Cadenya } from '@cadenya/sdk';
 import { joinDocument } from '../api/upload';
-import { isWebUrl, pairsOf } from '../local/options';
+import { headersOf, isWebUrl } from '../local/options';
 import { CliError, tell } from '../terminal';
+import { counted, someOf } from '../words';
 import { grant } from './grant';
 
 export interface ToolOptions {
@@ -37,7 +38,7 @@ export async function chooseTools({ spec, baseUrl, header = [], tool = [], yes }
         );
       });
   if (file?.length === 0) throw new CliError(`${spec} is empty. Give --spec an OpenAPI document in JSON or YAML.`);
-  const headers = header.length > 0 ? pairsOf(header, '--header', 'Authorization: Bearer abc') : undefined;
+  const headers = header.length > 0 ? headersOf({ header }) : undefined;
   return {
     spec,
     file: file && (await joinDocument(spec, file)),
@@ -67,9 +68,7 @@ export async function addTools(
   const missing = wanted.find((name) => !tools.some((tool) => tool.metadata.name.toLowerCase() === name.toLowerCase()));
   if (missing) {
     const names = [...tools, ...(await toolsIn('STATE_OMITTED'))].map((tool) => tool.metadata.name);
-    throw new CliError(
-      `The document has no tool "${missing}". It has ${names.slice(0, 40).join(', ')}${names.length > 40 ? ' and more' : ''}.`,
-    );
+    throw new CliError(`The document has no tool "${missing}". It has ${someOf(names)}.`);
   }
 
   const servers = adapter.baseUrl
@@ -83,6 +82,6 @@ export async function addTools(
 
   const skipped = info?.skippedOperations ?? [];
   const note = skipped[0] ? ` ${skipped.length} skipped, such as ${skipped[0].operation}: ${skipped[0].reason}.` : '';
-  tell(`${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.${note}`);
+  tell(`${counted(tools.length, 'tool')}.${note}`);
   return metadata.id;
 }

@@ -7,7 +7,7 @@ import { show } from '../display';
 import { EXPIRED } from '../failure';
 import { CliError, tell } from '../terminal';
 
-export const statusOf = ({ baseUrl, apiKey, workspaceId }: Temporary) =>
+const statusOf = ({ baseUrl, apiKey, workspaceId }: Temporary) =>
   clientAt(checkBaseUrl(baseUrl), apiKey, workspaceId).workspaces.claimStatus();
 
 export const isOpen = ({ state }: { state: string }) => state === 'STATE_UNCLAIMED' || state === 'STATE_PENDING';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { text as readAll } from 'node:stream/consumers';
 import { type HttpClient, type OutboundRequest, bodyOf } from '@cadenya/egress';
 import { CallError, type Credentials, type PreparedCall, prepare, send } from '@cadenya/tools';
-import { CliError, printable } from '../terminal';
+import { CliError, print } from '../terminal';
 import type { ToolsOptions } from './command';
 import { findTool, withApi } from './with-api';
 
@@ -43,9 +43,9 @@ export async function call(name: string, given: string, options: ToolsOptions): 
       throw error instanceof CallError ? new CliError(error.message) : error;
     }
     const callId = randomUUID();
-    if (options.dryRun) return console.log(printable(await rehearse(prepared, callId)));
+    if (options.dryRun) return print(await rehearse(prepared, callId));
     const { kind, text } = await send(prepared, { callId, http, credentials });
     if (kind !== 'result') throw new CliError(text);
-    console.log(printable(text));
+    print(text);
   });
 }

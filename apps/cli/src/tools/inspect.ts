@@ -1,6 +1,7 @@
 import type { ToolDefinition } from '@cadenya/tools';
 import { ToolIndex, listHits, searchable } from '@cadenya/tools/search';
-import { CliError, printable } from '../terminal';
+import { CliError, print } from '../terminal';
+import { counted } from '../words';
 import type { ToolsOptions } from './command';
 import { findTool, withApi } from './with-api';
 
@@ -10,8 +11,8 @@ const CHARACTERS_PER_TOKEN = 4;
 const tokensOf = ({ name, description, parameters }: ToolDefinition) =>
   Math.ceil(JSON.stringify({ name, description, parameters }).length / CHARACTERS_PER_TOKEN);
 
-const oneLine = (text: string) => printable(text.replaceAll(/\s+/g, ' '));
-const printJson = (value: unknown) => console.log(printable(JSON.stringify(value, null, 2)));
+const oneLine = (text: string) => text.replaceAll(/\s+/g, ' ');
+const printJson = (value: unknown) => print(JSON.stringify(value, null, 2));
 
 export const list = (options: ToolsOptions) =>
   withApi(options, ({ tools, skipped, securitySchemes }) => {
@@ -28,12 +29,12 @@ export const list = (options: ToolsOptions) =>
       ({ name, tokens, operation }) => `${name.padEnd(width)}  ${String(tokens).padStart(6)}  ${oneLine(operation)}`,
     );
     const total = rows.reduce((sum, { tokens }) => sum + tokens, 0).toLocaleString('en');
-    lines.push('', `${rows.length} ${rows.length === 1 ? 'tool' : 'tools'}, about ${total} tokens.`);
+    lines.push('', `${counted(rows.length, 'tool')}, about ${total} tokens.`);
     for (const scheme of securitySchemes) {
       lines.push(oneLine(`Credential ${scheme.name}: ${scheme.type}, in the ${scheme.in} as ${scheme.parameter}.`));
     }
     for (const { operation, reason } of skipped) lines.push(oneLine(`Skipped ${operation}: ${reason}.`));
-    console.log(lines.join('\n'));
+    print(lines.join('\n'));
   });
 
 export function search(query: string, options: ToolsOptions) {
@@ -42,7 +43,7 @@ export function search(query: string, options: ToolsOptions) {
     throw new CliError('--limit must be a whole number from 1 to 100.', 2);
   return withApi(options, ({ tools }) => {
     const hits = new ToolIndex(tools.map((tool) => searchable(tool))).search(query, limit);
-    if (!options.json) return console.log(printable(listHits(hits)));
+    if (!options.json) return print(listHits(hits));
     printJson(
       hits.map(({ tool, score, neededBy }) => ({
         name: tool.name,

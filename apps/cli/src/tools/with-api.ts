@@ -2,7 +2,7 @@ import type { ImportedTools } from '@cadenya/tools/import-openapi';
 import { type LocalAccess, connect } from '../local/connect';
 import { loadApi } from '../local/load-api';
 import type { SpecOptions } from '../local/options';
-import { CliError, printable } from '../terminal';
+import { CliError, tell } from '../terminal';
 
 const SUGGESTIONS = 10;
 
@@ -11,7 +11,7 @@ export async function withApi(options: SpecOptions, action: (api: ImportedTools,
   const access = connect(options);
   try {
     const api = await loadApi(options, access);
-    for (const warning of api.warnings) console.error(printable(`warning: ${warning}`));
+    for (const warning of api.warnings) tell(`warning: ${warning}`);
     await action(api, access);
   } finally {
     await access.close();
