@@ -27,12 +27,15 @@ import { schedulesFeature } from './schedules/feature';
 import { Settings } from './settings';
 import { subAgentsFeature } from './sub-agents/feature';
 import { telemetryProvider } from './telemetry/provider';
+import { tenantsFeature } from './tenants/feature';
 import { toolSetsFeature } from './tool-sets/feature';
+import { trustedEndpointsFeature } from './trusted-endpoints/feature';
 import { widgetsFeature } from './widgets/feature';
 
 const FEATURES: Feature[] = [
   accountsFeature,
   auditFeature,
+  trustedEndpointsFeature,
   toolSetsFeature,
   modelsFeature,
   agentsFeature,
@@ -44,6 +47,7 @@ const FEATURES: Feature[] = [
   oauthFeature,
   gatewayFeature,
   widgetsFeature,
+  tenantsFeature,
   discoveryFeature,
   insightsFeature,
   { workers: [Sweeper], services: [Sweeps] },

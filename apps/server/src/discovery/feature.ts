@@ -3,5 +3,9 @@ import { CodeMode } from './code-mode';
 import { Discovery } from './discovery';
 import { LargeResults } from './large-results';
 import { Sandboxes } from './sandboxes';
+import { ToolSearchController } from './tool-search.controller';
 
-export const discoveryFeature: Feature = { services: [Sandboxes, Discovery, LargeResults, CodeMode] };
+export const discoveryFeature: Feature = {
+  controllers: [ToolSearchController],
+  services: [Sandboxes, Discovery, LargeResults, CodeMode],
+};

@@ -1,10 +1,6 @@
-import { ToolSearchController } from '../discovery/tool-search.controller';
 import type { Feature } from '../platform/feature';
 import { SecretsController, ToolSetSecretsController } from '../secrets/secrets.controller';
 import { SecretsService } from '../secrets/secrets.service';
-import { Outbound } from '../trusted-endpoints/outbound';
-import { TrustedEndpointsController } from '../trusted-endpoints/trusted-endpoints.controller';
-import { TrustedEndpointsService } from '../trusted-endpoints/trusted-endpoints.service';
 import { UploadsController } from '../uploads/uploads.controller';
 import { UploadsService } from '../uploads/uploads.service';
 import { ClientTools } from './client-tools';
@@ -22,18 +18,8 @@ import { ToolsService } from './tools.service';
 import { Versions } from './versions';
 
 export const toolSetsFeature: Feature = {
-  controllers: [
-    TrustedEndpointsController,
-    SecretsController,
-    ToolSetSecretsController,
-    UploadsController,
-    ToolSetsController,
-    ToolsController,
-    ToolSearchController,
-  ],
+  controllers: [SecretsController, ToolSetSecretsController, UploadsController, ToolSetsController, ToolsController],
   services: [
-    TrustedEndpointsService,
-    Outbound,
     SecretsService,
     UploadsService,
     ToolSetsService,

@@ -1,13 +1,11 @@
 import type { Feature } from '../platform/feature';
-import { TenantsController } from '../tenants/tenants.controller';
-import { TenantsService } from '../tenants/tenants.service';
 import { ConversationsController } from './conversations.controller';
 import { ConversationsService } from './conversations.service';
 import { OriginCheck } from './origin-check';
 import { SessionBinding } from './session-binding';
 import { SessionTokens } from './session-tokens';
-import { SessionsController } from './sessions.controller';
-import { SessionsService } from './sessions.service';
+import { WidgetSessionsController } from './sessions.controller';
+import { WidgetSessionsService } from './sessions.service';
 import { VisitorStreams } from './visitor-streams';
 import { Visitors } from './visitors';
 import { WidgetScriptController } from './widget-script.controller';
@@ -15,22 +13,15 @@ import { WidgetsController } from './widgets.controller';
 import { WidgetsService } from './widgets.service';
 
 export const widgetsFeature: Feature = {
-  controllers: [
-    WidgetsController,
-    SessionsController,
-    ConversationsController,
-    WidgetScriptController,
-    TenantsController,
-  ],
+  controllers: [WidgetsController, WidgetSessionsController, ConversationsController, WidgetScriptController],
   services: [
     WidgetsService,
-    SessionsService,
+    WidgetSessionsService,
     SessionTokens,
     SessionBinding,
     OriginCheck,
     Visitors,
     VisitorStreams,
     ConversationsService,
-    TenantsService,
   ],
 };

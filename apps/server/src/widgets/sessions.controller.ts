@@ -1,13 +1,13 @@
 import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
 import { type Call, Route } from '../http/route';
-import { SessionsService } from './sessions.service';
+import { WidgetSessionsService } from './sessions.service';
 
 const api = routes.widgetSessions;
 
 @Controller()
-export class SessionsController {
-  constructor(private readonly sessions: SessionsService) {}
+export class WidgetSessionsController {
+  constructor(private readonly sessions: WidgetSessionsService) {}
 
   @Route(api.list)
   list({ caller, query }: Call<typeof api.list>) {

@@ -66,7 +66,7 @@ async function purgeEnded(db: Queries) {
 }
 
 @Injectable()
-export class SessionsService {
+export class WidgetSessionsService {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
