@@ -15,7 +15,7 @@ import { sql } from 'drizzle-orm';
 import { Agents } from '../agents/collections';
 import { denied, invalid, wrongState } from '../http/api-error';
 import { snakeCase } from '../http/parse-input';
-import { Database } from '../platform/database';
+import { Database, lockAccount } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { accountMetaOf } from '../resources/metadata';
@@ -23,7 +23,8 @@ import { ToolSets } from '../tool-sets/collections';
 import { type Caller, reaches } from './caller';
 import { ApiKeys, Workspaces } from './collections';
 import { makersOf } from './makers';
-import { type KeyRow, createKey, lockAccount, tokenColumns } from './provision';
+import { type KeyRow, createKey, tokenColumns } from './provision';
+import { requireScope } from './require-scope';
 import { workspacesOf } from './workspaces.service';
 
 type Routes = typeof routes.apiKeys;
@@ -45,11 +46,7 @@ function checkReach(caller: Caller, { allWorkspaces, workspaceAssignments }: Api
 /** Nobody makes, changes or reads the token of a key that can do more than they can. */
 function checkHeld(caller: Caller, spec: ApiKeySpec): void {
   checkReach(caller, spec);
-  if (spec.allWorkspaces && !holdsScope(caller.scopes, 'api_keys:admin')) {
-    throw denied('SCOPE_MISSING', 'a key for all workspaces needs api_keys:admin', {
-      required_scope: 'api_keys:admin',
-    });
-  }
+  if (spec.allWorkspaces) requireScope(caller, 'api_keys:admin', 'a key for all workspaces needs api_keys:admin');
   const scope = spec.permissions.find((one) => !holdsScope(caller.scopes, one));
   if (scope) throw denied('SCOPE_NOT_HELD', `the key has the scope ${scope}, which you do not`, { scope });
 }

@@ -7,6 +7,7 @@ import { type Caller, type WorkspaceCaller, reaches } from './caller';
 import { Credentials, type Identity } from './credentials';
 import { checkSameOrigin } from './people';
 import { RateLimits } from './rate-limits';
+import { missingScope } from './require-scope';
 import { TemporaryLimits, refuseUntilClaimed } from './temporary-limits';
 
 function valid(identity: Identity | undefined): Identity {
@@ -28,7 +29,7 @@ function checkAuthority(caller: Caller, scope: Exclude<Route['scope'], 'public'>
   if (scope === 'admin') {
     if (!caller.isAdmin) throw denied('ADMIN_ROLE_REQUIRED', 'admin role required');
   } else if (scope !== 'authenticated' && !holdsScope(caller.scopes, scope)) {
-    throw denied('SCOPE_MISSING', `this credential needs the scope ${scope}`, { required_scope: scope });
+    throw missingScope(scope, `this credential needs the scope ${scope}`);
   }
 }
 

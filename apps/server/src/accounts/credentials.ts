@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type ApiKeySpec, type Route, SCOPES, holdsScope, idOfTarget, routes } from '@cadenya/contract';
+import { type ApiKeySpec, type Route, SCOPES, externalIdIn, holdsScope, idOfTarget, routes } from '@cadenya/contract';
 import { profiles, temporaryWorkspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
@@ -95,9 +95,7 @@ export class Credentials {
   }
 
   private async read(tokenHash: string, reference: string): Promise<KeyRow | undefined> {
-    const [id, externalId] = reference.startsWith('workspace_')
-      ? [reference, '']
-      : ['', reference.replace(/^external_id:/, '')];
+    const [id, externalId] = reference.startsWith('workspace_') ? [reference, ''] : ['', externalIdIn(reference)];
     const [row] = await this.database.client<KeyRow[]>`
       select k.id as "keyId", k.account_id as "accountId", k.actor_id as "profileId", k.spec, k.state, k.kind,
         w.id as "workspaceId", w.status, w.revision

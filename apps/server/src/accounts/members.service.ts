@@ -4,14 +4,14 @@ import { Injectable } from '@nestjs/common';
 import { and, eq, ilike, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { touch } from '../audit/audited';
 import { invalid, notFound, wrongState } from '../http/api-error';
-import { Database } from '../platform/database';
+import { Database, lockAccount } from '../platform/database';
 import { likeText, mapPage } from '../resources/collection';
 import { accountMetaOf } from '../resources/metadata';
 import type { Caller } from './caller';
 import { Profiles, Workspaces } from './collections';
 import { Links } from './links';
 import { People } from './people';
-import { createPersonProfile, lockAccount } from './provision';
+import { createPersonProfile } from './provision';
 import type { ProfileRow } from './roles';
 
 type NewMember = BodyOf<typeof routes.workspaceAdmin.addMember>;

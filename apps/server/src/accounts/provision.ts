@@ -11,7 +11,7 @@ export { lockAccount } from '../platform/database';
 
 export type KeyRow = typeof apiKeys.$inferSelect;
 
-export const DEFAULT = { name: 'default', externalId: 'default' };
+const DEFAULT = { name: 'default', externalId: 'default' };
 
 /** Gives the maker of the account's first resources, whose profile the account's first key then takes. */
 export async function createAccount(

@@ -7,11 +7,11 @@ import { and, eq, gt, isNull } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import { auditOfOwner } from '../audit/request-audit';
 import { ApiError, denied, invalid, notFound } from '../http/api-error';
-import { Database } from '../platform/database';
+import { Database, lockAccount } from '../platform/database';
 import { Settings } from '../settings';
 import { parseHost } from '../trusted-endpoints/parse-host';
 import { Links } from './links';
-import { createAccount, createKey, createWorkspace, lockAccount } from './provision';
+import { createAccount, createKey, createWorkspace } from './provision';
 import { RateLimits, networkOf } from './rate-limits';
 import { TEMPORARY_SCOPES } from './temporary-limits';
 import { bearerOf, hashOfToken, newToken, secondsFromNow } from './tokens';
@@ -28,12 +28,8 @@ function ownerTokenOf({ env }: Settings): string | undefined {
 
 const grantsOf = (hosts: string[]) =>
   hosts.map((host, index) => {
-    try {
-      if (!host.includes('*')) return parseHost(host, true);
-    } catch (error) {
-      throw invalid(`allow[${index}]`, (error as ApiError).info.violations![0]!.description);
-    }
-    throw invalid(`allow[${index}]`, 'must be one exact host, such as localhost:3000');
+    if (host.includes('*')) throw invalid(`allow[${index}]`, 'must be one exact host, such as localhost:3000');
+    return parseHost(host, true, `allow[${index}]`);
   });
 
 const ownerOnly = () =>

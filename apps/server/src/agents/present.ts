@@ -1,10 +1,9 @@
 import type { Agent, Variation } from '@cadenya/contract';
 import { type Queries, variations } from '@cadenya/store';
-import { count, inArray } from 'drizzle-orm';
 import { makersOf } from '../accounts/makers';
 import { Layers } from '../memory/collections';
 import { Models } from '../models/collections';
-import { countsOf } from '../resources/collection';
+import { countsBy } from '../resources/collection';
 import { metaOf } from '../resources/metadata';
 import { Pools } from '../sub-agents/collections';
 import { ToolSets, WorkspaceTools } from '../tool-sets/collections';
@@ -14,17 +13,8 @@ import { idOfAssignment } from './references';
 import { posteriorsOf } from './scores';
 
 export async function presentAgents(db: Queries, rows: AgentRow[]): Promise<Agent[]> {
-  const ofAgents = inArray(
-    variations.agentId,
-    rows.map(({ id }) => id),
-  );
-  const counts = countsOf(
-    await db
-      .select({ id: variations.agentId, count: count() })
-      .from(variations)
-      .where(ofAgents)
-      .groupBy(variations.agentId),
-  );
+  const agentIds = rows.map(({ id }) => id);
+  const counts = await countsBy(db, variations.agentId, agentIds);
   const makerOf = await makersOf(db, rows);
   return rows.map((row) => ({
     metadata: metaOf(row),

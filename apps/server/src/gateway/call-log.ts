@@ -6,11 +6,10 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { and, desc, eq, inArray, lt } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Agents } from '../agents/collections';
-import { invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';
 import { Sweeps } from '../platform/sweeper';
-import { DEFAULT_PAGE_SIZE, toPage } from '../resources/collection';
+import { DEFAULT_PAGE_SIZE, checkCursor, toPage } from '../resources/collection';
 import { partiesInFilter } from '../tenants/parties';
 import { ToolSets } from '../tool-sets/collections';
 import type { HostedTool } from './addresses';
@@ -84,7 +83,7 @@ export class CallLog implements OnModuleInit, OnApplicationShutdown {
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<typeof gatewayRoutes.mcpCalls.list>) {
     const { db } = this.database;
     const { limit = DEFAULT_PAGE_SIZE, cursor, toolSetId, agentId } = query;
-    if (cursor && !cursor.startsWith('toolcall_')) throw invalid('cursor', "must be this list's own nextCursor");
+    checkCursor(cursor, 'toolcall');
     const set = toolSetId ? await ToolSets.named(db, workspaceId, toolSetId, 'tool_set_id') : undefined;
     const agent = agentId ? await Agents.named(db, workspaceId, agentId, 'agent_id') : undefined;
     const { tenantId, subjectId } = await partiesInFilter(db, workspaceId, query);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Assertion, type McpIssuer, holdsScope } from '@cadenya/contract';
+import { type McpIssuer, type Scope, Assertion, holdsScope } from '@cadenya/contract';
 import { getOwn } from '@cadenya/contract/json';
 import { Sealer, apiKeys, subjects, tenants } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
@@ -9,6 +9,7 @@ import type { JWTPayload } from 'jose';
 import { AuthGuard } from '../accounts/auth.guard';
 import { Workspaces } from '../accounts/collections';
 import { RateLimits } from '../accounts/rate-limits';
+import { missingScope } from '../accounts/require-scope';
 import { bearerOf } from '../accounts/tokens';
 import { ApiError, denied, invalid, wrongState } from '../http/api-error';
 import { ProviderError } from '../oauth/exchange-json';
@@ -43,12 +44,11 @@ export interface McpCaller {
   variationId?: string;
 }
 
-export const SUBJECT_HEADERS = { tenant: 'cadenya-tenant', subject: 'cadenya-subject' };
+const SUBJECT_HEADERS = { tenant: 'cadenya-tenant', subject: 'cadenya-subject' };
 
 const noSecrets = () => ({});
 const unauthenticated = (message: string) => new ApiError('unauthenticated', message, { reason: 'AUTH_TOKEN_INVALID' });
-const missingScope = (scope: string, what: string) =>
-  denied('SCOPE_MISSING', `this credential needs the scope ${scope} ${what}`, { required_scope: scope });
+const needs = (scope: Scope, what: string) => missingScope(scope, `this credential needs the scope ${scope} ${what}`);
 
 function claimIn(claims: JWTPayload, name: string): string {
   const value = getOwn(claims, name);
@@ -106,7 +106,7 @@ export class McpCallers {
       throw isBad ? unauthenticated(error.message) : error;
     });
     const { scopes, profileId } = view;
-    const refusal = () => missingScope('mcp:call', 'for this address');
+    const refusal = () => needs('mcp:call', 'for this address');
     const address = await this.addresses.find(view, asked.kind, asked.id).catch((error: unknown) => {
       throw error instanceof ApiError && !holdsScope(scopes, 'mcp:call') ? refusal() : error;
     });
@@ -115,7 +115,7 @@ export class McpCallers {
     let subjectId: string | undefined;
     if (tenant !== undefined || subject !== undefined) {
       // The same authority as starting an objective for anyone, which a key that is handed to one user lacks.
-      if (!holdsScope(scopes, 'objectives:manage')) throw missingScope('objectives:manage', 'to name a subject');
+      if (!holdsScope(scopes, 'objectives:manage')) throw needs('objectives:manage', 'to name a subject');
       if (![tenant, subject].every((id) => Assertion.safeParse({ id }).success)) {
         throw invalid(SUBJECT_HEADERS.subject, `must come with ${SUBJECT_HEADERS.tenant}, and each be an external id`);
       }
@@ -140,7 +140,7 @@ export class McpCallers {
     const reached = kind === 'agents' ? [agentId] : await this.addresses.wholeSetsOf(view, agentId, variationId);
     if (!reached.includes(address.id)) throw elsewhere();
     if (!(await this.isOptedIn(session))) {
-      throw missingScope('mcp:call', 'by name on the API key that minted its session; * does not count');
+      throw needs('mcp:call', 'by name on the API key that minted its session; * does not count');
     }
     if (stateOf(session) === 'STATE_EXHAUSTED')
       throw denied('SESSION_EXHAUSTED', 'Widget session has spent its message allowance');

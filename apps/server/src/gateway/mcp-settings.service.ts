@@ -1,10 +1,11 @@
-import { type McpIssuer, type McpSettings, holdsScope } from '@cadenya/contract';
+import { type McpIssuer, type McpSettings, externalIdIn } from '@cadenya/contract';
 import { type Queries, mcpSettings, workspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, or, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
+import { requireScope } from '../accounts/require-scope';
 import { Agents } from '../agents/collections';
-import { denied, invalid } from '../http/api-error';
+import { invalid } from '../http/api-error';
 import { ProviderError } from '../oauth/exchange-json';
 import { Cache, type ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
@@ -46,7 +47,7 @@ export class McpSettingsService {
   }
 
   async set(caller: WorkspaceCaller, given: McpSettings): Promise<McpSettings> {
-    const { workspaceId, profileId, scopes } = caller;
+    const { workspaceId, profileId } = caller;
     if (given.oauth) {
       // Trusting an issuer hands out authority, which nobody may do with more than they hold.
       const needed = [
@@ -54,9 +55,7 @@ export class McpSettingsService {
         'objectives:manage',
         ...(given.oauth.approveScope ? ['mcp:approve' as const] : []),
       ] as const;
-      const lacking = needed.find((scope) => !holdsScope(scopes, scope));
-      if (lacking)
-        throw denied('SCOPE_MISSING', `trusting an issuer needs the scope ${lacking}`, { required_scope: lacking });
+      for (const scope of needed) requireScope(caller, scope, `trusting an issuer needs the scope ${scope}`);
       await this.keys.check(caller, given.oauth).catch((error: unknown) => {
         throw error instanceof ProviderError ? invalid('oauth.issuer', error.message) : error;
       });
@@ -82,7 +81,7 @@ export class McpSettingsService {
 
   /** A preflight has no key either. Any workspace of that name will do, since the request itself is checked again. */
   async mayAllow(reference: string, origin: string): Promise<boolean> {
-    const named = or(eq(workspaces.id, reference), eq(workspaces.externalId, reference.replace(/^external_id:/, '')));
+    const named = or(eq(workspaces.id, reference), eq(workspaces.externalId, externalIdIn(reference)));
     const rows = await this.database.db
       .select({ id: workspaces.id })
       .from(mcpSettings)

@@ -10,7 +10,7 @@ import {
 import { cleanText } from '@cadenya/contract/json';
 import { memoryEntries, memoryLayers } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, count, eq, inArray, like, lte, sql } from 'drizzle-orm';
+import { eq, like, lte, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
 import { Agents } from '../agents/collections';
@@ -18,7 +18,7 @@ import { checkUnassigned } from '../agents/references';
 import { invalid, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { Sweeps } from '../platform/sweeper';
-import { countsOf, likeText, mapPage } from '../resources/collection';
+import { countsBy, likeText, mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { metaOf } from '../resources/metadata';
 import { assertParties, partiesInFilter, partyRefsOf } from '../tenants/parties';
@@ -104,12 +104,7 @@ export class LayersService {
       makersOf(db, rows),
       partyRefsOf(db, rows),
       Agents.byIds(db, agentIds),
-      db
-        .select({ id: memoryEntries.layerId, count: count() })
-        .from(memoryEntries)
-        .where(and(inArray(memoryEntries.layerId, ids), unexpired(memoryEntries)))
-        .groupBy(memoryEntries.layerId)
-        .then(countsOf),
+      countsBy(db, memoryEntries.layerId, ids, unexpired(memoryEntries)),
     ]);
     return rows.map((row) => {
       const agent = agents.get(row.agentId ?? '');

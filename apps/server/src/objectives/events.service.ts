@@ -1,7 +1,7 @@
 import type { BodyOf, ObjectiveEvent, Page, QueryOf, routes } from '@cadenya/contract';
 import { positionOfEventId } from '@cadenya/contract/ids';
 import { stringifyJson } from '@cadenya/contract/json';
-import { type Entry, type EventEntry, isEvent } from '@cadenya/loop';
+import { type Entry, type EventEntry, isEvent, opensTurn } from '@cadenya/loop';
 import { ObjectiveLog, type ObjectiveRow } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
@@ -27,9 +27,6 @@ const SCAN_SIZE = 128;
 
 /** Room for entries that are no events, so that a page seldom takes a second read. */
 const MARKS_A_PAGE = 8;
-
-const opensTurn = ({ data }: Entry) =>
-  data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING';
 
 @Injectable()
 export class EventsService {

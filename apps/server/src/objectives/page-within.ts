@@ -1,7 +1,6 @@
 import type { ListQuery, Page } from '@cadenya/contract';
 import type { ObjectiveRow } from '@cadenya/store';
-import { invalid } from '../http/api-error';
-import { DEFAULT_PAGE_SIZE, hasLabels, toPage } from '../resources/collection';
+import { DEFAULT_PAGE_SIZE, foreignCursor, hasLabels, toPage } from '../resources/collection';
 
 /** A page of things that are read from an objective's log, and so have its labels. `desc` reverses their order. */
 export function pageWithin<T extends { id: string }>(
@@ -12,6 +11,6 @@ export function pageWithin<T extends { id: string }>(
 ): Page<T> {
   const ordered = sortOrder === 'desc' ? all.toReversed() : all;
   const start = cursor ? ordered.findIndex(({ id }) => id === cursor) + 1 : 0;
-  if (cursor && start === 0) throw invalid('cursor', "must be this list's own nextCursor");
+  if (cursor && start === 0) throw foreignCursor();
   return toPage(hasLabels(objective, labels) ? ordered.slice(start).filter(isWanted) : [], limit, ({ id }) => id);
 }

@@ -1,12 +1,4 @@
-import {
-  type BodyOf,
-  type QueryOf,
-  type SecretValues,
-  type ToolCall,
-  holdsScope,
-  type routes,
-  specified,
-} from '@cadenya/contract';
+import { type BodyOf, type QueryOf, type SecretValues, type ToolCall, type routes, specified } from '@cadenya/contract';
 import { cleanText } from '@cadenya/contract/json';
 import {
   type CallState,
@@ -23,7 +15,8 @@ import { Injectable } from '@nestjs/common';
 import { eq, inArray } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
-import { ApiError, notFound, wrongState } from '../http/api-error';
+import { requireScope } from '../accounts/require-scope';
+import { notFound, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { opMetaOf } from '../resources/metadata';
@@ -92,10 +85,8 @@ export class ToolCallsService {
   }
 
   approve(caller: WorkspaceCaller, objectiveId: string, id: string, { secrets }: BodyOf<Routes['approveToolCall']>) {
-    if (secrets?.length && !holdsScope(caller.scopes, 'objectives:manage')) {
-      const info = { reason: 'SCOPE_MISSING', metadata: { required_scope: 'objectives:manage' } };
-      throw new ApiError('permission_denied', 'Replacing secrets needs the scope objectives:manage.', info);
-    }
+    if (secrets?.length)
+      requireScope(caller, 'objectives:manage', 'Replacing secrets needs the scope objectives:manage.');
     return this.answer(caller, objectiveId, id, 'approval', (call) => fact('toolApproved', about(call)), secrets);
   }
 

@@ -1,14 +1,13 @@
-import type { ListQuery, MetaInput, Page } from '@cadenya/contract';
+import { type ListQuery, type MetaInput, type Page, externalIdIn } from '@cadenya/contract';
 import { type IdPrefix, newEventId, newId } from '@cadenya/contract/ids';
 import type { Queries } from '@cadenya/store';
-import { type SQL, and, asc, desc, eq, gt, ilike, inArray, lt, sql } from 'drizzle-orm';
+import { type SQL, and, asc, count, desc, eq, gt, ilike, inArray, lt, sql } from 'drizzle-orm';
 import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { touch } from '../audit/audited';
 import { invalid, notFound } from '../http/api-error';
 import { columnsOf } from './metadata';
 
 export const DEFAULT_PAGE_SIZE = 20;
-const EXTERNAL = 'external_id:';
 
 /** How far the time in an id may be from its row's `createdAt`, which may come later and from another clock. */
 const ID_DRIFT_MS = 86_400_000;
@@ -28,7 +27,7 @@ export interface Maker {
   workspaceId?: string;
 }
 
-export function labelsIn(filter: string | undefined): [string, string][] {
+function labelsIn(filter: string | undefined): [string, string][] {
   return (filter ? filter.split(',') : []).map((pair) => {
     const [key, value, extra] = pair.trim().split('=');
     if (!key || value === undefined || extra !== undefined)
@@ -42,6 +41,13 @@ const hasLabel = (labels: PgColumn, key: string, value: string) =>
   sql`${labels} <> '{}' and ${labels} @> ${JSON.stringify({ [key]: value })}::text::jsonb`;
 
 export const likeText = (text: string) => text.replaceAll(/[\\%_]/g, '\\$&');
+
+export const foreignCursor = () => invalid('cursor', "must be this list's own nextCursor");
+
+/** For a list whose cursor is the id of its last item. */
+export function checkCursor(cursor: string | undefined, prefix: IdPrefix): void {
+  if (cursor && !cursor.startsWith(`${prefix}_`)) throw foreignCursor();
+}
 
 /** Cuts rows that were read with one to spare into a page. */
 export function toPage<T>(rows: T[], limit: number, cursorOf: (last: T) => string): Page<T> {
@@ -66,7 +72,7 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
   /** The condition for an id or an external id. */
   matching(reference: string): SQL {
     if (reference.startsWith(`${this.kind.prefix}_`)) return eq(this.table.id, reference);
-    return eq(this.table.externalId, reference.startsWith(EXTERNAL) ? reference.slice(EXTERNAL.length) : reference);
+    return eq(this.table.externalId, externalIdIn(reference));
   }
 
   /** A condition on the time of creation. It bounds the ids as well, so the index of the list serves it. */
@@ -110,8 +116,7 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
   async page(db: Queries, parentId: string, query: ListQuery, ...conditions: (SQL | undefined)[]): Promise<Page<Row>> {
     const { id, labels, name } = this.table;
     const { limit = DEFAULT_PAGE_SIZE, cursor, prefix, query: part } = query;
-    if (cursor && !cursor.startsWith(`${this.kind.prefix}_`))
-      throw invalid('cursor', "must be this list's own nextCursor");
+    checkCursor(cursor, this.kind.prefix);
     const ascending = query.sortOrder === 'asc';
     const rows = await this.select(db)
       .where(
@@ -166,8 +171,18 @@ type OwnColumns<T extends PgTable> = Omit<T['$inferInsert'], keyof Maker | keyof
 
 /** Turns rows of `{id, count}` into a lookup that gives 0 for the rest. */
 export function countsOf(rows: { id: string | null; count: number }[]): (id: string) => number {
-  const counts = new Map(rows.map(({ id, count }) => [id, count]));
+  const counts = new Map(rows.map((row) => [row.id, row.count]));
   return (id) => counts.get(id) ?? 0;
+}
+
+/** Counts the rows that have each of some ids in a column, such as the variations of each agent. */
+export async function countsBy(db: Queries, column: PgColumn, ids: string[], where?: SQL) {
+  const rows = await db
+    .select({ id: column, count: count() })
+    .from(column.table)
+    .where(and(inArray(column, ids), where))
+    .groupBy(column);
+  return countsOf(rows as { id: string; count: number }[]);
 }
 
 export const hasLabels = ({ labels }: { labels: Record<string, string> }, filter: string | undefined) =>

@@ -1,18 +1,14 @@
 import type { ToolSet } from '@cadenya/contract';
 import { type Queries, assignments, toolSetSecrets, tools, variations, workspaceSecrets } from '@cadenya/store';
-import { and, count, countDistinct, eq, inArray } from 'drizzle-orm';
+import { countDistinct, eq, inArray } from 'drizzle-orm';
 import { makersOf } from '../accounts/makers';
-import { countsOf } from '../resources/collection';
+import { countsBy, countsOf } from '../resources/collection';
 import { metaOf } from '../resources/metadata';
 import { perUserOf, secretsOf } from './adapter';
 import type { ToolRow, ToolSetRow } from './collections';
 
-export async function countTools(db: Queries, toolSetIds: string[], state: ToolRow['state']) {
-  const which = and(inArray(tools.toolSetId, toolSetIds), eq(tools.state, state));
-  return countsOf(
-    await db.select({ id: tools.toolSetId, count: count() }).from(tools).where(which).groupBy(tools.toolSetId),
-  );
-}
+export const countTools = (db: Queries, toolSetIds: string[], state: ToolRow['state']) =>
+  countsBy(db, tools.toolSetId, toolSetIds, eq(tools.state, state));
 
 async function infoOf(db: Queries, rows: ToolSetRow[], ownSecrets: (row: ToolSetRow) => string[]) {
   const ids = rows.map(({ id }) => id);

@@ -13,7 +13,7 @@ import { eq, sql } from 'drizzle-orm';
 import { fieldsIn } from './adapter';
 import { type ToolRow, type ToolSetRow, Tools, briefRowsOf } from './collections';
 import { type ImportedTool, edited, factsOf } from './definitions';
-import { definitionsOf, writeDefinitions } from './write-version';
+import { definitionsOf, writeDefinitions } from './stored-definitions';
 
 type Next = Pick<ToolRow, 'id' | 'key' | 'name' | 'definitionHash' | 'requiresApproval' | 'state' | 'held'>;
 
@@ -31,7 +31,7 @@ async function writeTools(tx: Queries, set: ToolSetRow, changed: Next[]): Promis
       requires_approval = excluded.requires_approval, state = excluded.state, held = excluded.held, updated_at = now()`);
 }
 
-export const pinsOf = async (db: Queries, set: ToolSetRow) =>
+const pinsOf = async (db: Queries, set: ToolSetRow) =>
   (await db.select().from(toolSetPins).where(eq(toolSetPins.toolSetId, set.id))).map(({ name }) => name);
 
 /**

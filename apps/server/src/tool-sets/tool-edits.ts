@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { ToolSpec } from '@cadenya/contract';
 import type { ToolEdits } from '@cadenya/store';
 import {
@@ -14,6 +13,7 @@ import { invalid, wrongState } from '../http/api-error';
 import { checkHeaderNames } from './check-spec';
 import type { ToolRow, ToolSetRow } from './collections';
 import { sourceNameOf } from './definitions';
+import { sameJson } from './same-json';
 
 export const specOf = (row: ToolRow, tool: ToolDefinition): ToolSpec => ({
   description: tool.description,
@@ -43,12 +43,10 @@ export function writtenTool(set: ToolSetRow, id: string, name: string, spec: Too
   return defineTool(id, { ...spec, name: spec.llmToolName || name, title: name }, bindingOf(set, spec));
 }
 
-const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
-
 /** How an update departs from a synced tool's source. A field that is cleared follows the source again. */
 export function editsOf(source: ToolDefinition, before: ToolSpec, name: string, after: ToolSpec): ToolEdits | null {
   for (const field of ['requiresApproval', 'parameters', 'config', 'llmToolName'] as const) {
-    if (after[field] !== undefined && !isDeepStrictEqual(plain(before[field]), plain(after[field])))
+    if (after[field] !== undefined && !sameJson(before[field], after[field]))
       throw wrongState(
         `Only the name, description and tags of a synced tool can be changed, not ${field}. Use the tool set's filters and overlays.`,
       );
@@ -56,7 +54,7 @@ export function editsOf(source: ToolDefinition, before: ToolSpec, name: string, 
   const edits = {
     ...(name !== sourceNameOf(source) && { name }),
     ...(after.description && after.description !== source.description && { description: after.description }),
-    ...(after.tags && !isDeepStrictEqual(after.tags, source.tags) && { tags: after.tags }),
+    ...(after.tags && !sameJson(after.tags, source.tags) && { tags: after.tags }),
   };
   return Object.keys(edits).length > 0 ? edits : null;
 }

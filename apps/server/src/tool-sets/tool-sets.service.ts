@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   type Adapter,
   type BodyOf,
@@ -40,6 +39,7 @@ import { maskLiterals } from './literal-headers';
 import { presentToolSets } from './present';
 import { recurate } from './reconcile';
 import { refuseMove } from './refuse-move';
+import { sameJson } from './same-json';
 import { SetCredentials } from './set-credentials';
 import { failed, record, started } from './sync-events';
 import { type Attempt, Syncs } from './syncs';
@@ -50,9 +50,6 @@ type Draft = Awaited<ReturnType<ToolSetsService['draft']>>;
 
 /** Covers a secret that is made while its set is being saved. */
 const RECHECK_MS = 10_000;
-
-const same = (a: unknown, b: unknown) =>
-  isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
 
 /** What decides the tools that a source gives, as against which of them are on offer. */
 const sourceOf = (adapter: Adapter) =>
@@ -98,7 +95,7 @@ export class ToolSetsService {
     const draft = await this.draft(caller, spec, current, replacesSecrets);
     refuseMove(current, draft, body);
     // A change of name or of policy must not depend on the source being reachable.
-    const sameSource = same(sourceOf(current.spec.adapter), sourceOf(spec.adapter));
+    const sameSource = sameJson(sourceOf(current.spec.adapter), sourceOf(spec.adapter));
     const attempt = isSynced(spec.adapter) && !sameSource ? await this.attempt(caller, draft, current.id) : {};
     if (attempt.fetched && !baseUrlOf(spec.adapter) && current.lastSync)
       refuseMove(current, draft, body, attempt.fetched.origins);
@@ -202,7 +199,7 @@ export class ToolSetsService {
     });
 
     const [was, now] = [fieldsIn(before.spec.adapter), fieldsIn(adapter)];
-    const keepApprovals = same(
+    const keepApprovals = sameJson(
       { ...was.toolApprovals, approver: undefined },
       { ...now.toolApprovals, approver: undefined },
     );
@@ -213,7 +210,7 @@ export class ToolSetsService {
       return this.syncs.apply(tx, set, fetched, keepApprovals);
     }
     if (deferred) await record(tx, set, failed('deferred', deferred));
-    if (hasSource(adapter) && !same(was, now)) await recurate(tx, set, keepApprovals);
+    if (hasSource(adapter) && !sameJson(was, now)) await recurate(tx, set, keepApprovals);
     return writeVersion(tx, set);
   }
 

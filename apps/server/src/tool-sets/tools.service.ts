@@ -32,8 +32,9 @@ import { type ToolRow, type ToolSetRow, ToolSets, Tools, briefRowsOf, refuseIfMa
 import { edited, encode } from './definitions';
 import { type Literals, maskToolLiterals, withoutTool } from './literal-headers';
 import { SetCredentials } from './set-credentials';
+import { definitionsOf, writeDefinitions } from './stored-definitions';
 import { editsOf, specOf, writtenTool } from './tool-edits';
-import { definitionsOf, writeDefinitions, writeVersion } from './write-version';
+import { writeVersion } from './write-version';
 
 type Routes = typeof routes.toolSets.tools;
 type Defined = Pick<ToolRow, 'definitionHash' | 'edits'>;

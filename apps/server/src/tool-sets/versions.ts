@@ -11,7 +11,7 @@ import { fieldsIn, isJustInTime } from './adapter';
 import { type ToolRow, type ToolSetRow, ToolSets, Tools } from './collections';
 import { edited } from './definitions';
 import { type CredentialsFor, SetCredentials } from './set-credentials';
-import { definitionsOf } from './write-version';
+import { definitionsOf } from './stored-definitions';
 
 /** A tool of some version of a set, ready to be called. */
 export interface VersionedTool {

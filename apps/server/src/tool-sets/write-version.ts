@@ -1,62 +1,12 @@
 import { newId } from '@cadenya/contract/ids';
-import { type Queries, type VersionManifest, toolDefinitions, toolSetVersions, toolSets, tools } from '@cadenya/store';
-import type { ToolDefinition } from '@cadenya/tools';
+import { type Queries, type VersionManifest, toolSetVersions, toolSets, tools } from '@cadenya/store';
 import { and, eq, sql } from 'drizzle-orm';
-import { LRUCache } from 'lru-cache';
 import { COMPRESS_QUICKLY } from '../uploads/large-values';
 import { connectionOf, fieldsIn, isJustInTime } from './adapter';
 import type { ToolSetRow } from './collections';
+import { READ_AT_ONCE } from './stored-definitions';
 
-/** Statements are kept small, since reading or writing one holds up every other request. */
-const READ_AT_ONCE = 100;
-const WRITTEN_AT_ONCE = 2 ** 20;
-
-/** A definition never changes, so a new version of a large set reads only those that are new. Sized by their text. */
-const parsed = new LRUCache<string, ToolDefinition>({ maxSize: 32 * 2 ** 20 });
-
-/** Definitions by their hashes. They are shared, and must not be changed. */
-export async function definitionsOf(
-  db: Queries,
-  toolSetId: string,
-  hashes: string[],
-): Promise<Map<string, ToolDefinition>> {
-  const found = new Map<string, ToolDefinition>();
-  const missing = hashes.filter((hash) => {
-    const known = parsed.get(toolSetId + hash);
-    return !(known && found.set(hash, known));
-  });
-  for (let start = 0; start < missing.length; start += READ_AT_ONCE) {
-    // One look-up a hash. A set's rows are often newer than the table's statistics, which would suggest a scan.
-    const rows = await db.execute<{ hash: string; definition: string | null }>(sql`
-      select wanted as hash,
-        (select definition from ${toolDefinitions} where tool_set_id = ${toolSetId} and hash = wanted)
-      from unnest(string_to_array(${missing.slice(start, start + READ_AT_ONCE).join(' ')}, ' ')) wanted`);
-    for (const { hash, definition } of rows) {
-      if (!definition) continue;
-      found.set(hash, JSON.parse(definition) as ToolDefinition);
-      parsed.set(toolSetId + hash, found.get(hash), { size: definition.length });
-    }
-  }
-  return found;
-}
-
-export async function writeDefinitions(
-  tx: Queries,
-  toolSetId: string,
-  imported: { hash: string; definition: string }[],
-): Promise<void> {
-  if (imported.length > READ_AT_ONCE) await tx.execute(COMPRESS_QUICKLY);
-  // One text, split in SQL: it needs no escaping, as JSON holds no raw line break.
-  const lines = (values: string[]) => sql`string_to_array(${values.join('\n')}, e'\n')`;
-  for (let start = 0, end = 0; start < imported.length; start = end) {
-    for (let size = 0; end < imported.length && size < WRITTEN_AT_ONCE; end++) size += imported[end]!.definition.length;
-    const some = imported.slice(start, end);
-    await tx.execute(sql`
-      insert into ${toolDefinitions} (tool_set_id, hash, definition)
-      select ${toolSetId}, * from unnest(${lines(some.map(({ hash }) => hash))}, ${lines(some.map(({ definition }) => definition))})
-      on conflict do nothing`);
-  }
-}
+export { definitionsOf } from './stored-definitions';
 
 /** Makes a set's tools and policy, as they are stored now, the version that new objectives get. */
 export async function writeVersion(tx: Queries, set: ToolSetRow): Promise<ToolSetRow> {

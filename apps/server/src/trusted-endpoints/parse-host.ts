@@ -3,8 +3,8 @@ import { parse } from 'tldts';
 import { invalid } from '../http/api-error';
 
 /** A host as it is stored and compared. Only the operator may name an address or a name outside public DNS. */
-export function parseHost(given: string, isOperator: boolean): string {
-  const refuse = (why: string) => invalid('spec.host', why);
+export function parseHost(given: string, isOperator: boolean, field = 'spec.host'): string {
+  const refuse = (why: string) => invalid(field, why);
   const text = given.trim();
   if (/[/@?#\s\\]/.test(text))
     throw refuse('must be a host with an optional port, such as api.example.com, with no scheme, path or credentials');

@@ -22,7 +22,7 @@ import { presentEvent } from '../objectives/present';
 import { SteeringService } from '../objectives/steering.service';
 import { ToolCallsService } from '../objectives/tool-calls.service';
 import { Database } from '../platform/database';
-import { DEFAULT_PAGE_SIZE, mapPage, toPage } from '../resources/collection';
+import { DEFAULT_PAGE_SIZE, foreignCursor, mapPage, toPage } from '../resources/collection';
 import { visitorEvent } from './visitor-events';
 import { type Visitor, Visitors } from './visitors';
 
@@ -88,7 +88,7 @@ export class ConversationsService {
     { limit = DEFAULT_PAGE_SIZE, cursor }: QueryOf<Routes['list']>,
   ): Promise<Page<Conversation>> {
     const [, time, id] = /^(\d{1,14})\.(\w+)$/.exec(cursor ?? '') ?? [];
-    if (cursor && !id) throw invalid('cursor', "must be this list's own nextCursor");
+    if (cursor && !id) throw foreignCursor();
     const before = id
       ? sql`(${objectives.lastActiveAt}, ${objectives.id}) < (${new Date(Number(time)).toISOString()}::timestamptz, ${id})`
       : undefined;
@@ -159,7 +159,7 @@ export class ConversationsService {
   async listEvents(visitor: Visitor, id: string, { limit = DEFAULT_PAGE_SIZE, cursor }: QueryOf<Routes['listEvents']>) {
     const row = await this.own(visitor, id);
     const after = cursor ? await this.events.entryOf(row, cursor) : { position: 0 };
-    if (!after) throw invalid('cursor', "must be this list's own nextCursor");
+    if (!after) throw foreignCursor();
     const found: WidgetEvent[] = [];
     for await (const entry of this.events.scan(row, after.position, 'on')) {
       const event = isEvent(entry) ? visitorEvent(id, presentEvent(row, entry, this.links), entry.private) : undefined;

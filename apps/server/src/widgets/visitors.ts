@@ -6,7 +6,7 @@ import type { FastifyRequest } from 'fastify';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { bearerOf } from '../accounts/tokens';
 import { auditOfVisitor } from '../audit/request-audit';
-import { ApiError } from '../http/api-error';
+import { ApiError, denied } from '../http/api-error';
 import { Database } from '../platform/database';
 import { MESSAGES_PER_SESSION, type SessionRow, isLive, keyIsGood, stateOf } from './collections';
 import { widgetOf } from './origin-check';
@@ -22,7 +22,6 @@ const RENEWALS_PER_MINUTE = 30;
 
 const isAuthorized = sql<boolean>`${workspaces.status} = 'STATUS_ENABLED' and (${keyIsGood})`;
 
-const refused = (reason: string, message: string) => new ApiError('permission_denied', message, { reason });
 const unknown = (reason: string, message: string) => new ApiError('unauthenticated', message, { reason });
 
 const MISSING_SCOPE: Partial<Record<Scope, string>> = {
@@ -41,7 +40,7 @@ export class Visitors {
   /** For a route on a widget's address. */
   async of(request: FastifyRequest, scope?: Scope): Promise<Visitor> {
     const visitor = await this.withToken(bearerOf(request) ?? '', widgetOf(request).id);
-    if (scope && !holdsScope(visitor.session.scopes, scope)) throw refused('SCOPE_MISSING', MISSING_SCOPE[scope]!);
+    if (scope && !holdsScope(visitor.session.scopes, scope)) throw denied('SCOPE_MISSING', MISSING_SCOPE[scope]!);
     visitor.caller.audit = auditOfVisitor(request, visitor);
     return visitor;
   }
@@ -53,9 +52,9 @@ export class Visitors {
     if (!found || verdict === 'forged') throw unknown('TOKEN_INVALID', 'Widget access token is not valid');
 
     const { session, revision, authorized } = found;
-    if (session.revoked) throw refused('SESSION_REVOKED', 'Widget session revoked');
-    if (stateOf(session) === 'STATE_EXPIRED') throw refused('SESSION_EXPIRED', 'Widget session expired');
-    if (!authorized) throw refused('SESSION_REVOKED', 'Widget session authorization revoked');
+    if (session.revoked) throw denied('SESSION_REVOKED', 'Widget session revoked');
+    if (stateOf(session) === 'STATE_EXPIRED') throw denied('SESSION_EXPIRED', 'Widget session expired');
+    if (!authorized) throw denied('SESSION_REVOKED', 'Widget session authorization revoked');
     if (verdict === 'expired') throw unknown('TOKEN_EXPIRED', 'Widget access token expired');
     const { accountId, workspaceId, profileId, scopes } = session;
     return { session, caller: { accountId, workspaceId, profileId, scopes, revision, workspaces: [workspaceId] } };
