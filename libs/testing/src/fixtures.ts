@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
+import { until } from './listen';
 import { ROOT } from './processes';
 import { startScriptedModel } from './scripted-model';
 import { startUpstream } from './upstream';
@@ -29,7 +30,9 @@ async function forward(from, to) {
   const server = createServer((socket) =>
     pipeline(socket, connect(Number(to.split(':')[1]), '127.0.0.1'), socket, () => {}),
   );
-  await once(server.listen(Number(from.split(':')[1]), '127.0.0.1'), 'listening');
+  // Another run on this machine may hold the port for a few seconds.
+  const listen = () => once(server.listen(Number(from.split(':')[1]), '127.0.0.1'), 'listening').catch(() => {});
+  await until(listen, `${from} to be free`);
   return server;
 }
 

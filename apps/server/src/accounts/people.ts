@@ -3,6 +3,7 @@ import { createHmac } from 'node:crypto';
 import { people, personLogins, personSessions, personVerifications } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { recordOfPassword } from '../audit/request-audit';
 import { ApiError, denied, invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { masterKeyOf } from '../platform/master-key';
@@ -34,8 +35,8 @@ const codeOf = (error: unknown) => (error as { body?: { code?: string } }).body?
  */
 @Injectable()
 export class People {
-  /** Better Auth gives a reset token only to its mail hook, which hands it back to the request that asked. */
-  private readonly resets = new AsyncLocalStorage<{ token?: string }>();
+  /** Better Auth tells a reset's token and its person only to hooks, which hand them back to the request that asked. */
+  private readonly resets = new AsyncLocalStorage<{ token?: string; personId?: string }>();
   private loaded?: ReturnType<People['load']>;
 
   constructor(
@@ -66,12 +67,13 @@ export class People {
 
   async signIn(reply: FastifyReply, { email, password }: { email: string; password: string }): Promise<void> {
     const api = await this.api();
-    const { headers } = await api
+    const { headers, response } = await api
       .signInEmail({ body: { email, password }, returnHeaders: true })
       .catch((error: unknown) => {
         if (codeOf(error) !== 'INVALID_EMAIL_OR_PASSWORD') throw error;
         throw new ApiError('unauthenticated', 'The email address or the password is wrong.');
       });
+    await recordOfPassword(this.database.db, reply.request, 'sessions.signIn', response.user.id);
     reply.header('set-cookie', headers.getSetCookie());
   }
 
@@ -86,7 +88,7 @@ export class People {
     body: { currentPassword: string; newPassword: string },
   ) {
     const api = await this.api();
-    const { headers } = await api
+    const { headers, response } = await api
       .changePassword({
         body: { ...body, revokeOtherSessions: true },
         headers: cookiesOf(request),
@@ -95,6 +97,7 @@ export class People {
       .catch((error: unknown) => {
         throw codeOf(error) === 'INVALID_PASSWORD' ? invalid('current_password', 'is wrong') : error;
       });
+    await recordOfPassword(this.database.db, request, 'sessions.changePassword', response.user.id);
     reply.header('set-cookie', headers.getSetCookie());
   }
 
@@ -106,12 +109,17 @@ export class People {
     return made.token && `${this.address.url}/reset-password#${made.token}`;
   }
 
-  async resetPassword(body: { token: string; newPassword: string }): Promise<void> {
-    await (await this.api()).resetPassword({ body }).catch((error: unknown) => {
-      throw codeOf(error) === 'INVALID_TOKEN'
-        ? invalid('token', 'in this link is used or expired; ask for a new link')
-        : error;
-    });
+  async resetPassword(request: FastifyRequest, body: { token: string; newPassword: string }): Promise<void> {
+    const done: { personId?: string } = {};
+    const api = await this.api();
+    await this.resets
+      .run(done, () => api.resetPassword({ body }))
+      .catch((error: unknown) => {
+        throw codeOf(error) === 'INVALID_TOKEN'
+          ? invalid('token', 'in this link is used or expired; ask for a new link')
+          : error;
+      });
+    await recordOfPassword(this.database.db, request, 'sessions.resetPassword', done.personId!);
   }
 
   private api() {
@@ -133,6 +141,7 @@ export class People {
         enabled: true,
         revokeSessionsOnPasswordReset: true,
         sendResetPassword: async ({ token }) => void (this.resets.getStore()!.token = token),
+        onPasswordReset: async ({ user }) => void (this.resets.getStore()!.personId = user.id),
       },
       verification: { storeIdentifier: 'hashed' },
       session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },

@@ -53,7 +53,7 @@ export class SessionsController {
   @Route(routes.sessions.resetPassword)
   async resetPassword({ request, body }: Call<typeof routes.sessions.resetPassword>) {
     await this.limitGuesses(request);
-    await this.people.resetPassword(body);
+    await this.people.resetPassword(request, body);
   }
 
   @Route(routes.sessions.inspectLink)

@@ -69,7 +69,7 @@ export class WorkspacesService {
       },
       spec: { description: '', domain: '', billingEmail: '', workspaces: reached },
       info: holdsScope(caller.scopes, 'account:manage')
-        ? await this.secrets.read(id)
+        ? await this.database.transact(caller, (tx) => this.secrets.read(id, tx))
         : { challengeToken: '', webhookEventsHmacSecret: '' },
     };
   }

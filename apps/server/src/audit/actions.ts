@@ -6,7 +6,8 @@ const ARCHIVAL = ['archive', 'unarchive'];
 
 /** The audited routes: a group of the route table, the kind of id that they act on, and their names in the group. */
 const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] = [
-  ['accounts', undefined, ['rotateChallengeToken', 'rotateWebhookSigningKey']],
+  // Reading the account leaves an event only when it shows the two secrets.
+  ['accounts', undefined, ['retrieve', 'rotateChallengeToken', 'rotateWebhookSigningKey']],
   ['apiKeys', 'apikey', [...CRUD, 'rotate', 'reveal', 'enable', 'disable', 'addWorkspace', 'removeWorkspace']],
   ['profiles', 'apikey', ['logout']],
   ['workspaces', 'workspace', ['allowHosts']],
@@ -61,10 +62,8 @@ export const NOT_AUDITED = {
     ...within('memoryLayers', ...CRUD),
     ...within('memoryLayers.entries', ...CRUD),
   ],
-  'concerns no one account yet': [
-    ...within('sessions', 'signIn', 'signOut', 'changePassword', 'resetPassword', 'denyDevice'),
-    'workspaces.createTemporary',
-  ],
+  'concerns no one account yet': [...within('sessions', 'signOut', 'denyDevice'), 'workspaces.createTemporary'],
+  "is recorded in each of the person's accounts": within('sessions', 'signIn', 'changePassword', 'resetPassword'),
   'is recorded as profiles.join or profiles.login': within('sessions', 'signUp', 'acceptLink', 'approveDevice'),
 };
 

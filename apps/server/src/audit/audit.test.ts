@@ -2,6 +2,7 @@ import { mcpClient } from '@cadenya/gateway/testing';
 import {
   APPROVE_WRITES,
   MODEL_KEY,
+  PASSWORD,
   apiClient,
   callTool,
   logInDevice,
@@ -35,7 +36,7 @@ async function breakTrail() {
 it('has every route that is no GET as either audited or not, once', () => {
   const mutating = [...NAMED_ROUTES].flatMap(([name, { method }]) => (method === 'GET' ? [] : [name]));
   const classified = [...AUDITED_ACTIONS.map(({ name }) => name), ...Object.values(NOT_AUDITED).flat()];
-  expect(classified.toSorted()).toEqual(mutating.toSorted());
+  expect(classified.toSorted()).toEqual([...mutating, 'accounts.retrieve'].toSorted());
 });
 
 it('tells who changed a secret, from where, and which fields, but never their values', async () => {
@@ -74,27 +75,50 @@ it('names a change of policy, and leaves out what a request only repeats', async
   expect(update.fields).toEqual(['type', 'always'].map((name) => `spec.adapter.openapi.toolApprovals.${name}`));
 });
 
+it('keeps what a key was granted by an update that replaces it whole', async () => {
+  const { id } = await app.server.key({ permissions: ['agents:read'] });
+  const whole = { metadata: { name: 'test' }, spec: { permissions: ['*'], allWorkspaces: true }, updateMask: '*' };
+  await app.api.patch(`/v1/account/api_keys/${id}`, whole);
+  const [, update] = await trail(`target=${id}`);
+  expect(update.details).toEqual({ 'spec.permissions': '*', 'spec.allWorkspaces': 'true' });
+});
+
+it("tells who was shown the account's secrets", async () => {
+  const blind = await app.server.key({ permissions: ['agents:read'] });
+  await blind.get('/v1/account');
+  await app.api.get('/v1/account', undefined, { headers: { 'x-request-id': 'saw-the-secrets' } });
+  expect(await trail('action=accounts.retrieve')).toMatchObject([{ requestId: 'saw-the-secrets' }]);
+});
+
 it('follows a person from their invitation to their logout, with what they were granted', async () => {
   const operator = await app.server.operator();
   const email = 'member@example.com';
   const { invitationUrl, profileId } = await operator.post('/v1/account/workspaces/default/members', { email });
   const member = await signUp(app.server, email, invitationUrl);
   await operator.post(`/v1/account/profiles/${profileId}:setRole`, { role: 'ROLE_APPROVER' });
-  await operator.post(`/v1/account/profiles/${profileId}:createResetLink`);
+  const { resetUrl } = await operator.post(`/v1/account/profiles/${profileId}:createResetLink`);
+  const newPassword = 'another long password';
+  await member.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword });
   const login = await logInDevice(app.server, { device_name: 'laptop' });
   const [account] = (await member.get('/v1/session')).accounts;
   await member.post('/v1/session:approveDevice', { userCode: login.user_code, accountId: account.id });
   await apiClient(() => app.server.url, (await login.poll()).access_token).post('/v1/logout');
+  await member.post('/v1/session:resetPassword', { token: resetUrl.split('#')[1], newPassword });
+  await member.post('/v1/session:signIn', { email, password: newPassword });
 
   const done = await trail(`target=${profileId}`);
   expect(done.map(({ action, actor, details }) => [action, actor.type, actor.profile.name, details.role])).toEqual([
     ['workspaceAdmin.addMember', 'ACTOR_TYPE_PERSON', 'operator', undefined],
     ['profiles.join', 'ACTOR_TYPE_PERSON', 'member', 'ROLE_MEMBER'],
+    ['sessions.signIn', 'ACTOR_TYPE_PERSON', 'member', undefined],
     ['workspaceAdmin.setRole', 'ACTOR_TYPE_PERSON', 'operator', 'ROLE_APPROVER'],
     ['workspaceAdmin.createResetLink', 'ACTOR_TYPE_PERSON', 'operator', undefined],
+    ['sessions.changePassword', 'ACTOR_TYPE_PERSON', 'member', undefined],
+    ['sessions.resetPassword', 'ACTOR_TYPE_PERSON', 'member', undefined],
+    ['sessions.signIn', 'ACTOR_TYPE_PERSON', 'member', undefined],
   ]);
   expect(done[0].details).toEqual({ id: account.workspaces[0].id });
-  const theirs = await trail(`actor=${profileId}`);
+  const theirs = await trail(`actor=${profileId}&action=profiles`);
   expect(theirs.slice(1).map(({ action, target }) => `${action} ${target.name}`)).toEqual([
     'profiles.login laptop',
     'profiles.logout laptop',
@@ -131,14 +155,23 @@ it("tells who approved and who denied which call, a visitor and a sub-agent's ca
   const visitor = apiClient(() => credentials.baseUrl, credentials.token, '', { headers: { origin } });
   const { id } = await visitor.post('/v1/conversations', { message: app.model.script([refund]) });
   const [second] = await objectiveAt(app.api, id).untilEvents('toolApprovalRequested');
-  await visitor.post(`/v1/conversations/${id}/tool_calls/${second.toolCallId}:deny`);
+  await visitor.post(
+    `/v1/conversations/${id}/tool_calls/${second.toolCallId}:deny`,
+    {},
+    { headers: { 'x-request-id': 'deploy-1234' } },
+  );
   expect(await trail(`target=${second.toolCallId}`)).toMatchObject([
     {
       action: 'toolCalls.deny',
-      actor: { type: 'ACTOR_TYPE_VISITOR', id: session.id },
+      actor: { type: 'ACTOR_TYPE_VISITOR', id: session.id, address: '127.0.0.1' },
+      requestId: expect.stringMatching(/^req_/),
       details: { objectiveId: id, subjectId: expect.stringMatching(/^subj_/) },
     },
   ]);
+
+  await app.api.delete('~/tenants/shop');
+  await until(async () => (await app.api.attempt('GET', '~/tenants/shop')).status === 404);
+  expect((await trail('action=toolCalls')).map(({ actor }) => actor.address)).toEqual(['127.0.0.1', '']);
 });
 
 it('tells who answered a question over MCP', async () => {
@@ -166,6 +199,7 @@ it('makes no change, shows no key and sends no approved call unless its event is
 
   await expect(objective.approve(call)).rejects.toThrow('500');
   await expect(app.api.post(`/v1/account/api_keys/${key.id}:reveal`)).rejects.toThrow('500');
+  await expect(app.api.get('/v1/account')).rejects.toThrow('500');
   const { status, headers, body } = await app.api.attempt('POST', `~/agents/${agentId}:unpublish`);
   expect(status).toBe(500);
   expect((await app.api.get(`~/agents/${agentId}`)).state).toBe('STATE_PUBLISHED');

@@ -17,8 +17,9 @@ function pathsIn(schema: z.ZodType, value: unknown, path: string[]): string[] {
 
 /** The fields that a request sets, less those that held the same value `before`. A secret is never known to be the same. */
 export function changedFields(schema: z.ZodType, body: unknown, before?: object): string[] {
-  const masked = pathsOf(valueAt(body, 'updateMask') as string | undefined);
-  const paths = masked.length > 0 ? masked : pathsIn(schema, body, []).filter((path) => path !== 'updateMask');
+  const mask = pathsOf(valueAt(body, 'updateMask') as string | undefined);
+  const masked = mask.includes('*') ? Object.keys(fieldsOf(schema) ?? {}) : mask;
+  const paths = (masked.length > 0 ? masked : pathsIn(schema, body, [])).filter((path) => path !== 'updateMask');
   const stored = before && { metadata: before, spec: valueAt(before, 'spec') };
   return paths.filter((path) => {
     const was = valueAt(stored, path);

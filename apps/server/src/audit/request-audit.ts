@@ -1,7 +1,8 @@
 import { type Route, routes } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import type { Entry } from '@cadenya/loop';
-import { type NewAuditEvent, type ObjectiveRow, type Queries, auditEvents } from '@cadenya/store';
+import { type NewAuditEvent, type ObjectiveRow, type Queries, auditEvents, profiles, subjects } from '@cadenya/store';
+import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '../accounts/caller';
 import { type Action, actionOf } from './actions';
@@ -10,6 +11,7 @@ import { changedFields, valueAt } from './changed-fields';
 
 type Actor = Pick<NewAuditEvent, 'accountId' | 'workspaceId' | 'actorType' | 'actorId' | 'profileId'>;
 type Details = Record<string, string>;
+type PasswordAction = `sessions.${'signIn' | 'changePassword' | 'resetPassword'}`;
 
 /** The only fields whose values are kept. Each says how much was granted, and none can hold a secret. */
 const GRANTS = [
@@ -153,11 +155,32 @@ export const auditOfOwner = (request: FastifyRequest, accountId: string) =>
 export async function recordOfPerson(
   tx: Queries,
   request: FastifyRequest,
-  action: 'profiles.join' | 'profiles.login',
+  action: 'profiles.join' | 'profiles.login' | PasswordAction,
   { id, accountId }: { id: string; accountId: string },
   target: Touched,
   details?: Details,
 ): Promise<void> {
   const actor = { accountId, actorType: 'ACTOR_TYPE_PERSON', actorId: id, profileId: id } as const;
   await tx.insert(auditEvents).values(eventOf(originOf(request, actor), action, target, details));
+}
+
+/** One password opens every account that a person is in, so each is told. */
+export async function recordOfPassword(db: Queries, request: FastifyRequest, action: PasswordAction, personId: string) {
+  for (const profile of await db.select().from(profiles).where(eq(profiles.personId, personId)))
+    await recordOfPerson(db, request, action, profile, profile);
+}
+
+/** The decisions of a tenant's users stay on record, under ids that no longer lead to anyone. */
+export async function forgetAddresses(db: Queries, tenant: { id: string; accountId: string }): Promise<void> {
+  const theirs = db.select({ id: subjects.id }).from(subjects).where(eq(subjects.tenantId, tenant.id));
+  await db
+    .update(auditEvents)
+    .set({ address: '' })
+    .where(
+      and(
+        eq(auditEvents.accountId, tenant.accountId),
+        inArray(auditEvents.actorType, ['ACTOR_TYPE_VISITOR', 'ACTOR_TYPE_MCP_CLIENT']),
+        inArray(sql`${auditEvents.details} ->> 'subjectId'`, theirs),
+      ),
+    );
 }

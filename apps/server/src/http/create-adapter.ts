@@ -109,10 +109,12 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
   fastify.setReplySerializer((payload) => stringifyJson(payload));
 
   fastify.addHook('onRequest', (request, reply, done) => {
+    const { route, form } = request.routeOptions.config;
+    // A visitor could otherwise file a decision under the id of someone else's request.
+    if (route?.path.startsWith('/widgets/')) request.id = newId('req');
     // On the raw response, so that streams and MCP, which write their own heads, have it too.
     reply.raw.setHeader(REQUEST_ID, request.id);
     // The route decides how its body is read, not the label: `curl -d` calls JSON a form, and an upload may be JSON.
-    const { route, form } = request.routeOptions.config;
     request.headers = { 'content-type': route?.rawBody ? UNREAD : form ? FORM : 'application/json' };
     done();
   });

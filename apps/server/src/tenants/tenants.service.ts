@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { count, eq, ilike, inArray, or } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import type { WorkspaceCaller } from '../accounts/caller';
+import { forgetAddresses } from '../audit/request-audit';
 import { Database } from '../platform/database';
 import { Sweeps, inBatches } from '../platform/sweeper';
 import { countsOf, likeText, mapPage } from '../resources/collection';
@@ -64,7 +65,7 @@ export class TenantsService {
   private async eraseSome() {
     const { db } = this.database;
     const erasing = await db
-      .select({ id: tenants.id })
+      .select({ id: tenants.id, accountId: tenants.accountId })
       .from(tenants)
       .where(eq(tenants.state, 'STATE_ERASING'))
       .limit(10);
@@ -75,7 +76,9 @@ export class TenantsService {
         .where(eq(objectives.tenantId, tenant.id))
         .limit(ERASED_PER_SWEEP);
       const { count: erased } = await db.delete(objectives).where(inArray(objectives.id, some));
-      if (erased < ERASED_PER_SWEEP) await Tenants.remove(db, tenant);
+      if (erased === ERASED_PER_SWEEP) continue;
+      await forgetAddresses(db, tenant);
+      await Tenants.remove(db, tenant);
     }
     return { hasMore: erasing.length > 0 };
   }

@@ -61,7 +61,10 @@ describe.each(fixtures())('what release $release stored', (fixture) => {
     onTestFinished(() => server.kill());
     const { api } = server;
     const answers = {};
-    for (const path of Object.keys(fixture.answers)) answers[path] = await answerTo(server, api, path);
+    // Reading the account adds to the audit trail, so it comes last.
+    const paths = [...Object.keys(fixture.answers).filter((path) => path !== '/v1/account'), '/v1/account'];
+    for (const path of paths) answers[path] = await answerTo(server, api, path);
+    expect(paths.length).toBeGreaterThan(50);
     expect(answers).toMatchObject(fixture.answers);
 
     const operator = browserClient(server);
