@@ -3,6 +3,7 @@ import {
   API_KEY,
   APPROVE_WRITES,
   MODEL_KEY,
+  apiClient,
   callTool,
   fail,
   gate,
@@ -193,6 +194,27 @@ describe.concurrent('a trace', () => {
     expect(await collector.trace(unsampled.traceId, 0)).toEqual([]);
   });
 
+  it('is a new one for a visitor or a stranger, whose headers reach no upstream', async () => {
+    const { agentId, upstream } = await app.agentWithApi();
+    const [origin, { traceId, headers }] = ['https://shop.example.com', newTrace()];
+    const widget = { metadata: { name: 'Help' }, spec: { agentId, originAllowlist: [origin] } };
+    const widgetId = (await app.api.post('~/widgets', widget)).metadata.id;
+    const spec = { widgetId, tenant: { id: 'shop' }, subject: { id: 'one' } };
+    const { credentials } = await app.api.post('~/widget_sessions', { spec });
+    const visitor = apiClient(() => credentials.baseUrl, credentials.token, '', { headers: { origin, ...headers } });
+    await visitor.post('/v1/conversations', { message: app.model.script([callTool('getOrder', { id: '1' })]) });
+    const sent = await until(() => upstream.requests[0]);
+    expect(sent.headers).not.toHaveProperty('tracestate');
+    expect(sent.headers.traceparent).not.toContain(traceId);
+
+    for (const path of ['/v1/whoami', '/widget.js', '/v1/workspaces/default/agents/none/mcp']) {
+      const answer = await fetch(app.server.url + path, { method: path.endsWith('mcp') ? 'POST' : 'GET', headers });
+      const id = answer.headers.get('x-request-id');
+      await until(() => collector.spans.find(({ attributes }) => attributes['cadenya.request.id'] === id));
+    }
+    expect(await collector.trace(traceId, 0)).toEqual([]);
+  });
+
   it('is a new one when traceparent is malformed', async () => {
     const body = { agentId: await app.agent(), firstUserMessage: 'Hello.' };
     const headers = { traceparent: '00-nonsense', 'x-request-id': 'malformed-parent' };
@@ -288,9 +310,8 @@ it('keeps a turn in its trace through a takeover, and shows content but no secre
 it('exports protobuf by default, and sends what is left when it stops', async () => {
   const server = await startWorker({ OTEL_EXPORTER_OTLP_PROTOCOL: '', OTEL_BSP_SCHEDULE_DELAY: '600000' });
   onTestFinished(() => server.kill());
-  const { traceId, headers } = newTrace();
-  await fetch(`${server.url}/nowhere`, { headers }).then((answer) => answer.text());
+  await fetch(`${server.url}/nowhere`, { headers: { 'x-request-id': 'the-last-one' } });
   await server.stop();
-  const sent = collector.requests.find(({ bytes }) => bytes.includes(Buffer.from(traceId, 'hex')));
+  const sent = collector.requests.find(({ bytes }) => bytes.includes('the-last-one'));
   expect(sent.headers['content-type']).toBe('application/x-protobuf');
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SpanKind } from '@opentelemetry/api';
+import { type SpanContext, SpanKind } from '@opentelemetry/api';
 import { setGlobalErrorHandler } from '@opentelemetry/core';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
@@ -16,22 +16,29 @@ const FLUSH_MS = 3000;
 const WARN_EVERY_MS = 60_000;
 const PROBES = new Set(['/healthz', '/readyz']);
 
+/** A caller's trace decides what is sampled and is passed on to upstreams, so a visitor's or a stranger's is not taken. */
 function traceRequests(fastify: FastifyInstance, spans: Spans): void {
   fastify.addHook('onRequest', (request, reply, done) => {
     const [{ method, id, protocol }, route] = [request, routeOf(request)];
     if (route && PROBES.has(route)) return done();
-    const span = spans.start(route ? `${method} ${route}` : method, parentIn(request.raw.headers), {
-      kind: SpanKind.SERVER,
-      attributes: {
-        'http.request.method': method,
-        'http.route': route,
-        'url.scheme': protocol === 'https' ? protocol : 'http',
-        'cadenya.request.id': id,
-      },
-    });
+    const attributes = {
+      'http.request.method': method,
+      'http.route': route,
+      'url.scheme': protocol === 'https' ? protocol : 'http',
+      'cadenya.request.id': id,
+    };
+    const options = { kind: SpanKind.SERVER, attributes, startTime: performance.now() };
+    const startUnder = (parent?: SpanContext) => spans.start(route ? `${method} ${route}` : method, parent, options);
+    const isMcp = route === '/mcp' && method === 'POST';
+    const needsKey = isMcp || (request.routeOptions.config?.route?.scope ?? 'public') !== 'public';
+    const parent = needsKey ? parentIn(request.raw.headers) : undefined;
+    const span = startUnder(parent);
     reply.raw.once('close', () => {
       const status = statusOf(reply);
-      end(span.setAttribute('http.response.status_code', status), status >= 500 ? String(status) : undefined);
+      const isStranger = isMcp ? status === 401 || status === 403 : !request.caller;
+      // A span that is never ended is never exported.
+      const kept = parent && isStranger ? startUnder() : span;
+      end(kept.setAttribute('http.response.status_code', status), status >= 500 ? String(status) : undefined);
     });
     spans.current.run({ span: span.spanContext() }, done);
   });
