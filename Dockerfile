@@ -1,7 +1,8 @@
 FROM node:24-bookworm-slim AS build
 WORKDIR /source
 COPY . .
-RUN npm ci --ignore-scripts --no-audit --no-fund && npm run build
+# Files keep the modes of the checkout, which under a strict umask only root could read.
+RUN npm ci --ignore-scripts --no-audit --no-fund && npm run build && chmod -R a+rX dist package.json LICENSE
 
 # The optional packages are the bundled PostgreSQL, which a container has no use for: give it DATABASE_URL.
 FROM node:24-bookworm-slim AS dependencies
@@ -12,7 +13,7 @@ RUN npm ci --omit=dev --omit=optional --workspaces=false --ignore-scripts --no-a
 
 FROM node:24-bookworm-slim
 WORKDIR /app
-COPY package.json LICENSE ./
+COPY --from=build /source/package.json /source/LICENSE ./
 COPY --from=dependencies /app/node_modules node_modules
 COPY --from=build /source/dist dist
 RUN ln -s /app/dist/cadenya.js /usr/local/bin/cadenya

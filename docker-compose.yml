@@ -2,6 +2,9 @@
 name: cadenya
 
 x-settings: &settings
+  # As in the image, and repeated so that a .env cannot move the api from where the ingress looks for it.
+  HOST: 0.0.0.0
+  PORT: '8787'
   DATABASE_URL: postgres://cadenya:${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}@postgres:5432/cadenya
   REDIS_URL: redis://:${REDIS_PASSWORD:?make one with openssl rand -hex 24}@redis:6379
   CADENYA_MASTER_KEY: ${CADENYA_MASTER_KEY:?make one with openssl rand -base64 32, and keep a copy}

@@ -56,6 +56,8 @@ beforeAll(async () => {
   const { services } = load(filled(read('docker-compose.yml'), dotEnv), { schema: CORE_SCHEMA.withTags(mergeTag) });
   const settingsOf = ({ environment }) => ({
     ...environment,
+    HOST: '127.0.0.1',
+    PORT: '0',
     DATABASE_URL,
     REDIS_URL: environment.REDIS_URL.replace('redis:6379', `127.0.0.1:${redisPort}`),
   });
@@ -107,6 +109,7 @@ it('passes each event on at once, and resumes a stream after the api is killed',
 
   await app.server.kill();
   expect(await first.ended).toBe('broken');
+  expect((await fetch(`${ingress}/oauth/connect/unused-secret`)).status).toBe(502);
   await app.server.start();
   await visitor.post(`${at}/tool_calls/${data.toolApprovalRequested.toolCallId}:approve`, {});
   const second = await visitor.stream('GET', `${at}/events:stream`, undefined, { 'last-event-id': id });
@@ -118,6 +121,7 @@ it('passes each event on at once, and resumes a stream after the api is killed',
   const ids = seen.flatMap((frame) => frame.id ?? []);
   expect(ids).toEqual(stored.slice(0, ids.length).map((event) => event.id));
   expect(upstream.requests).toHaveLength(1);
+  expect(nginx.stderr + nginx.log()).not.toContain('unused-secret');
 });
 
 it('serves the page that connects an account, and keeps its secret out of the log', async () => {
