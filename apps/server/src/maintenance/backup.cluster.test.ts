@@ -125,6 +125,34 @@ describe("the oldest release's backup", () => {
     expect([await rowsOf(env), await rowsOf(source), existsSync(data)]).toEqual([{}, before, false]);
   });
 
+  it('is neither written nor restored in part when the connection breaks in the middle of a table', async () => {
+    const [large, target, folder] = [await emptyDatabase(), await emptyDatabase(), scratch()];
+    await succeed(['restore', '--resume', oldest.backup], large);
+    await using(
+      large,
+      (sql) => sql`
+        insert into audit_events (id, account_id, action, actor_type, actor_id, address, request_id, fields, details)
+        select id || n, id, repeat(md5(n::text), 20), '', '', '', '', '[]', '{}' from accounts, generate_series(1, 15000) n`,
+    );
+    const breakCopy = (env) =>
+      using(env, (sql) =>
+        until(async () => {
+          const ended = await sql`
+            select pg_terminate_backend(pid) from pg_stat_progress_copy
+            where datname = current_database() and tuples_processed > 1000`;
+          return ended.length > 0;
+        }),
+      );
+    const file = join(folder, 'backup');
+    const [broken] = await Promise.all([cadenya(['backup', file], { env: large }), breakCopy(large)]);
+    expect([broken, readdirSync(folder)]).toMatchObject([refusal('database cannot be used'), []]);
+
+    await succeed(['backup', file], large);
+    const [half] = await Promise.all([cadenya(['restore', file], { env: target }), breakCopy(target)]);
+    expect(half).toMatchObject(refusal('database cannot be used'));
+    expect(await rowsOf(target)).toEqual({});
+  });
+
   it('is not replaced by a backup that fails', async () => {
     const file = join(scratch(), 'kept');
     writeFileSync(file, 'the last backup');
