@@ -138,7 +138,7 @@ describe('an HTTP tool', () => {
   it.each(['pinnedParameters.org', 'pinned_parameters.org', 'pinnedParameters.org | url_encode'])(
     'takes %s from the pins alone, and fails without it',
     (output) => {
-      const forged = JSON.stringify({ pinnedParameters: { org: 'eve' }, pinned_parameters: { org: 'eve' } });
+      const forged = JSON.stringify({ pinnedParameters: { org: 'other' }, pinned_parameters: { org: 'other' } });
       const target = (query, pins) =>
         prepare(httpTool({ requestMethod: 'GET', query }), connect(), forged, pins).request.target;
       expect(target(`org={{ ${output} }}`, { org: 'a b' })).toBe('?org=a%20b');
@@ -243,12 +243,12 @@ describe('secrets', () => {
     call(secured, connect({ security: { [scheme]: '{{ secrets.KEY }}' } }), {}, { secrets: { KEY } });
 
   it.each([
-    ['bearer', { headers: { authorization: 'Bearer ann:pw' } }],
-    ['basic', { headers: { authorization: `Basic ${btoa('ann:pw')}` } }],
-    ['query', { query: [['api_key', 'ann:pw']] }],
-    ['cookie', { headers: { cookie: 'sid=ann:pw' } }],
+    ['bearer', { headers: { authorization: 'Bearer user:pw' } }],
+    ['basic', { headers: { authorization: `Basic ${btoa('user:pw')}` } }],
+    ['query', { query: [['api_key', 'user:pw']] }],
+    ['cookie', { headers: { cookie: 'sid=user:pw' } }],
   ])('go where the scheme %s says', async (scheme, expected) => {
-    await withScheme(scheme, 'ann:pw');
+    await withScheme(scheme, 'user:pw');
     expect(last()).toMatchObject(expected);
   });
 

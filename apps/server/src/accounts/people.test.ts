@@ -62,16 +62,16 @@ describe('signing up and in', () => {
   });
 
   it('signs in, ends other sessions with a new password, and signs out', async () => {
-    const [first, second] = [await invite('pat@example.com'), browserClient(server)];
+    const [first, second] = [await invite('invited@example.com'), browserClient(server)];
     const signIn = (email, password) => second.attempt('POST', '/v1/session:signIn', { email, password });
-    const wrong = await signIn('pat@example.com', 'not the password');
+    const wrong = await signIn('invited@example.com', 'not the password');
     expect(wrong.status).toBe(401);
     expect((await signIn('nobody@example.com', PASSWORD)).body).toEqual(wrong.body);
-    expect((await signIn('PAT@example.com', PASSWORD)).headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Lax/);
+    expect((await signIn('INVITED@example.com', PASSWORD)).headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Lax/);
 
     await second.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword: 'another long one' });
     expect((await first.attempt('GET', '/v1/whoami')).status).toBe(403);
-    expect((await second.get('/v1/whoami')).profile.spec.email).toBe('pat@example.com');
+    expect((await second.get('/v1/whoami')).profile.spec.email).toBe('invited@example.com');
 
     const { cookie } = second.headers;
     await second.post('/v1/session:signOut');

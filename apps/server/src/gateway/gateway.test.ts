@@ -89,7 +89,7 @@ describe('API keys', () => {
   it('keeps a key to its one address, where it cannot approve, not even from a script', async () => {
     const { token } = await app.server.key({ permissions: ['mcp:call'], mcpTarget: { type: 'agentId', agentId } });
     for (const url of [setAddress(), addressOf('agents', 'missing')]) expect((await ping(url, token)).status).toBe(403);
-    const subject = { 'cadenya-tenant': 'acme', 'cadenya-subject': 'ann' };
+    const subject = { 'cadenya-tenant': 'acme', 'cadenya-subject': 'user-1' };
     expect((await ping(addressOf('agents', agentId), token, subject)).body.message).toContain('objectives:manage');
 
     const peer = await mcpClient(2, addressOf('agents', agentId), { token, answer: () => true });
@@ -194,7 +194,7 @@ describe('a widget session', () => {
       spec: {
         widgetId: widget.metadata.id,
         tenant: { id: 'acme' },
-        subject: { id: 'ann' },
+        subject: { id: 'user-1' },
         pinnedParameters: { customerId: '7' },
       },
       secrets: [{ name: 'USER_TOKEN', value: 'anns-own-token' }],

@@ -119,8 +119,8 @@ describe('a sync', () => {
       { toolApprovals: { type: 'only', only: matching('NAME', 'refund') } },
       { overlays: [overlay] },
     );
-    await run([set], [callTool('b', { user: 'eve' })], { pinnedParameters: { tenant: 'acme', me: 'ann' } });
-    expect(upstream.requests[0].query).toEqual([['user', 'ann']]);
+    await run([set], [callTool('b', { user: 'user-2' })], { pinnedParameters: { tenant: 'acme', me: 'user-1' } });
+    expect(upstream.requests[0].query).toEqual([['user', 'user-1']]);
     expect((await toolsOf(set)).b.info).toMatchObject({ overlays: ['own'], effectiveParameters: { properties: {} } });
 
     upstream.document = openApi({

@@ -57,7 +57,7 @@ describe('ranking', () => {
   });
 
   it('looks a proper name up by search', () => {
-    expect(names('the chart of Ada').slice(0, 2)).toEqual(['getChart', 'searchPatients']);
+    expect(names('the chart of Acme').slice(0, 2)).toEqual(['getChart', 'searchPatients']);
   });
 
   it("finds a user's id at the caller's own address", () => {
