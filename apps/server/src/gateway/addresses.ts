@@ -1,5 +1,6 @@
 import { Catalog, type ServedTool } from '@cadenya/gateway';
 import { CallError, viewTool } from '@cadenya/tools';
+import { type Steps, inSlices } from '@cadenya/tools/search';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Agents, Variations } from '../agents/collections';
@@ -38,12 +39,14 @@ export const inPath = (reference: string) => encodeURIComponent(reference).repla
 /** A bare tool with no set result is answered by the application that runs an objective, and here there is none. */
 const isCallable = ({ definition: { binding } }: VersionedTool) => binding.type !== 'bare' || binding.alwaysSetResult;
 
-function catalogOf(named: Iterable<readonly [string, VersionedTool]>, pinNames: string[]): Catalog<HostedTool> {
-  const served = [...named].flatMap(([name, stored]) => {
+function* catalogOf(named: Iterable<readonly [string, VersionedTool]>, pinNames: string[]): Steps<Catalog<HostedTool>> {
+  const served: HostedTool[] = [];
+  for (const [name, stored] of named) {
     const { definition, connection } = stored;
-    if (!isCallable(stored)) return [];
-    return { name, definition, stored, parameters: viewTool(definition, connection, pinNames).parameters };
-  });
+    if (!isCallable(stored)) continue;
+    served.push({ name, definition, stored, parameters: viewTool(definition, connection, pinNames).parameters });
+    yield;
+  }
   return new Catalog(served);
 }
 
@@ -86,7 +89,7 @@ export class Addresses {
       ? this.ofAgent(address, context, variation)
       : this.ofToolSet(address, context));
     const pinNames = Object.keys(context.pins).toSorted();
-    const load = async () => catalogOf(await list(), pinNames);
+    const load = async () => inSlices(catalogOf(await list(), pinNames));
     const versions = await Promise.all(versionIds.map((id) => this.versions.get(id)));
     if (!versions.some(({ justInTime }) => justInTime)) return this.shared.get(JSON.stringify([key, pinNames]), load);
 

@@ -2,6 +2,7 @@
 // other request. A binary COPY moves them as they are.
 import { pipeline } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
+import { type Steps, inSlices } from '@cadenya/tools/search';
 import type { Database } from '../platform/database';
 
 /** The signature, then no flags and no extension. */
@@ -9,6 +10,8 @@ const HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const TRAILER = Buffer.from([0xff, 0xff]);
 /** Before a row come two bytes that count its fields, and before each field four that give its length. */
 const BEFORE_FIRST_FIELD = HEADER.length + 2 + 4;
+
+const COPIED_AT_ONCE = 2 ** 18;
 
 type Client = Database['client'];
 
@@ -45,6 +48,19 @@ export const completeUpload = (client: Client, uploadId: string, content: Buffer
     return true;
   });
 
+/** The first `length` bytes of the parts. Touching megabytes of new memory is slow, so it is done in steps. */
+function* joined(parts: Buffer[], length: number): Steps<Buffer> {
+  const whole = Buffer.allocUnsafe(length);
+  let filled = 0;
+  for (const part of parts) {
+    for (let start = 0; start < part.length; start += COPIED_AT_ONCE) {
+      filled += part.copy(whole, filled, start, start + COPIED_AT_ONCE);
+      yield;
+    }
+  }
+  return whole;
+}
+
 export async function readContent(client: Client, uploadId: string): Promise<Buffer | undefined> {
   // COPY takes no parameters.
   const query = `select content from upload_contents where upload_id = '${uploadId.replaceAll(/\W/g, '')}'`;
@@ -52,5 +68,5 @@ export async function readContent(client: Client, uploadId: string): Promise<Buf
   const [first, ...rest] = (await stream.toArray()) as [Buffer, ...Buffer[]];
   const length = lengthOf([first, ...rest]) - BEFORE_FIRST_FIELD - TRAILER.length;
   // The header and the row come as one message, so the first chunk holds all that stands before the content.
-  return length < 0 ? undefined : Buffer.concat([first.subarray(BEFORE_FIRST_FIELD), ...rest], length);
+  return length < 0 ? undefined : inSlices(joined([first.subarray(BEFORE_FIRST_FIELD), ...rest], length));
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 
-const SLICE_MS = 5;
+/** A request takes several turns of the event loop, and waits for a slice at each. */
+const SLICE_MS = 1;
 
 /** Long work that yields wherever it can be paused, so that one piece of code serves a command and a server. */
 export type Steps<T> = Generator<void, T, void>;
@@ -12,7 +13,7 @@ export function atOnce<T>(steps: Steps<T>): T {
   }
 }
 
-/** Lets timers and requests run every few milliseconds. */
+/** Lets timers and requests run between short slices. */
 export async function inSlices<T>(steps: Steps<T>): Promise<T> {
   for (let began = performance.now(); ;) {
     const step = steps.next();
