@@ -1,5 +1,5 @@
 import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
-import { CallError, type Outcome, describeViolations, effectOf, violationsOf } from '@cadenya/tools';
+import { type Outcome, CallError, effectOf, refuseViolations, violationsOf } from '@cadenya/tools';
 import { SCRIPT_GUIDE } from '@cadenya/tools/code';
 import {
   SEARCH_PARAMETERS,
@@ -138,8 +138,7 @@ const behind = (tools: OwnTool[]): Mode => ({
     if (!tool) return undefined;
     return outcomeOf(() => {
       const values = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-      const violations = violationsOf(values, tool.inputSchema);
-      if (violations.length > 0) throw new CallError(`The arguments are not valid. ${describeViolations(violations)}`);
+      refuseViolations(violationsOf(values, tool.inputSchema));
       return tool.run(values, backend, options);
     });
   },

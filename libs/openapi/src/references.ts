@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { type JsonObject, cleanText, getOwn, objectAt } from '@cadenya/contract/json';
+import { type JsonObject, cleanText, getOwn, objectAt, pointerKey } from '@cadenya/contract/json';
 import { DocumentError } from './operation';
 
 const CHAIN_LIMIT = 32;
@@ -15,7 +15,7 @@ export function pointedAt(root: unknown, fragment: string): unknown {
   if (!/^(#(\/|$)|$)/.test(fragment)) return undefined;
   let node = root;
   for (const token of fragment.replace(/^#\/$/, '').split('/').slice(1)) {
-    const key = /[%~]/.test(token) ? unescape(token).replaceAll('~1', '/').replaceAll('~0', '~') : token;
+    const key = /[%~]/.test(token) ? pointerKey(unescape(token)) : token;
     node = typeof node === 'object' && node !== null ? getOwn(node as JsonObject, key) : undefined;
   }
   return node;

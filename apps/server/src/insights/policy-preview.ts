@@ -17,7 +17,7 @@ import { Database } from '../platform/database';
 import { connectionOf, hasSource } from '../tool-sets/adapter';
 import { ToolSets, Tools } from '../tool-sets/collections';
 import { edited } from '../tool-sets/definitions';
-import { definitionsOf } from '../tool-sets/write-version';
+import { definitionsOf } from '../tool-sets/stored-definitions';
 
 type Body = BodyOf<typeof insightRoutes.previewToolSet>;
 

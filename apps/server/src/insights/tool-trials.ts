@@ -1,10 +1,11 @@
-import { type BodyOf, type ToolTrial, holdsScope, type insightRoutes, secretKey } from '@cadenya/contract';
+import { type BodyOf, type ToolTrial, type insightRoutes, secretKey } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import { stringifyJson } from '@cadenya/contract/json';
 import { CallError, type PreparedCall, describeCall, renderTemplate, sealOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
-import { ApiError, invalid, wrongState } from '../http/api-error';
+import { requireScope } from '../accounts/require-scope';
+import { invalid, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { ToolSets, Tools } from '../tool-sets/collections';
 import { ToolCaller } from '../tool-sets/tool-caller';
@@ -41,10 +42,7 @@ export class ToolTrials {
     { argumentsJson, pinnedParameters = {}, secrets = {}, approvedSeal }: BodyOf<typeof insightRoutes.tryTool>,
   ): Promise<ToolTrial> {
     // Editing tools is not the right to act through them.
-    if (!holdsScope(caller.scopes, 'objectives:manage')) {
-      const info = { reason: 'SCOPE_MISSING', metadata: { required_scope: 'objectives:manage' } };
-      throw new ApiError('permission_denied', 'Trying a tool needs the scope objectives:manage.', info);
-    }
+    requireScope(caller, 'objectives:manage', 'Trying a tool needs the scope objectives:manage.');
     const set = await ToolSets.get(this.database.db, caller.workspaceId, toolSetId);
     const row = await Tools.get(this.database.db, set.id, id);
     const tool = (await this.versions.current(caller, set.id)).tools.get(row.id);

@@ -9,7 +9,7 @@ import { Outbox, outgoingOf } from '../webhooks/outbox';
 /** Every write to a log comes through here, so that streams and webhooks hear of all that is committed, and no more. */
 @Injectable()
 export class Journal {
-  /** Hears of each commit that a parent or a child may need to know of. A feature may replace it. */
+  /** Hears of each commit that a parent or a child may need to know of. Set by `sub-agents/relay.ts`, which writes here too. */
   onFamilyNews = (_row: ObjectiveRow, _draft: Draft): void => {};
 
   constructor(

@@ -36,17 +36,17 @@ export class BuiltIns {
   private readonly provided = new WeakMap<StoredSnapshot, Map<string, Provided>>();
   private readonly lists = new WeakMap<readonly ToolOffer[], { added: ToolOffer[]; offers: ToolOffer[] }>();
 
-  /** Which assigned tools the model is offered, and what the system prompt says of the rest. A feature may replace it. */
+  /** Which assigned tools the model is offered, and what its prompt says of the rest. Set by `discovery/discovery.ts`. */
   present = ({ toolbox }: TurnContext, _state: LoopState, _model: ReadyModel) => ({
     tools: toolbox.offers,
     appendix: '',
   });
 
-  /** What the model gets of a tool's outcome. A feature may replace it. */
+  /** What the model gets of a tool's outcome. Set by `discovery/large-results.ts`. */
   shape = (_context: TurnContext, _call: CallState, outcome: Outcome): Promise<Outcome & { stored?: true }> =>
     Promise.resolve(outcome);
 
-  /** Tools that differ from one snapshot to the next. A feature may replace it. */
+  /** Tools that differ from one snapshot to the next. Set by `sub-agents/spawner.ts`. */
   particularTo = (_snapshot: StoredSnapshot): Provided[] => [];
 
   add(builtIn: BuiltIn): void {

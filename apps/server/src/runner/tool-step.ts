@@ -12,15 +12,15 @@ import {
 } from '@cadenya/loop';
 import { Sealer } from '@cadenya/store';
 import {
-  CallError,
   type Outcome,
   type Pins,
+  CallError,
   configOf,
   describeCall,
-  describeViolations,
   exposesArguments,
   fingerprintOf,
   parseArguments,
+  refuseViolations,
   sealOf,
   violationsOf,
   withoutOverridden,
@@ -113,8 +113,7 @@ export class ToolStep {
     const provided = this.builtIns.of(context.snapshot).get(call.name);
     if (!provided || call.parentId) return undefined;
     const values = withoutStrayNulls(parseArguments(call.argumentsText), provided.offer.parameters);
-    const violations = violationsOf(values, provided.offer.parameters);
-    if (violations.length > 0) throw new CallError(`The arguments are not valid. ${describeViolations(violations)}`);
+    refuseViolations(violationsOf(values, provided.offer.parameters));
     const announcement = call.intent ? [] : [fact('toolCalled', { ...about(call), arguments: values })];
     const { facts, work } = await provided.builtIn.run(context, state, call, values);
     return { facts: [...announcement, ...facts], work };
