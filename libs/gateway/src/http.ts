@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
@@ -46,13 +47,18 @@ function sessionOf({ 'mcp-session-id': id }: IncomingHttpHeaders): Session | und
 function readText(request: IncomingMessage): Promise<string> {
   return new Promise((resolve, reject) => {
     if (request.destroyed) return reject(new RpcError(CODES.parse, 'The request was cut off.', 400));
+    if (Number(request.headers['content-length']) > MESSAGE_LIMIT_BYTES) return reject(tooLarge());
     const chunks: Buffer[] = [];
     let size = 0;
     request.on('data', (chunk: Buffer) => {
       if ((size += chunk.length) <= MESSAGE_LIMIT_BYTES) chunks.push(chunk);
       else reject(tooLarge());
     });
-    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    request.on('end', () => {
+      const bytes = Buffer.concat(chunks);
+      if (isUtf8(bytes)) resolve(bytes.toString());
+      else reject(new RpcError(CODES.parse, 'The request is not UTF-8.', 400));
+    });
     request.on('error', () => reject(new RpcError(CODES.parse, 'The request was cut off.', 400)));
   });
 }

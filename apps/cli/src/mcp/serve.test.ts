@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
@@ -262,6 +263,16 @@ describe('over HTTP', () => {
     const { body } = await postMcp(shared.url, 'ping', {}, { 'mcp-protocol-version': '1999-01-01' });
     expect(body.error.data.supported).toContain('2026-07-28');
     expect((await postMcp(shared.url, 'ping', { text: 'x'.repeat(8 * 2 ** 20) })).status).toBe(413);
+  });
+
+  it('refuses bytes that are not UTF-8, and a declared length before any of it comes', async () => {
+    const [method, headers] = ['POST', { 'content-type': 'application/json' }];
+    const body = Buffer.from('{"jsonrpc":"2.0","id":1,"method":"ping","params":{"text":"é"}}', 'latin1');
+    expect(await (await fetch(shared.url, { method, headers, body })).text()).toContain('not UTF-8');
+    const large = request(shared.url, { method, headers: { ...headers, 'content-length': 2 ** 30 } });
+    large.on('error', () => {}).flushHeaders();
+    expect((await once(large, 'response'))[0].statusCode).toBe(413);
+    large.destroy();
   });
 });
 
