@@ -1,5 +1,5 @@
 // Each function gives a copy for the model to read. It only guides the model: calls are checked against the original.
-import { type JsonObject, getOwn, isObject } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isObject, pointerKey } from '@cadenya/contract/json';
 
 const DEPTH_LIMIT = 12;
 /** Definitions that each refer to several others would otherwise grow exponentially when they are written out. */
@@ -12,7 +12,7 @@ const mapValues = (source: JsonObject, change: (value: unknown) => unknown) =>
 
 /** What a `$ref` within the same schema points at. */
 function targetOf(root: JsonObject, reference: string): JsonObject {
-  const [start, ...steps] = reference.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const [start, ...steps] = reference.split('/').map(pointerKey);
   const found = steps.reduce<unknown>((node, step) => (node ? getOwn(node as JsonObject, step) : undefined), root);
   return start === '#' && isObject(found) ? found : {};
 }

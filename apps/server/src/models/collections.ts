@@ -1,3 +1,4 @@
+import { externalIdIn } from '@cadenya/contract';
 import { type Queries, models, providerKeys } from '@cadenya/store';
 import { invalid } from '../http/api-error';
 import { Collection } from '../resources/collection';
@@ -20,7 +21,7 @@ export async function findModel(
   given: string,
   field: string,
 ): Promise<ModelRow | string> {
-  const reference = given.replace(/^external_id:/, '');
+  const reference = externalIdIn(given);
   const dot = reference.lastIndexOf('.');
   if (dot < 0 && reference.startsWith('model_'))
     return (await Models.find(db, workspaceId, reference)) ?? `there is no model "${reference}"`;

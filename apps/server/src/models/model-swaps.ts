@@ -1,11 +1,12 @@
-import { type BodyOf, holdsScope, type routes } from '@cadenya/contract';
+import type { BodyOf, routes } from '@cadenya/contract';
 import { type Queries, variations } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { inArray } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
+import { requireScope } from '../accounts/require-scope';
 import { checkVariation } from '../agents/check-variation';
 import { Variations } from '../agents/collections';
-import { ApiError, invalid } from '../http/api-error';
+import { invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { type ModelRow, Models, findModel } from './collections';
 
@@ -41,12 +42,8 @@ export class ModelSwaps {
 
   /** All swaps happen at once or not at all, so two models can trade places. */
   async swap(caller: WorkspaceCaller, { modelSwaps }: { modelSwaps: Swaps }) {
-    if (modelSwaps.some((swap) => swap.disableCurrentAfterSwap) && !holdsScope(caller.scopes, 'models:manage')) {
-      throw new ApiError('permission_denied', 'disabling a model needs the scope models:manage', {
-        reason: 'SCOPE_MISSING',
-        metadata: { required_scope: 'models:manage' },
-      });
-    }
+    if (modelSwaps.some((swap) => swap.disableCurrentAfterSwap))
+      requireScope(caller, 'models:manage', 'disabling a model needs the scope models:manage');
     await this.database.configure(caller, async (tx) => {
       const swaps = await resolve(tx, caller.workspaceId, modelSwaps);
       for (const row of await tx

@@ -12,11 +12,11 @@ import {
 import { ProviderError } from '@cadenya/models';
 import { type Queries, agents, models, variations } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, count, eq, ilike, inArray, ne, notInArray, or } from 'drizzle-orm';
+import { and, eq, ilike, inArray, ne, notInArray, or } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { invalid, notFound, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
-import { countsOf, likeText, mapPage } from '../resources/collection';
+import { countsBy, likeText, mapPage } from '../resources/collection';
 import { applyPatch, metaInputOf, pathsOf } from '../resources/field-mask';
 import { columnsOf, metaOf } from '../resources/metadata';
 import { type ModelRow, Models, type ProviderKeyRow, ProviderKeys, findModel } from './collections';
@@ -169,17 +169,8 @@ export class ModelsService {
       rows.map(({ providerKeyId }) => providerKeyId),
     );
     const keys = new Map((await this.keys.present([...keyRows.values()])).map((key) => [key.metadata.id, key]));
-    const ofModels = inArray(
-      variations.modelId,
-      rows.map(({ id }) => id),
-    );
-    const uses = countsOf(
-      await db
-        .select({ id: variations.modelId, count: count() })
-        .from(variations)
-        .where(ofModels)
-        .groupBy(variations.modelId),
-    );
+    const ids = rows.map(({ id }) => id);
+    const uses = await countsBy(db, variations.modelId, ids);
     return (row: ModelRow): Model['info'] => ({
       aiProviderKey: keys.get(row.providerKeyId),
       agentVariationCount: uses(row.id),

@@ -2,11 +2,11 @@ import { type BodyOf, type ProviderKey, ProviderKeySpec, type QueryOf, type rout
 import { type ModelFacts, ProviderError } from '@cadenya/models';
 import { Sealer, models, providerKeys, variations } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, count, eq, inArray } from 'drizzle-orm';
+import { eq, inArray } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { invalid, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
-import { countsOf, mapPage } from '../resources/collection';
+import { countsBy, mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { metaOf } from '../resources/metadata';
 import { type ModelRow, type ProviderKeyRow, ProviderKeys } from './collections';
@@ -116,17 +116,9 @@ export class ProviderKeysService {
   }
 
   private async infoOf(rows: ProviderKeyRow[]) {
-    const ofKeys = inArray(
-      models.providerKeyId,
-      rows.map(({ id }) => id),
-    );
+    const ids = rows.map(({ id }) => id);
     const counted = (state: ModelRow['state']) =>
-      this.database.db
-        .select({ id: models.providerKeyId, count: count() })
-        .from(models)
-        .where(and(ofKeys, eq(models.state, state)))
-        .groupBy(models.providerKeyId)
-        .then(countsOf);
+      countsBy(this.database.db, models.providerKeyId, ids, eq(models.state, state));
     const [enabled, disabled] = await Promise.all([counted('STATE_ENABLED'), counted('STATE_DISABLED')]);
     return (row: ProviderKeyRow): ProviderKey['info'] => {
       const type = this.providers.unsealed(row).credentials?.type;

@@ -1,4 +1,4 @@
-import type { AccountConnection, Assertion, BodyOf, QueryOf, gatewayRoutes } from '@cadenya/contract';
+import type { AccountConnection, Assertion, BodyOf, QueryOf, routes } from '@cadenya/contract';
 import { connectLinks, connections, subjects, toolSetAuth } from '@cadenya/store';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type SQL, and, desc, eq, lt, sql } from 'drizzle-orm';
@@ -8,7 +8,7 @@ import { ToolCallsService } from '../objectives/tool-calls.service';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';
 import { Sweeps } from '../platform/sweeper';
-import { DEFAULT_PAGE_SIZE, toPage } from '../resources/collection';
+import { DEFAULT_PAGE_SIZE, checkCursor, toPage } from '../resources/collection';
 import { assertParties, partiesInFilter, partyRefsOf } from '../tenants/parties';
 import { ToolSets } from '../tool-sets/collections';
 import { ConnectLinks } from './connect-links';
@@ -16,7 +16,7 @@ import { SignIns, oauthSpecOf } from './sign-ins';
 import { syncSoon } from './sync-soon';
 import { TokenStore } from './token-store';
 
-type Routes = typeof gatewayRoutes.connections;
+type Routes = typeof routes.connections;
 
 @Injectable()
 export class ConnectionsService implements OnModuleInit {
@@ -45,7 +45,7 @@ export class ConnectionsService implements OnModuleInit {
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {
     const { db } = this.database;
     const { limit = DEFAULT_PAGE_SIZE, cursor } = query;
-    if (cursor && !cursor.startsWith('conn_')) throw invalid('cursor', "must be this list's own nextCursor");
+    checkCursor(cursor, 'conn');
     const set = query.toolSetId && (await ToolSets.named(db, workspaceId, query.toolSetId, 'tool_set_id'));
     const { tenantId, subjectId } = await partiesInFilter(db, workspaceId, query);
     const found = await this.read(

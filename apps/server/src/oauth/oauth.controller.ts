@@ -1,10 +1,10 @@
-import { gatewayRoutes } from '@cadenya/contract';
+import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
 import { type Call, Route } from '../http/route';
 import { ConnectionsService } from './connections.service';
 import { ToolSetAuthService } from './tool-set-auth.service';
 
-const { toolSetAuth, connections } = gatewayRoutes;
+const { toolSetAuth, connections } = routes;
 
 @Controller()
 export class OAuthController {
