@@ -4,6 +4,7 @@ import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprot
 import type { Binding } from '../definition';
 import { type Answer, binaryContent, outcomeUnknown } from '../outcome';
 import { McpError, type McpServer, NO_TIMEOUT, Session } from './session';
+import { addsTo, exactText } from './structured-content';
 import { type Means, Use } from './wire';
 
 interface McpCall {
@@ -13,7 +14,7 @@ interface McpCall {
   isWrite: boolean;
 }
 
-function answerOf({ content, structuredContent, isError }: CallToolResult): Answer {
+function answerOf({ content, structuredContent, isError }: CallToolResult, { received }: Use): Answer {
   const texts: string[] = [];
   const binaries: ReturnType<typeof binaryContent>[] = [];
   const addBinary = (data: string, type = '') => binaries.push(binaryContent(Buffer.from(data, 'base64'), type));
@@ -24,7 +25,7 @@ function answerOf({ content, structuredContent, isError }: CallToolResult): Answ
     else if ('text' in block.resource) texts.push(block.resource.text);
     else addBinary(block.resource.blob, block.resource.mimeType);
   }
-  if (texts.length === 0 && structuredContent !== undefined) texts.push(JSON.stringify(structuredContent));
+  if (addsTo(texts, structuredContent)) texts.push(exactText(structuredContent, received));
   const text = texts.join('\n');
   const silence = isError ? 'The tool failed and did not say why.' : 'The tool answered with no content.';
   return {
@@ -72,8 +73,9 @@ export async function callMcpTool(server: McpServer, means: Means, call: McpCall
       const result = await session.within(
         session.client.callTool(JSON.parse(call.params) as { name: string }, options),
       );
+      const answer = answerOf(result, use);
       session.release();
-      return answerOf(result);
+      return answer;
     } catch (error) {
       if (error instanceof ProtocolError && !use.refusal) session.release();
       else void session.close();

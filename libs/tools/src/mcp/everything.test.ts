@@ -56,7 +56,7 @@ it.each(Object.keys(BRIDGES))('uses server-everything over %s', async (kind) => 
       { ...means, callId: 'call', objective: { id: 'obj_1' } },
     );
 
-  expect(skipped).toEqual([]);
+  expect(skipped).toEqual([{ operation: 'simulate-research-query', reason: expect.stringContaining('task') }]);
   expect((await call('echo', { message: 'héllo' })).text).toContain('héllo');
   expect((await call('get-sum', { a: 2, b: 3 })).text).toContain('5');
   expect((await call('get-tiny-image')).media).toMatchObject([{ type: 'image', mimeType: 'image/png' }]);

@@ -25,6 +25,7 @@ const Listed = z.object({
   description: z.string().nullish(),
   inputSchema: z.custom<JsonObject>(isObject).nullish(),
   annotations: McpAnnotations.optional().catch(undefined),
+  execution: z.unknown().optional(),
 });
 
 async function readPages(session: Session): Promise<unknown[]> {
@@ -58,21 +59,27 @@ function withSafeNames(schema: JsonObject) {
   return { parameters, renamed: Object.fromEntries(unsafe.map((name) => [safe.get(name)!, name])) };
 }
 
-function definitionsOf(listed: unknown[]) {
+function whyUnusable({ inputSchema, execution }: z.infer<typeof Listed>, hasTasks: boolean): string | undefined {
+  // On a server that declares no tasks, the mark means nothing and a plain call is the only kind.
+  if (hasTasks && objectAt(execution).taskSupport === 'required')
+    return 'it runs only as a task, which is not supported';
+  const problem = schemaProblem(inputSchema ?? {});
+  return problem && `its inputSchema cannot be used: ${problem}`;
+}
+
+function definitionsOf(listed: unknown[], hasTasks: boolean) {
   const byKey = new Map<string, ToolDefinition>();
   const skipped: SkippedOperation[] = [];
   for (const [index, entry] of listed.entries()) {
     const { data: tool, error } = Listed.safeParse(entry);
     const schema = tool?.inputSchema ?? {};
-    const problem = schemaProblem(schema);
-    if (!tool || problem) {
+    const reason = tool
+      ? whyUnusable(tool, hasTasks)
+      : `its ${error.issues[0]?.path.join('.') || 'entry'} is not valid`;
+    if (!tool || reason) {
       const { name } = objectAt(entry);
-      skipped.push({
-        operation: typeof name === 'string' ? cleanText(name.slice(0, 200)) : `tool ${index + 1}`,
-        reason: error
-          ? `its ${error.issues[0]?.path.join('.') || 'entry'} is not valid`
-          : `its inputSchema cannot be used: ${problem}`,
-      });
+      const operation = typeof name === 'string' ? cleanText(name.slice(0, 200)) : `tool ${index + 1}`;
+      skipped.push({ operation, reason: reason! });
       continue;
     }
     const { name, annotations } = tool;
@@ -115,7 +122,8 @@ export async function listMcpTools(connection: Connection, context: ListContext)
     const redacted: unknown = JSON.parse(JSON.stringify(listed), (_, value: unknown) =>
       typeof value === 'string' ? clean(value) : value,
     );
-    const result = definitionsOf(redacted as unknown[]);
+    const hasTasks = Boolean(session.client.getServerCapabilities()?.tasks?.requests?.tools?.call);
+    const result = definitionsOf(redacted as unknown[], hasTasks);
     session.release();
     return result;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { Egress, parseNetwork } from '@cadenya/egress';
 import { listen, mcpTool, startMcpUpstream } from '@cadenya/testing';
 import { McpServer, createMcpHandler } from '@modelcontextprotocol/server';
-import { afterAll, afterEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { prepare, send } from '../index';
 import { listMcpTools } from './list-tools';
@@ -12,14 +12,14 @@ let server;
 afterEach(() => server.close());
 afterAll(() => egress.close());
 
-const means = (value = 'token-of-ann') => ({
+const means = (value = 'token-1') => ({
   http,
   credentials: { find: () => ({ value, source: 'RESOLVED_SECRET_SOURCE_OBJECTIVE' }) },
 });
 const connection = () => ({ baseUrl: `${server.url}/mcp`, headers: { Authorization: 'Bearer {{ secrets.TOKEN }}' } });
 const list = () => listMcpTools(connection(), means());
-const call = (tool, text = '{}', { id = 'obj_1', token, timeoutMs } = {}) =>
-  send(prepare(tool, connection(), text), { ...means(token), callId: 'call', objective: { id }, timeoutMs });
+const call = (tool, text = '{}', { id = 'obj_1', token, ...more } = {}) =>
+  send(prepare(tool, connection(), text), { ...means(token), callId: 'call', objective: { id }, ...more });
 const start = async (...tools) => ((server = await startMcpUpstream(tools)), (await list()).tools);
 
 describe('listing', () => {
@@ -36,7 +36,7 @@ describe('listing', () => {
   it('gives plain roots and safe names, maps them back, and skips only the bad tool', async () => {
     const choice = { oneOf: [{ properties: { 'a b': { type: 'integer' } } }, { properties: { c: {} } }] };
     const tools = await start(
-      mcpTool('files.read', { inputSchema: choice, description: 'For token-of-ann' }),
+      mcpTool('files.read', { inputSchema: choice, description: 'For token-1' }),
       mcpTool('files_read'),
       mcpTool('broken', { inputSchema: { properties: { a: { $ref: '#/nowhere' } } } }),
     );
@@ -64,7 +64,7 @@ describe('listing', () => {
 describe('a call', () => {
   it('fails when the result says so, and keeps images', async () => {
     const [tool] = await start(mcpTool('t'));
-    server.call = () => ({ isError: true, content: [{ type: 'text', text: 'No such file for token-of-ann' }] });
+    server.call = () => ({ isError: true, content: [{ type: 'text', text: 'No such file for token-1' }] });
     expect(await call(tool)).toMatchObject({ kind: 'error', text: 'No such file for [redacted]' });
     server.call = () => ({ content: [{ type: 'image', mimeType: 'image/png', data: 'iVAA' }] });
     expect(await call(tool)).toMatchObject({ kind: 'result', media: [{ type: 'image', data: 'iVAA' }] });
@@ -72,7 +72,7 @@ describe('a call', () => {
 
   it('shares a session within an objective and its credentials only, and replaces one that is forgotten', async () => {
     const [tool] = await start(mcpTool('t'));
-    for (const who of [{}, {}, { id: 'obj_2' }, { token: 'token-of-bob' }]) await call(tool, '{}', who);
+    for (const who of [{}, {}, { id: 'obj_2' }, { token: 'token-2' }]) await call(tool, '{}', who);
     server.sessions.clear();
     expect((await call(tool)).kind).toBe('result');
     const sessions = server.requestsFor('tools/call').map(({ headers }) => headers['mcp-session-id']);
@@ -83,6 +83,7 @@ describe('a call', () => {
   it.each([
     ['a reset', (response) => response.destroy()],
     ['a stream that ends early', (response) => stream(response).end(': hello\n\n')],
+    ['a stream that breaks', (response) => stream(response).write(': hello\n\n', () => response.socket.end())],
     ['a 502', (response) => response.writeHead(502).end()],
   ])(
     'sends a write once after %s',
@@ -95,6 +96,41 @@ describe('a call', () => {
     8000,
   );
 
+  it.each([
+    ['follows a sentence about it', ['Found 1.'], { rows: [{ id: 1 }] }, 'Found 1.\n{"rows":[{"id":1}]}'],
+    ['is not given twice', ['{ "id": 1 }'], { id: 1 }, '{ "id": 1 }'],
+    ['is left out when it only wraps the text', ['a', '5'], { result: ['a', 5] }, 'a\n5'],
+  ])('has structured content that %s', async (_, texts, structuredContent, expected) => {
+    const [tool] = await start(mcpTool('t'));
+    server.call = () => ({ content: texts.map((text) => ({ type: 'text', text })), structuredContent });
+    expect((await call(tool)).text).toBe(expected);
+  });
+
+  const LONG = '{"id":9007199254740993}';
+  const answerTo = ({ json }) =>
+    `{"jsonrpc":"2.0","id":${json.id},"result":{"content":[],"structuredContent":${LONG}}}`;
+
+  it('keeps the digits of long integers in structured content', async () => {
+    const [tool] = await start(mcpTool('t'));
+    server.call = (_params, request, response) =>
+      response.writeHead(200, { 'content-type': 'application/json' }).end(answerTo(request));
+    expect((await call(tool)).text).toBe(LONG);
+  });
+
+  it("resumes a write's broken stream from its last event, and does not send it again", async () => {
+    const [write] = await start(mcpTool('write'));
+    server.call = (_params, _request, response) =>
+      stream(response).write('id: 7\nretry: 1\ndata:\n\ndata: {"cut', () => response.socket.end());
+    const replay = await listen(({ headers }, response) => {
+      const [asked] = server.requestsFor('tools/call');
+      stream(response).end(headers['last-event-id'] === '7' ? `id: 8\ndata: ${answerTo(asked)}\n\n` : '');
+    });
+    onTestFinished(() => replay.close());
+    const routed = (request) => http(request.method === 'GET' ? { ...request, url: replay.url } : request);
+    expect(await call(write, '{}', { http: routed })).toMatchObject({ kind: 'result', text: LONG });
+    expect(server.requestsFor('tools/call')).toHaveLength(1);
+  });
+
   it('tries a read again after a reset, and gives up on silence', async () => {
     const [read] = await start(mcpTool('read', { annotations: { readOnlyHint: true } }));
     server.call = (_params, _request, response) => response.destroy();
@@ -102,6 +138,7 @@ describe('a call', () => {
     expect(server.requestsFor('tools/call')).toHaveLength(2);
     server.call = () => new Promise(() => {});
     expect((await call(read, '{}', { timeoutMs: 200 })).text).toContain('did not answer in time');
+    await expect.poll(() => server.requestsFor('notifications/cancelled'), { timeout: 5000 }).toHaveLength(1);
   });
 
   it('speaks the stateless revision', async () => {

@@ -111,6 +111,7 @@ export class Session {
 
   release(): void {
     this.busy = false;
+    this.wire.use.received = [];
     if (this.server.owner) idle.set(keyOf(this.server), this);
     else void this.close();
   }

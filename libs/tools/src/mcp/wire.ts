@@ -3,6 +3,7 @@ import { EgressError, type HttpClient, type OutboundResponse, headerOf, readChun
 import { RESPONSE_LIMIT_BYTES } from '../read-result';
 
 const STREAM_IDLE_MS = 600_000;
+const END_OF_EVENT = Buffer.from('\n\n');
 
 /** What one use of a session may reach, and for how long. */
 export interface Means {
@@ -17,6 +18,8 @@ export class Use {
   /** Set once a tool call has been handed to the network. */
   called = false;
   bytes = 0;
+  /** What has come since the call was sent, to read long integers from. */
+  received: Uint8Array[] = [];
   /** Rejects when an answer can no longer come, which the SDK would only learn from its timeout. */
   readonly broken: Promise<never>;
   fail!: (error: unknown) => void;
@@ -54,6 +57,7 @@ export class Wire {
     if (request?.method === 'tools/call') {
       body = stringifyJson({ ...request, params: { ...(request.params as object), arguments: use.exactArguments } });
       use.called = true;
+      use.received = [];
     }
     try {
       const response = await use.means.http({
@@ -76,6 +80,9 @@ export class Wire {
     const { status, url } = response;
     const startedBy = this.use;
     const user = () => (carriesAll ? this.use : startedBy);
+    const isEvents = headerOf(response, 'content-type').startsWith('text/event-stream');
+    // The SDK resumes a call's stream from its last event id, or says that it cannot.
+    const mayResume = isEvents && !carriesAll && startedBy.called;
     let cancelled = false;
     const stream = new ReadableStream<Uint8Array>({
       start: async (controller) => {
@@ -83,7 +90,11 @@ export class Wire {
           await readChunks(response, (chunk) => {
             if ((user().bytes += chunk.length) > RESPONSE_LIMIT_BYTES)
               throw new EgressError('too_large', `The answer from ${url.host} is over the limit of 25 MB.`);
+            if (status === 200) user().received.push(chunk);
             controller.enqueue(chunk);
+          }).catch((error: unknown) => {
+            if (!mayResume || !(error instanceof EgressError) || error.failure !== 'interrupted') throw error;
+            startedBy.received.push(END_OF_EVENT);
           });
           if (carriesAll && status === 200)
             throw new EgressError('interrupted', `${url.host} closed its event stream.`);
