@@ -15,8 +15,10 @@ export const PRELUDE = `(request, print, finish, mark, now, seed) => {
   const encode = (value) => stringify(value, plain);
   const revive = (_, member) =>
     typeof member === 'string' && member.startsWith(mark) ? BigInt(member.slice(mark.length)) : member;
+  // A string crosses the border only as far as its first NUL.
+  const whole = (text) => text.replaceAll('\\0', '\\uFFFD');
   const show = (value) =>
-    typeof value === 'object' && !(value instanceof Error) ? encode(value) : String(value);
+    typeof value === 'object' && !(value instanceof Error) ? encode(value) : whole(String(value));
 
   const RealDate = Date;
   RealDate.now = () => now;
@@ -24,6 +26,14 @@ export const PRELUDE = `(request, print, finish, mark, now, seed) => {
     construct: (_, given, target) => Reflect.construct(RealDate, given.length > 0 ? given : [now], target),
     apply: () => new RealDate(now).toString(),
   });
+  // QuickJS ignores the options, and would give the time of another place.
+  for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) {
+    const format = RealDate.prototype[name];
+    RealDate.prototype[name] = function (_, options) {
+      if (options?.timeZone) throw new RangeError('There are no time zones here. Use toISOString or the UTC methods.');
+      return format.call(this);
+    };
+  }
   Math.random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 2 ** 32;

@@ -34,6 +34,17 @@ describe('scripts', () => {
     expect(await run(code, call)).toEqual(ok('["plain","bad failed: plain"]'));
   });
 
+  it('loses nothing after a NUL, on the way in or out', async () => {
+    const code = "console.log('a\\0b'); return await tools.read()";
+    expect(await run(code, async () => ok('c\0d'))).toEqual(ok('a\uFFFDb\nc\uFFFDd'));
+  });
+
+  it('refuses a time zone, which QuickJS would ignore', async () => {
+    const code =
+      "console.log(new Date(1e10).toLocaleDateString());\nnew Date().toLocaleString('en', { timeZone: 'Asia/Tokyo' })";
+    expect(await run(code)).toEqual(failure(/1970\n.*no time zones.*\(line 2\)/));
+  });
+
   it('gives back errors, maps and sets with their contents', async () => {
     const code = "return [await Promise.allSettled([tools.bad()]), new Map([['a', 1]]), new Set([2])]";
     const { text } = await run(code, async () => ({ text: 'gone', isError: true }));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { parseJson } from '@cadenya/contract/json';
+import { cleanText, parseJson } from '@cadenya/contract/json';
 import {
   type QuickJSContext,
   type QuickJSHandle,
@@ -123,7 +123,7 @@ export class ScriptRun {
     const parts = isError ? ['error', text] : this.encoded(text);
     this.enter(
       'settle',
-      parts.map((part) => this.vm.newString(part)),
+      parts.map((part) => this.vm.newString(cleanText(part))),
     );
   }
 
