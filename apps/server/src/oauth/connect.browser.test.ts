@@ -40,19 +40,19 @@ async function signIn(page, user) {
 }
 
 it('connects two users, and sends each call with the token of its own', async () => {
-  const waiting = { ann: await askAbout('ann'), bob: await askAbout('bob') };
+  const waiting = { first: await askAbout('first'), later: await askAbout('later') };
   for (const [user, objective] of Object.entries(waiting)) {
     const page = await newPage();
     await page.goto(await linkOf(objective));
     expect(await page.locator('h1').textContent()).toBe('Connect your account to <b>Shop</b>');
     const code = await signIn(page, user);
-    if (user === 'ann') expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    if (user === 'first') expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
     await app.api.post('~/connections:confirm', { code, ...parties(user) });
     await objective.untilEvents('toolResult');
   }
-  await Promise.all(['bob', 'ann'].map(async (user) => (await askAbout(user)).untilEvents('toolResult')));
+  await Promise.all(['later', 'first'].map(async (user) => (await askAbout(user)).untilEvents('toolResult')));
   expect(upstream.requests.map((one) => `${one.path} as ${claimsIn(one).sub}`).toSorted()).toEqual(
-    ['ann', 'ann', 'bob', 'bob'].map((user) => `/orders/${user} as ${user}`),
+    ['first', 'first', 'later', 'later'].map((user) => `/orders/${user} as ${user}`),
   );
 });
 

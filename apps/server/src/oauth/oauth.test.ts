@@ -120,15 +120,15 @@ describe('client credentials', () => {
 describe("each subject's account", () => {
   it('refreshes an expired rotating token once for 50 calls on two processes', async () => {
     const shop = await perUser();
-    await shop.connect('ann');
-    await Promise.all([app.server, other].map((server) => shop.call('ann', { server })));
+    await shop.connect('first');
+    await Promise.all([app.server, other].map((server) => shop.call('first', { server })));
     let asked = 0;
     // Held back, so that the other process finds the token expired while the first is still refreshing it.
     issuer.beforeToken = () => sleep(750, asked++);
     for (const round of [1, 2]) {
       await shop.expire();
       upstream.requests.length = 0;
-      expect(new Set(await inParallel(shop, 'ann'))).toEqual(new Set(['{"ok":true}']));
+      expect(new Set(await inParallel(shop, 'first'))).toEqual(new Set(['{"ok":true}']));
       expect([asked, issuer.grants.at(-1)]).toEqual([round, 'refresh_token']);
       expect(new Set(upstream.requests.map(({ headers }) => headers.authorization)).size).toBe(1);
     }
@@ -136,49 +136,49 @@ describe("each subject's account", () => {
 
   it('keeps a connection through an outage, and drops it when its grant is gone', async () => {
     const shop = await perUser();
-    await shop.connect('ann');
+    await shop.connect('first');
     await shop.expire();
     const [spent] = await app.server.sql`select id, sealed_tokens from connections order by id desc limit 1`;
     issuer.isDown = true;
-    expect(await shop.call('ann')).toContain('HTTP 503');
+    expect(await shop.call('first')).toContain('HTTP 503');
     issuer.isDown = false;
-    expect(await shop.call('ann')).toBe('{"ok":true}');
+    expect(await shop.call('first')).toBe('{"ok":true}');
 
     await app.server.sql`update connections set sealed_tokens = ${spent.sealed_tokens} where id = ${spent.id}`;
     await shop.expire();
-    expect(await shop.call('ann')).toContain('/oauth/connect/');
+    expect(await shop.call('first')).toContain('/oauth/connect/');
     expect(await shop.connections()).toEqual([]);
   });
 
   it("cannot attach one person's account to another's subject", async () => {
     const shop = await perUser();
-    const code = await consent(await shop.link('bob'), 'ann');
-    expect(await shop.call('bob')).toContain('has not connected');
-    expect((await shop.confirm('ann', code)).status).toBe(400);
-    expect((await shop.confirm('bob', code)).status).toBe(400);
+    const code = await consent(await shop.link('later'), 'first');
+    expect(await shop.call('later')).toContain('has not connected');
+    expect((await shop.confirm('first', code)).status).toBe(400);
+    expect((await shop.confirm('later', code)).status).toBe(400);
     expect([await shop.connections(), upstream.requests]).toEqual([[], []]);
   });
 
   it('spends a link once, and not on a preview, late, or at the wrong callback', async () => {
     const [shop, second] = [await perUser({ returnUrl: 'https://app.example/connected?from=chat' }), await perUser()];
-    const link = await shop.link('ann');
+    const link = await shop.link('first');
     expect((await fetch(link)).status).toBe(200);
-    expect(await consent(link, 'ann')).toMatch(/^https:\/\/app.example\/connected\?from=chat&cadenya_code=/);
-    expect(await consent(link, 'ann')).toContain('has been used');
-    expect(await consent(await shop.link('ann'), '')).toContain('access_denied');
+    expect(await consent(link, 'first')).toMatch(/^https:\/\/app.example\/connected\?from=chat&cadenya_code=/);
+    expect(await consent(link, 'first')).toContain('has been used');
+    expect(await consent(await shop.link('first'), '')).toContain('access_denied');
 
     const changing = (from, to) => ({
       change: (url) => (url.includes('/oauth/callback/') ? url.replace(from, to) : url),
     });
-    expect(await consent(await shop.link('ann'), 'ann', changing(shop.id, second.id))).toContain(
+    expect(await consent(await shop.link('first'), 'first', changing(shop.id, second.id))).toContain(
       'Nothing was connected',
     );
-    expect(await consent(await shop.link('ann'), 'ann', changing('iss=http', 'iss=https'))).toContain(
+    expect(await consent(await shop.link('first'), 'first', changing('iss=http', 'iss=https'))).toContain(
       'another provider',
     );
-    const late = await shop.link('ann');
+    const late = await shop.link('first');
     await app.server.sql`update connect_links set expires_at = now()`;
-    expect(await consent(late, 'ann')).toContain('has expired');
+    expect(await consent(late, 'first')).toContain('has expired');
     expect(issuer.grants).toEqual(['authorization_code']);
   });
 
@@ -205,18 +205,18 @@ describe("each subject's account", () => {
 
   it('lists and revokes, keeps connections for a new secret, and drops them for new scopes', async () => {
     const shop = await perUser();
-    const [ann] = [await shop.connect('ann'), await shop.connect('bob')];
+    const [first] = [await shop.connect('first'), await shop.connect('later')];
     const before = issuer.revoked;
-    expect(await api.post(`~/connections/${ann.id}:revoke`)).toEqual({ revokedAtProvider: true });
+    expect(await api.post(`~/connections/${first.id}:revoke`)).toEqual({ revokedAtProvider: true });
     expect(issuer.revoked).toBe(before + 1);
-    const trail = await api.all(`/v1/account/audit_events?target=${ann.id}`);
+    const trail = await api.all(`/v1/account/audit_events?target=${first.id}`);
     expect(trail.map(({ action }) => action)).toEqual(['connections.revoke', 'connections.confirm']);
-    expect(await shop.call('ann', { server: other })).toContain('has not connected');
+    expect(await shop.call('first', { server: other })).toContain('has not connected');
     expect(await shop.call()).toContain('needs a tenant and a subject');
 
     await putAuth(shop.id, 'authorizationCode', { ...shop.auth.spec.authorizationCode, clientSecret: 'rotated' });
     expect(await shop.connections()).toMatchObject([
-      { subject: { externalId: 'bob' }, scopes: ['orders', 'offline_access'] },
+      { subject: { externalId: 'later' }, scopes: ['orders', 'offline_access'] },
     ]);
     await putAuth(shop.id, 'authorizationCode', { ...client(), scopes: ['approve'] });
     expect(await shop.connections()).toEqual([]);
@@ -241,10 +241,10 @@ it("finds a remote MCP server's issuer, registers there, and lists and calls wit
   expect((await putAuth(remote.id, 'authorizationCode', {})).body.info.clientId).toBe(remote.auth.info.clientId);
   await remote.connect(undefined, 'operator');
   await until(async () => (await api.get(`~/tool_sets/${remote.id}`)).info.toolCount === 2);
-  expect(await remote.call('eve')).toContain('has not connected');
-  await remote.connect('eve');
-  expect(await remote.call('eve')).toBe('{"ok":true}');
-  await until(async () => (await api.all(`~/mcp_calls?toolSetId=${id}&tenantId=default&subjectId=eve`)).length === 1);
+  expect(await remote.call('third')).toContain('has not connected');
+  await remote.connect('third');
+  expect(await remote.call('third')).toBe('{"ok":true}');
+  await until(async () => (await api.all(`~/mcp_calls?toolSetId=${id}&tenantId=default&subjectId=third`)).length === 1);
 });
 
 it('signs requests for AWS so that the receiver can verify them', async () => {
