@@ -38,24 +38,27 @@ export class Chat {
   timeline = new Timeline();
   queued: QueuedMessage[] = [];
   history?: Conversation[];
-  private following?: AbortController;
-  private storageKey = '';
+  #following?: AbortController;
+  #storageKey = '';
+  readonly #api: VisitorApi;
+  readonly #clientTools: () => ClientTool[];
+  readonly #changed: () => void;
 
-  constructor(
-    private readonly api: VisitorApi,
-    private readonly clientTools: () => ClientTool[],
-    private readonly changed: () => void,
-  ) {}
+  constructor(api: VisitorApi, clientTools: () => ClientTool[], changed: () => void) {
+    this.#api = api;
+    this.#clientTools = clientTools;
+    this.#changed = changed;
+  }
 
   /** Picks up the conversation that this tab had open, if it is this visitor's. */
   start(): Promise<boolean> {
-    return this.attempt(async () => {
-      this.storageKey = `cadenya:${await this.api.baseUrl()}`;
-      this.title = (await this.api.request<{ displayName: string }>('GET', '/v1/config')).displayName;
-      const id = remembered(this.storageKey);
+    return this.#attempt(async () => {
+      this.#storageKey = `cadenya:${await this.#api.baseUrl()}`;
+      this.title = (await this.#api.request<{ displayName: string }>('GET', '/v1/config')).displayName;
+      const id = remembered(this.#storageKey);
       const known =
         id &&
-        (await this.api.request('GET', `${ALL}/{id}`, { params: { id } }).catch((error: unknown) => {
+        (await this.#api.request('GET', `${ALL}/{id}`, { params: { id } }).catch((error: unknown) => {
           if (statusOf(error) !== 404) throw error;
         }));
       if (id && known) this.open(id);
@@ -67,45 +70,45 @@ export class Chat {
   open(id = ''): void {
     this.close();
     Object.assign(this, { conversationId: id, timeline: new Timeline(), queued: [], history: undefined, problem: '' });
-    remembered(this.storageKey, id);
-    if (id) void this.follow((this.following = new AbortController()).signal);
-    this.changed();
+    remembered(this.#storageKey, id);
+    if (id) void this.#follow((this.#following = new AbortController()).signal);
+    this.#changed();
   }
 
   close(): void {
-    this.following?.abort();
+    this.#following?.abort();
   }
 
   /** False if the message was not taken, so that it can stay in the box. */
   async send(message: string): Promise<boolean> {
     this.sending = true;
-    this.changed();
-    const sent = await this.attempt(async () => {
+    this.#changed();
+    const sent = await this.#attempt(async () => {
       if (this.conversationId && this.timeline.state !== 'closed') {
-        const answer = await this.act<{ type: string }>(':continue', { message, enqueue: true });
-        if (answer.type === 'queuedMessage') await this.readQueue();
+        const answer = await this.#act<{ type: string }>(':continue', { message, enqueue: true });
+        if (answer.type === 'queuedMessage') await this.#readQueue();
         return;
       }
-      const definitions = this.clientTools().map(({ name, description, parameters, requiresApproval }) => ({
+      const definitions = this.#clientTools().map(({ name, description, parameters, requiresApproval }) => ({
         name,
         description,
         parameters,
         requiresApproval,
       }));
       const body = { message, clientTools: definitions.length > 0 ? { definitions } : undefined };
-      this.open((await this.api.request<Conversation>('POST', ALL, { body })).id);
+      this.open((await this.#api.request<Conversation>('POST', ALL, { body })).id);
     });
     this.sending = false;
-    this.changed();
+    this.#changed();
     return sent;
   }
 
   stop(): Promise<boolean> {
-    return this.attempt(() => this.act(':interrupt'));
+    return this.#attempt(() => this.#act(':interrupt'));
   }
 
   decide({ key }: ToolItem, verdict: 'approve' | 'deny'): Promise<boolean> {
-    return this.attempt(() => this.act(`/tool_calls/${key}:${verdict}`));
+    return this.#attempt(() => this.#act(`/tool_calls/${key}:${verdict}`));
   }
 
   /** The code comes back through this page's own session, so a forwarded link connects nobody's account. */
@@ -115,26 +118,26 @@ export class Chat {
       if (source !== consent || origin !== new URL(connectUrl).origin || data?.type !== 'cadenya.connect') return;
       void this.confirmConnection(data.code ?? '').then((done) => done && consent?.close());
     };
-    window.addEventListener('message', onMessage, { signal: this.following?.signal });
+    window.addEventListener('message', onMessage, { signal: this.#following?.signal });
   }
 
   confirmConnection(code: string): Promise<boolean> {
-    return this.attempt(() => this.api.request('POST', '/v1/connections:confirm', { body: { code } }));
+    return this.#attempt(() => this.#api.request('POST', '/v1/connections:confirm', { body: { code } }));
   }
 
   unqueue({ id }: QueuedMessage): Promise<boolean> {
-    return this.attempt(() => this.act(`/queued_messages/${id}:remove`).finally(() => this.readQueue()));
+    return this.#attempt(() => this.#act(`/queued_messages/${id}:remove`).finally(() => this.#readQueue()));
   }
 
   toggleHistory(): Promise<boolean> {
-    return this.attempt(async () => {
+    return this.#attempt(async () => {
       this.history = this.history
         ? undefined
-        : (await this.api.request<{ items: Conversation[] }>('GET', ALL, { query: { limit: 50 } })).items;
+        : (await this.#api.request<{ items: Conversation[] }>('GET', ALL, { query: { limit: 50 } })).items;
     });
   }
 
-  private async follow(signal: AbortSignal): Promise<void> {
+  async #follow(signal: AbortSignal): Promise<void> {
     const { timeline, conversationId: id } = this;
     const ran = new Set<string>();
     let settling: ReturnType<typeof setTimeout> | undefined;
@@ -146,48 +149,48 @@ export class Chat {
           lastEventId: timeline.lastEventId,
           signal,
         };
-        await this.readQueue();
+        await this.#readQueue();
         this.offline = false;
-        this.changed();
-        for await (const event of this.api.stream<WidgetEvent>(`${ALL}/{id}/events:stream`, options)) {
+        this.#changed();
+        for await (const event of this.#api.stream<WidgetEvent>(`${ALL}/{id}/events:stream`, options)) {
           timeline.apply(event);
           if (['userMessage', 'stateChanged'].includes(event.type) && this.queued.length > 0)
-            void this.attempt(() => this.readQueue());
+            void this.#attempt(() => this.#readQueue());
           // In a replay a call's result is right behind it, and such a call must not run again.
           clearTimeout(settling);
-          settling = setTimeout(() => signal.aborted || this.runClientTools(ran), 100);
-          this.changed();
+          settling = setTimeout(() => signal.aborted || this.#runClientTools(ran), 100);
+          this.#changed();
         }
         if (timeline.state === 'closed') return;
       } catch (error) {
         if (signal.aborted) return;
-        if ((statusOf(error) ?? 500) < 500) return void this.attempt(() => Promise.reject(error as Error));
+        if ((statusOf(error) ?? 500) < 500) return void this.#attempt(() => Promise.reject(error as Error));
         this.offline = true;
-        this.changed();
+        this.#changed();
       }
       await pause();
     }
   }
 
-  private runClientTools(ran: Set<string>): void {
+  #runClientTools(ran: Set<string>): void {
     for (const call of this.timeline.tools.filter(
       ({ key, inPage, status }) => inPage && status === 'running' && !ran.has(key),
     )) {
       ran.add(call.key);
-      const mark = `${this.storageKey}:${call.key}`;
+      const mark = `${this.#storageKey}:${call.key}`;
       const run = async () => {
         if (remembered(mark)) return 'The page was reloaded while this ran, so its outcome is unknown.';
         remembered(mark, 'started');
-        const tool = this.clientTools().find(({ name }) => name === call.name);
+        const tool = this.#clientTools().find(({ name }) => name === call.name);
         const result = tool ? await tool.run(call.arguments ?? {}) : 'This page does not have that tool.';
         return typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.');
       };
       const path = `${ALL}/${this.conversationId}/tool_calls/${call.key}:setContent`;
-      void this.attempt(async () => {
+      void this.#attempt(async () => {
         const content = (await run().catch((error: unknown) => `Failed: ${String(error)}`)).slice(0, 100_000);
         for (let tries = 1; ; tries++, await pause()) {
           try {
-            return await this.api.request('POST', path, { body: { content } });
+            return await this.#api.request('POST', path, { body: { content } });
           } catch (error) {
             if ((statusOf(error) ?? 500) < 500 || tries === 30) throw error;
           }
@@ -196,19 +199,23 @@ export class Chat {
     }
   }
 
-  private async readQueue(): Promise<void> {
+  async #readQueue(): Promise<void> {
     const options = { params: { id: this.conversationId }, query: { state: 'STATE_QUEUED' } };
-    const { items } = await this.api.request<{ items: QueuedMessage[] }>('GET', `${ALL}/{id}/queued_messages`, options);
+    const { items } = await this.#api.request<{ items: QueuedMessage[] }>(
+      'GET',
+      `${ALL}/{id}/queued_messages`,
+      options,
+    );
     if (this.conversationId === options.params.id) this.queued = items;
   }
 
-  private act<T>(suffix: string, body = {}): Promise<T> {
-    return this.api.request('POST', `${ALL}/{id}${suffix}`, { params: { id: this.conversationId }, body });
+  #act<T>(suffix: string, body = {}): Promise<T> {
+    return this.#api.request('POST', `${ALL}/{id}${suffix}`, { params: { id: this.conversationId }, body });
   }
 
-  private async attempt(action: () => Promise<unknown>): Promise<boolean> {
+  async #attempt(action: () => Promise<unknown>): Promise<boolean> {
     this.problem = await action().then(() => '', problemOf);
-    this.changed();
+    this.#changed();
     return !this.problem;
   }
 }

@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
 import type { Chat } from './chat';
-import { markdown } from './markdown';
+import { draw, lex } from './markdown';
 import type { Item, ToolItem } from './timeline';
 
 const ICONS = {
@@ -76,6 +76,6 @@ function tool(item: ToolItem, chat: Chat) {
 
 export function renderItem(item: Item, chat: Chat) {
   if (item.kind === 'tool') return tool(item, chat);
-  if (item.kind === 'assistant') return html`<div class="assistant" part="assistant">${markdown(item.text)}</div>`;
+  if (item.kind === 'assistant') return html`<div class="assistant" part="assistant">${draw(lex(item.text))}</div>`;
   return html`<div class=${item.kind} part=${item.kind} .textContent=${item.text}></div>`;
 }

@@ -15,14 +15,15 @@ const link = (href: string, label: unknown) =>
     ? html`<a href=${href} target="_blank" rel="noopener noreferrer nofollow">${label}</a>`
     : label;
 
-const all = (tokens: Token[] = []): unknown[] => tokens.map((token) => one(token as MarkedToken));
+/** Builds elements straight from Markdown's tokens. No HTML is ever parsed, so markup in a reply stays text. */
+export const draw = (tokens: Token[] = []): unknown[] => tokens.map((token) => one(token as MarkedToken));
 
 function table({ header, rows }: Tokens.Table) {
-  const head = header.map(({ tokens }) => html`<th>${all(tokens)}</th>`);
+  const head = header.map(({ tokens }) => html`<th>${draw(tokens)}</th>`);
   const body = rows.map(
     (cells) =>
       html`<tr>
-        ${cells.map(({ tokens }) => html`<td>${all(tokens)}</td>`)}
+        ${cells.map(({ tokens }) => html`<td>${draw(tokens)}</td>`)}
       </tr>`,
   );
   return html`<div class="scroll" tabindex="0">
@@ -42,13 +43,13 @@ function table({ header, rows }: Tokens.Table) {
 function one(token: MarkedToken): unknown {
   switch (token.type) {
     case 'paragraph':
-      return html`<p>${all(token.tokens)}</p>`;
+      return html`<p>${draw(token.tokens)}</p>`;
     case 'heading':
-      return html`<p><strong>${all(token.tokens)}</strong></p>`;
+      return html`<p><strong>${draw(token.tokens)}</strong></p>`;
     case 'blockquote':
-      return html`<blockquote>${all(token.tokens)}</blockquote>`;
+      return html`<blockquote>${draw(token.tokens)}</blockquote>`;
     case 'list': {
-      const items = token.items.map(({ tokens }) => html`<li>${all(tokens)}</li>`);
+      const items = token.items.map(({ tokens }) => html`<li>${draw(tokens)}</li>`);
       return token.ordered
         ? html`<ol start=${token.start || 1}>
             ${items}
@@ -64,13 +65,13 @@ function one(token: MarkedToken): unknown {
     case 'codespan':
       return html`<code>${token.text}</code>`;
     case 'strong':
-      return html`<strong>${all(token.tokens)}</strong>`;
+      return html`<strong>${draw(token.tokens)}</strong>`;
     case 'em':
-      return html`<em>${all(token.tokens)}</em>`;
+      return html`<em>${draw(token.tokens)}</em>`;
     case 'del':
-      return html`<del>${all(token.tokens)}</del>`;
+      return html`<del>${draw(token.tokens)}</del>`;
     case 'link':
-      return link(token.href, all(token.tokens));
+      return link(token.href, draw(token.tokens));
     // Loading an image would send whatever the model put in its URL to a stranger, with no click.
     case 'image':
       return link(token.href, token.text || 'image');
@@ -85,12 +86,11 @@ function one(token: MarkedToken): unknown {
       return token.text;
     case 'text':
       return token.tokens
-        ? all(token.tokens)
+        ? draw(token.tokens)
         : token.text.replaceAll(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity);
     default:
       return token.raw;
   }
 }
 
-/** Builds elements straight from Markdown's tokens. No HTML is ever parsed, so markup in a reply stays text. */
-export const markdown = (text: string) => all(Lexer.lex(text, { gfm: true, breaks: true }));
+export const lex = (text: string): Token[] => Lexer.lex(text, { gfm: true, breaks: true });

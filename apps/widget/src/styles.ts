@@ -171,9 +171,6 @@ export const styles = css`
     border-radius: var(--radius);
     color: var(--muted);
   }
-  .assistant > :first-of-type {
-    margin-top: 0;
-  }
   .assistant :is(p, ul, ol, blockquote, .scroll) {
     margin: 0 0 0.5em;
   }

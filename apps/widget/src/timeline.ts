@@ -1,3 +1,4 @@
+import { Draft } from './draft';
 import type { WidgetEvent } from './types';
 
 export interface ToolItem {
@@ -20,7 +21,7 @@ const BUSY = ['WIDGET_OBJECTIVE_STATE_PENDING', 'WIDGET_OBJECTIVE_STATE_RUNNING'
 export class Timeline {
   readonly items: Item[] = [];
   /** The reply that is being written. Its stored event replaces it. */
-  draft?: { completionId: string; text: string };
+  draft?: Draft;
   state: 'open' | 'responding' | 'closed' = 'open';
   lastEventId?: string;
 
@@ -35,12 +36,10 @@ export class Timeline {
       case 'userMessage':
         return void this.items.push({ kind: 'user', key, text: event.userMessage.content });
       case 'assistantMessageDelta': {
-        const { completionId, text, offset } = event.assistantMessageDelta;
-        this.draft = {
-          completionId,
-          text: offset > 0 && this.draft?.completionId === completionId ? this.draft.text + text : text,
-        };
-        return;
+        // The server sends a reply's deltas from its start and with no gap, or not at all.
+        const { text, offset } = event.assistantMessageDelta;
+        if (!offset) this.draft = new Draft();
+        return this.draft?.add(text);
       }
       case 'assistantMessage':
         this.draft = undefined;
@@ -49,7 +48,7 @@ export class Timeline {
         return;
       case 'toolApprovalRequested': {
         const { toolCallId, tool, approver, arguments: values } = event.toolApprovalRequested;
-        return this.setTool(toolCallId, {
+        return this.#setTool(toolCallId, {
           name: tool.name,
           arguments: values,
           status: approver === 'visitor' ? 'asking' : 'awaitingStaff',
@@ -57,20 +56,20 @@ export class Timeline {
       }
       case 'connectionRequired': {
         const { toolCallId, url } = event.connectionRequired;
-        return this.setTool(toolCallId, { status: 'connecting', connectUrl: url });
+        return this.#setTool(toolCallId, { status: 'connecting', connectUrl: url });
       }
       case 'toolApproved':
-        return this.setTool(event.toolApproved.toolCallId, { status: 'running' });
+        return this.#setTool(event.toolApproved.toolCallId, { status: 'running' });
       case 'toolDenied':
-        return this.setTool(event.toolDenied.toolCallId, { status: 'denied' });
+        return this.#setTool(event.toolDenied.toolCallId, { status: 'denied' });
       case 'toolCalled': {
         const { toolCallId, tool, arguments: values, clientTool } = event.toolCalled;
-        return this.setTool(toolCallId, { name: tool.name, arguments: values, inPage: clientTool, status: 'running' });
+        return this.#setTool(toolCallId, { name: tool.name, arguments: values, inPage: clientTool, status: 'running' });
       }
       case 'toolResult':
-        return this.setTool(event.toolResult.toolCallId, { name: event.toolResult.tool.name, status: 'done' });
+        return this.#setTool(event.toolResult.toolCallId, { name: event.toolResult.tool.name, status: 'done' });
       case 'toolError':
-        return this.setTool(event.toolError.toolCallId, { name: event.toolError.tool.name, status: 'failed' });
+        return this.#setTool(event.toolError.toolCallId, { name: event.toolError.tool.name, status: 'failed' });
       case 'error':
         return void this.items.push({ kind: 'error', key, text: event.error.message });
       case 'stateChanged': {
@@ -87,7 +86,7 @@ export class Timeline {
     }
   }
 
-  private setTool(key: string, change: Partial<ToolItem> & Pick<ToolItem, 'status'>): void {
+  #setTool(key: string, change: Partial<ToolItem> & Pick<ToolItem, 'status'>): void {
     const index = this.items.findLastIndex((item) => item.key === key);
     this.items[index < 0 ? this.items.length : index] = {
       kind: 'tool',

@@ -3,36 +3,39 @@ import type { Credentials } from './types';
 
 /** The widget's browser API. When a token has run out, it asks the site for another and tries once more. */
 export class VisitorApi {
-  private credentials?: Promise<Credentials>;
+  #credentials?: Promise<Credentials>;
+  readonly #mint: () => Promise<Credentials>;
 
-  constructor(private readonly mint: () => Promise<Credentials>) {}
+  constructor(mint: () => Promise<Credentials>) {
+    this.#mint = mint;
+  }
 
   async baseUrl(): Promise<string> {
-    return (await this.current()).baseUrl;
+    return (await this.#current()).baseUrl;
   }
 
   async request<T>(method: 'GET' | 'POST', path: string, options?: RequestOptions): Promise<T> {
-    return (await this.transport()).request(method, path, options);
+    return (await this.#transport()).request(method, path, options);
   }
 
   async *stream<T>(path: string, options: RequestOptions): AsyncGenerator<T> {
-    yield* (await this.transport()).stream<T>('GET', path, options);
+    yield* (await this.#transport()).stream<T>('GET', path, options);
   }
 
-  private current(): Promise<Credentials> {
-    this.credentials ??= this.mint();
-    const asked = this.credentials;
-    asked.catch(() => this.forget(asked));
+  #current(): Promise<Credentials> {
+    this.#credentials ??= this.#mint();
+    const asked = this.#credentials;
+    asked.catch(() => this.#forget(asked));
     return asked;
   }
 
-  private forget(stale: Promise<Credentials>): void {
-    if (this.credentials === stale) this.credentials = undefined;
+  #forget(stale: Promise<Credentials>): void {
+    if (this.#credentials === stale) this.#credentials = undefined;
   }
 
-  private async transport(): Promise<Transport> {
+  async #transport(): Promise<Transport> {
     const attempt = async (url: RequestInfo | URL, init?: RequestInit) => {
-      const used = this.current();
+      const used = this.#current();
       const headers = new Headers(init?.headers);
       headers.set('authorization', `Bearer ${(await used).token}`);
       return { used, response: await fetch(url, { ...init, headers }) };
@@ -45,7 +48,7 @@ export class VisitorApi {
         const ranOut =
           response.status === 401 || (response.status === 403 && /session expired/.test(await response.clone().text()));
         if (!ranOut) return response;
-        this.forget(used);
+        this.#forget(used);
         return (await attempt(url, init)).response;
       },
     });

@@ -2,7 +2,7 @@ import { LitElement, type PropertyValues, html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { Chat, ENDED } from './chat';
 import { icon, iconButton, renderItem } from './items';
-import { markdown } from './markdown';
+import { draw } from './markdown';
 import { styles } from './styles';
 import type { ClientTool, Credentials } from './types';
 import { VisitorApi } from './visitor-api';
@@ -29,7 +29,8 @@ class CadenyaChat extends LitElement {
   open = false;
   heading = '';
   greeting = 'How can I help?';
-  private chat?: Chat;
+  #chat?: Chat;
+  #isDue = false;
 
   override connectedCallback(): void {
     super.connectedCallback();
@@ -43,22 +44,22 @@ class CadenyaChat extends LitElement {
 
   /** Forgets the session, as when the site's user has changed. */
   reset(): void {
-    this.chat?.close();
-    this.chat = undefined;
+    this.#chat?.close();
+    this.#chat = undefined;
     this.requestUpdate();
   }
 
   protected override willUpdate(changed: PropertyValues): void {
     if (changed.has('sessionUrl') || changed.has('getCredentials')) this.reset();
     // No session is minted for a launcher that nobody opens.
-    if (this.chat || !this.isConnected || (this.launcher && !this.open) || !(this.sessionUrl || this.getCredentials))
+    if (this.#chat || !this.isConnected || (this.launcher && !this.open) || !(this.sessionUrl || this.getCredentials))
       return;
-    this.chat = new Chat(
-      new VisitorApi(() => this.mint()),
+    this.#chat = new Chat(
+      new VisitorApi(() => this.#mint()),
       () => this.clientTools,
-      () => this.requestUpdate(),
+      () => this.#redraw(),
     );
-    void this.chat.start();
+    void this.#chat.start();
   }
 
   protected override updated(changed: PropertyValues): void {
@@ -67,7 +68,8 @@ class CadenyaChat extends LitElement {
   }
 
   protected override render() {
-    const { chat, launcher, open } = this;
+    const { launcher, open } = this;
+    const chat = this.#chat;
     const title = this.heading || chat?.title || 'Chat';
     const onKey = ({ key }: KeyboardEvent) => key === 'Escape' && (this.open = false);
     return html`<section class="panel" part="panel" aria-label=${title} ?hidden=${launcher && !open} @keydown=${onKey}>
@@ -76,7 +78,7 @@ class CadenyaChat extends LitElement {
           ${chat?.ready ? [iconButton('clock', 'Earlier conversations', () => chat.toggleHistory()), iconButton('plus', 'New conversation', () => chat.open())] : nothing}
           ${launcher ? iconButton('close', 'Close chat', () => (this.open = false)) : nothing}
         </div>
-        ${chat && [chat.history ? this.history(chat) : this.log(chat), this.notice(chat), this.composer(chat)]}
+        ${chat && [chat.history ? this.#history(chat) : this.#log(chat), this.#notice(chat), this.#composer(chat)]}
       </section>
       <button
         class="icon primary launch"
@@ -90,7 +92,17 @@ class CadenyaChat extends LitElement {
       </button>`;
   }
 
-  private log(chat: Chat) {
+  /** Lit would draw after each event, and a long conversation is replayed by the thousand. */
+  #redraw(): void {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => {
+      this.#isDue = false;
+      this.requestUpdate();
+    });
+  }
+
+  #log(chat: Chat) {
     const { items, draft, state } = chat.timeline;
     const thinking =
       state === 'responding' &&
@@ -101,7 +113,7 @@ class CadenyaChat extends LitElement {
     return html`<div class="log" role="log" aria-label="Messages" tabindex="0">
       <div class="items">
         ${items.length === 0 ? html`<p class="empty">${empty}</p>` : items.map((item) => guard([item], () => renderItem(item, chat)))}
-        ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${markdown(draft.text)}</div>` : nothing}
+        ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${[draft.settled.map((run) => guard([run], () => html`<div>${draw(run)}</div>`)), draw(draft.open)]}</div>` : nothing}
         ${thinking ? html`<div class="tool running">${icon('spinner')}Thinking</div>` : nothing}
         ${chat.queued.map(
           (message) =>
@@ -114,7 +126,7 @@ class CadenyaChat extends LitElement {
     </div>`;
   }
 
-  private history(chat: Chat) {
+  #history(chat: Chat) {
     const entries = chat.history!.map(({ id, title, createdAt, lastActiveAt = createdAt }) => {
       const when = new Date(lastActiveAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
       return html`<li>
@@ -128,7 +140,7 @@ class CadenyaChat extends LitElement {
       : html`<p class="empty">No earlier conversations.</p>`;
   }
 
-  private notice(chat: Chat) {
+  #notice(chat: Chat) {
     const closed = chat.timeline.state === 'closed' && 'This conversation has ended. A new message starts another.';
     const text = chat.problem || (chat.offline && 'Reconnecting…') || closed;
     const retry =
@@ -138,7 +150,7 @@ class CadenyaChat extends LitElement {
     return html`<div role="status">${text ? html`<p class="notice">${text}${retry}</p>` : nothing}</div>`;
   }
 
-  private composer(chat: Chat) {
+  #composer(chat: Chat) {
     const submit = async (event: Event) => {
       event.preventDefault();
       const box = this.renderRoot.querySelector('textarea')!;
@@ -161,7 +173,7 @@ class CadenyaChat extends LitElement {
     </form>`;
   }
 
-  private async mint(): Promise<Credentials> {
+  async #mint(): Promise<Credentials> {
     if (this.getCredentials) return this.getCredentials();
     const response = await fetch(this.sessionUrl, { method: 'POST' });
     if (!response.ok) throw Object.assign(new Error('The site gave no chat session.'), { status: response.status });
