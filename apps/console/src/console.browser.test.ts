@@ -4,6 +4,7 @@ import {
   ORDERS_API,
   cadenya,
   callTool,
+  matching,
   openApi,
   say,
   setUpLinkOf,
@@ -339,6 +340,73 @@ it('denies a call from the playground, with a reason that the model reads', asyn
   expect(upstream.requests).toEqual([]);
 });
 
+it('keeps what a form does not show, and what was changed since it was loaded', async () => {
+  // Every name contains the empty text, which the editor takes for an unfinished condition.
+  const matcher = { type: 'contains', contains: '' };
+  const toolApprovals = { type: 'only', only: { filters: [{ attribute: 'ATTRIBUTE_NAME', matcher }] } };
+  const headers = { 'X-Api-Key': 'literal-key', authorization: 'Bearer old' };
+  const { upstream, toolSet, agentId } = await app.agentWithApi({ adapter: { toolApprovals, headers } });
+  const path = `~/tool_sets/${toolSet.metadata.id}`;
+  const change = (name, value) =>
+    app.api.patch(path, {
+      spec: { adapter: { openapi: { [name]: value } } },
+      updateMask: `spec.adapter.openapi.${name}`,
+    });
+
+  const page = await visit(`/tool-sets/${toolSet.metadata.id}?tab=Policy`);
+  await page.submit('Hide a parameter');
+  await change('excludeTools', matching('NAME', 'refund'));
+  await page.submit('Save policy');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  expect((await app.api.get(path)).spec).toMatchObject({
+    overlays: [{ key: 'overlay-1' }],
+    adapter: { openapi: { toolApprovals, excludeTools: matching('NAME', 'refund') } },
+  });
+
+  await tab(page, 'Credentials');
+  await page.getByText('Send a secret header').click();
+  await change('headers', { ...headers, 'X-Later': 'kept' });
+  await page.enter({ Value: 'Bearer new' });
+  await page.submit('Add header');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  const objective = await app.start(agentId, [callTool('getOrder', { id: '1' })]);
+  await objective.approve((await objective.untilEvents('toolApprovalRequested'))[0]);
+  await objective.untilIdle();
+  expect(upstream.requests).toMatchObject([
+    { headers: { authorization: 'Bearer new', 'x-api-key': 'literal-key', 'x-later': 'kept' } },
+  ]);
+
+  const intervals = [{ every: '86400s', offset: '3600s' }, { every: '604800s' }];
+  const schedules = `~/agents/${agentId}/schedules`;
+  const spec = { firstUserMessage: 'Report', schedule: { timezone: 'UTC', intervals } };
+  await app.api.post(schedules, { metadata: { name: 'Twice' }, spec });
+  await page.goto(`${app.server.url}/agents/${agentId}?tab=Schedules`);
+  await page.submit('Actions for Twice');
+  await page.getByRole('menuitem', { name: 'Edit' }).click();
+  await page.enter({ 'Every so many minutes': '2880' });
+  await page.submit('Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await app.api.all(schedules))[0].spec.schedule.intervals).toEqual(
+    intervals.with(0, { every: '172800s', offset: '3600s' }),
+  );
+});
+
+it('closes the stream of an objective that ends, and leads to the sign-in page once the session has', async () => {
+  const objective = await app.run(await app.agent(), [say('Hello.')]);
+  const page = await visit(`/objectives/${objective.id}`);
+  await page.getByText('Hello.').waitFor();
+  await Promise.all([
+    page.waitForEvent('requestfailed', (request) => request.url().includes('events:stream')),
+    app.api.post(`${objective.path}:cancel`, {}),
+  ]);
+  await page.getByRole('definition').getByText('Cancelled').waitFor();
+
+  await page.context().clearCookies();
+  await page.evaluate(() => globalThis.dispatchEvent(new Event('visibilitychange')));
+  await page.shows('Sign in');
+  expect(page.url()).toBe(`${app.server.url}/sign-in`);
+});
+
 it('loads every list, and says so when it cannot', async () => {
   const page = await visit('/');
   const lists = [
@@ -350,6 +418,7 @@ it('loads every list, and says so when it cannot', async () => {
     'Trusted endpoints',
     'Members',
     'Workspaces',
+    'Audit trail',
   ];
   for (const name of lists) {
     await menu(page, name);

@@ -1,5 +1,6 @@
-import type { Cadenya, Page, Session } from '@cadenya/sdk';
+import { ApiError, type Cadenya, type Page, type Session } from '@cadenya/sdk';
 import {
+  QueryCache,
   QueryClient,
   QueryClientProvider,
   keepPreviousData,
@@ -9,6 +10,7 @@ import {
   useQueryClient,
 } from '@tanstack/react-query';
 import { type ReactNode, createContext, use, useState } from 'react';
+import { useRevalidator } from 'react-router';
 import { clientFor } from './api';
 
 export type Account = Session['accounts'][number];
@@ -27,10 +29,16 @@ export const usePlace = () => use(PlaceContext)!;
 /** Give it a new `key` for each workspace, so that no answer about one is ever shown in another. */
 export function PlaceProvider({ account, workspaceId, children }: Omit<Place, 'api'> & { children: ReactNode }) {
   const [api] = useState(() => clientFor(account.id, workspaceId));
+  const { revalidate } = useRevalidator();
+  // The session may have ended, or lost this workspace. Reading it again leads to the sign-in page, or to another.
+  const onError = (error: Error) => {
+    if (error instanceof ApiError && [401, 403].includes(error.status)) void revalidate();
+  };
   // The SDK does the retrying. A server on this machine answers even when the browser believes it is offline.
   const [cache] = useState(
     () =>
       new QueryClient({
+        queryCache: new QueryCache({ onError }),
         defaultOptions: { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } },
       }),
   );

@@ -21,6 +21,8 @@ const theme = createTheme({
       defaultProps: {
         size: 'lg',
         lockScroll: false,
+        // A stray click would throw away what was typed, or a token that is shown once.
+        closeOnClickOutside: false,
         closeButtonProps: { 'aria-label': 'Close' },
         attributes: { header: { role: 'none' } },
       },

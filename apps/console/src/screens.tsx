@@ -11,6 +11,7 @@ import { HomePage } from './pages/home';
 import { PasswordPage } from './pages/password';
 import { StartPage } from './pages/start';
 import { apiKeys, members, secrets, trustedEndpoints, workspaces } from './resources/access';
+import { AuditPage } from './resources/audit';
 import type { Kind } from './resources/kind';
 import { ResourcePage } from './resources/list';
 import { MemoryLayerPage, memoryLayers } from './resources/memory';
@@ -61,6 +62,7 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/trusted-endpoints', label: 'Trusted endpoints', Component: listOf(trustedEndpoints) },
     { path: '/members', label: 'Members', for: 'admins', Component: listOf(members) },
     { path: '/workspaces', label: 'Workspaces', for: 'admins', Component: listOf(workspaces) },
+    { path: '/audit', label: 'Audit trail', for: 'admins', Component: AuditPage },
     { path: '/password', label: 'Password', for: 'everyone', Component: PasswordPage },
   ],
 };

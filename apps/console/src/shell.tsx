@@ -1,13 +1,16 @@
 import { AppShell, Badge, Burger, Button, Group, NativeSelect, NavLink, Stack, Text } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
+import { useState } from 'react';
 import { NavLink as Link, Navigate, Outlet, useLocation, useNavigate, useRevalidator } from 'react-router';
 import { sessions, useSession } from './api';
 import { type Account, PlaceProvider } from './data';
 import { useApprovals } from './objectives/approvals';
 import { SCREENS, isListedFor } from './screens';
-import { Empty, Page } from './ui/page';
+import { Empty, Page, Problem } from './ui/page';
 
-const useChosen = (key: string) => useLocalStorage({ key, defaultValue: '', getInitialValueInEffect: false });
+/** Not synced, or a choice in one tab would move every other tab, and its half-filled forms, to another workspace. */
+const useChosen = (key: string) =>
+  useLocalStorage({ key, defaultValue: '', getInitialValueInEffect: false, sync: false });
 
 export const useChosenAccount = () => useChosen('account');
 
@@ -53,6 +56,7 @@ export function Shell() {
   const [accountId, chooseAccount] = useChosenAccount();
   const [workspaceId, chooseWorkspace] = useChosen('workspace');
   const [opened, { toggle, close }] = useDisclosure();
+  const [problem, setProblem] = useState<unknown>();
   const { revalidate } = useRevalidator();
   const [from, navigate] = [useLocation(), useNavigate()];
   if (!person) return <Navigate to="/sign-in" state={{ from }} replace />;
@@ -94,7 +98,12 @@ export function Shell() {
           <Text size="sm" c="dimmed" truncate>
             {person.email}
           </Text>
-          <Button variant="default" size="xs" flex="none" onClick={() => void sessions.signOut().then(revalidate)}>
+          <Button
+            variant="default"
+            size="xs"
+            flex="none"
+            onClick={() => void sessions.signOut().then(revalidate, setProblem)}
+          >
             Sign out
           </Button>
         </Group>
@@ -107,13 +116,16 @@ export function Shell() {
           <NavLink component={Link} to="/reference" label="API reference" />
         </Stack>
       </AppShell.Navbar>
-      <AppShell.Main>{workspace ? <Outlet /> : NO_WORKSPACE}</AppShell.Main>
+      <AppShell.Main>
+        <Problem error={problem} />
+        {workspace ? <Outlet /> : NO_WORKSPACE}
+      </AppShell.Main>
     </AppShell>
   );
 
   if (!account || !workspace) return frame;
   return (
-    <PlaceProvider key={workspace.id} account={account} workspaceId={workspace.id}>
+    <PlaceProvider key={`${person.email} ${workspace.id}`} account={account} workspaceId={workspace.id}>
       {frame}
     </PlaceProvider>
   );

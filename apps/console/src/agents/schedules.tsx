@@ -4,6 +4,8 @@ import { type Kind, crudWithin, move } from '../resources/kind';
 import { State } from '../ui/bits';
 import { moment } from '../ui/format';
 
+type Intervals = NonNullable<Schedule['spec']['schedule']['intervals']>;
+
 export const schedulesOf = (agentId: string): Kind<Schedule> => ({
   title: 'Schedules',
   noun: 'schedule',
@@ -22,8 +24,10 @@ export const schedulesOf = (agentId: string): Kind<Schedule> => ({
       path: 'spec.schedule.intervals',
       label: 'Every so many minutes',
       type: 'number',
-      read: ([first]: { every: string }[]) => (first ? String(Number.parseFloat(first.every) / 60) : ''),
-      write: (minutes: string) => [{ every: `${Math.round(Number(minutes) * 60)}s` }],
+      read: ([first]: Intervals) => (first ? String(Number.parseFloat(first.every) / 60) : ''),
+      // The form shows only the length of the first interval. Its offset and the others stay.
+      write: (minutes: string, [first, ...others]: Intervals = []) =>
+        minutes ? [{ ...first, every: `${Math.round(Number(minutes) * 60)}s` }, ...others] : others,
     },
     {
       path: 'spec.schedule.calendars',

@@ -1,4 +1,4 @@
-import type { PendingApproval } from '@cadenya/sdk';
+import type { Cadenya, PendingApproval } from '@cadenya/sdk';
 import { Anchor, Group, Paper, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import { Link } from 'react-router';
@@ -8,12 +8,17 @@ import { indented, moment } from '../ui/format';
 import { Empty, Heading, Loaded, More, Page, Problem } from '../ui/page';
 import { Decision } from './decision';
 
-export const useApprovals = () =>
-  usePages(['approvals'], (api, cursor) => api.insights.listApprovals({ cursor, limit: 25 }), {
-    refetchInterval: 5000,
-  });
+/** A page counts running objectives that have ever asked, so it can be empty while calls wait on a later one. */
+async function nextWaiting(api: Cadenya, cursor?: string) {
+  let page = await api.insights.listApprovals({ cursor, limit: 25 });
+  while (page.items.length === 0 && page.pagination?.nextCursor)
+    page = await api.insights.listApprovals({ cursor: page.pagination.nextCursor, limit: 25 });
+  return page;
+}
 
-function Card({ call, onRefusal }: { call: PendingApproval; onRefusal: (error: Error) => void }) {
+export const useApprovals = () => usePages(['approvals'], nextWaiting, { refetchInterval: 5000 });
+
+function Card({ call, onRefusal }: { call: PendingApproval; onRefusal: (error?: Error) => void }) {
   const { objectiveId, toolCallId, llmToolName, agent, subject, request } = call;
   return (
     <Paper withBorder p="md" component="article">
@@ -50,11 +55,11 @@ export function ApprovalsPage() {
       <Problem error={refusal} />
       <Loaded query={approvals}>
         {(calls) =>
-          calls.length > 0
-            ? calls.map((call) => <Card key={call.toolCallId} call={call} onRefusal={setRefusal} />)
-            : !approvals.hasNextPage && (
-                <Empty title="Nothing is waiting">New requests appear here by themselves.</Empty>
-              )
+          calls.length > 0 ? (
+            calls.map((call) => <Card key={call.toolCallId} call={call} onRefusal={setRefusal} />)
+          ) : (
+            <Empty title="Nothing is waiting">New requests appear here by themselves.</Empty>
+          )
         }
       </Loaded>
       <More query={approvals} />

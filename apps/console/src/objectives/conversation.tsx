@@ -1,24 +1,24 @@
 import type { ObjectiveEvent } from '@cadenya/sdk';
 import { Button, Text } from '@mantine/core';
 import { useThrottledValue } from '@mantine/hooks';
-import { useMemo } from 'react';
+import { memo, useMemo } from 'react';
 import { useAction, useLoad, usePlace } from '../data';
 import { Figures } from '../ui/bits';
 import { amount, counted, dollars, elapsed, wordsOf } from '../ui/format';
 import { Loaded, Problem } from '../ui/page';
 import { Composer } from './composer';
+import { isOver, stateOf } from './feed';
 import { type Step, stepsOf } from './steps';
-import { Timeline } from './timeline';
+import { DRAFT_ID, Draft, Timeline } from './timeline';
 import { useEvents } from './use-events';
 
-export const isOver = (state: string) => /FINALIZED|FAILED|CANCELLED|TIMED_OUT/.test(state);
-
-function stateOf(events: ObjectiveEvent[]) {
-  const { data } = events.findLast((event) => event.data.type === 'stateChanged') ?? {};
-  return data?.type === 'stateChanged' ? data.stateChanged.toState : 'OBJECTIVE_STATE_PENDING';
+interface Props {
+  id: string;
+  events: ObjectiveEvent[];
+  isWriting: boolean;
 }
 
-function Live({ id, events, draft }: { id: string; events: ObjectiveEvent[]; draft: string }) {
+const Live = memo(function Live({ id, events, isWriting }: Props) {
   const mayWrite = usePlace().account.role !== 'ROLE_APPROVER';
   const steps = useMemo(() => stepsOf(events), [events]);
   const state = stateOf(events);
@@ -40,7 +40,7 @@ function Live({ id, events, draft }: { id: string; events: ObjectiveEvent[]; dra
 
   const total = (measure: (step: Step) => number | undefined) =>
     steps.reduce((sum, step) => sum + (measure(step) ?? 0), 0);
-  const writing: Step[] = draft ? [{ id: 'draft', kind: 'Model', text: draft, at: new Date().toISOString() }] : [];
+  const writing: Step[] = isWriting ? [{ id: DRAFT_ID, kind: 'Model', text: '', at: new Date().toISOString() }] : [];
   const waits = steps.some(({ call }) => call?.status === 'NEEDS_APPROVAL');
 
   return (
@@ -73,9 +73,17 @@ function Live({ id, events, draft }: { id: string; events: ObjectiveEvent[]; dra
       <Problem error={stop.error ?? extras.error} />
     </>
   );
-}
+});
 
-/** An objective as it runs: its totals, its timeline, and a box to write to it. */
+/** An objective as it runs: its totals, its timeline, and a box to write to it. Give it a new `key` with each `id`. */
 export function Conversation({ id }: { id: string }) {
-  return <Loaded query={useEvents(id)}>{(feed) => <Live id={id} {...feed} />}</Loaded>;
+  return (
+    <Loaded query={useEvents(id)}>
+      {({ events, draft }) => (
+        <Draft value={draft}>
+          <Live id={id} events={events} isWriting={draft.length > 0} />
+        </Draft>
+      )}
+    </Loaded>
+  );
 }

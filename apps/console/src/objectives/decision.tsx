@@ -6,8 +6,8 @@ import { Problem } from '../ui/page';
 interface Props {
   objectiveId: string;
   toolCallId: string;
-  /** For a list that drops the call, and this with it, once somebody else has decided. */
-  onRefusal?: (error: Error) => void;
+  /** For a list that drops the call, and this with it, once somebody else has decided. A success clears it. */
+  onRefusal?: (error?: Error) => void;
 }
 
 export function Decision({ objectiveId, toolCallId, onRefusal }: Props) {
@@ -16,7 +16,7 @@ export function Decision({ objectiveId, toolCallId, onRefusal }: Props) {
     (approves
       ? api.objectives.approveToolCall(objectiveId, toolCallId)
       : api.objectives.denyToolCall(objectiveId, toolCallId, { memo })
-    ).catch((error: Error) => (onRefusal ? onRefusal(error) : Promise.reject(error))),
+    ).then(() => onRefusal?.(), onRefusal),
   );
   // By the second click of a double click, the next call may have moved under the pointer.
   const choose = (approves: boolean) => (click: MouseEvent) => click.detail < 2 && decide.mutate(approves);

@@ -7,7 +7,7 @@ import { ResourceList } from '../resources/list';
 import { State } from '../ui/bits';
 import { amount, dollars, moment } from '../ui/format';
 import { Page } from '../ui/page';
-import { isOver } from './conversation';
+import { isOver } from './feed';
 
 const STATES = ['RUNNING', 'WAITING', 'FINALIZED', 'FAILED', 'CANCELLED', 'TIMED_OUT'];
 

@@ -1,6 +1,6 @@
 import { Anchor, Group, SimpleGrid, Stack, Text, UnstyledButton } from '@mantine/core';
 import { useSet } from '@mantine/hooks';
-import { useMemo } from 'react';
+import { createContext, use, useMemo } from 'react';
 import { Link } from 'react-router';
 import { Snippet, State } from '../ui/bits';
 import { amount, dollars, elapsed, indented } from '../ui/format';
@@ -9,6 +9,17 @@ import { Decision } from './decision';
 import type { Step } from './steps';
 
 const COLOURS: Partial<Record<Step['kind'], string>> = { Model: 'var(--first)', Tool: 'var(--second)' };
+
+/** The reply that is being written reaches its row directly, so that a delta draws nothing else. */
+export const Draft = createContext<string[]>([]);
+export const DRAFT_ID = 'draft';
+
+const Writing = () =>
+  use(Draft).map((piece, index) => (
+    <span key={index} className="piece">
+      {piece}
+    </span>
+  ));
 
 function Details({ step: { at, model, usage, call, childId } }: { step: Step }) {
   const facts = [
@@ -68,7 +79,7 @@ export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
             </Group>
           ) : (
             <Text span size="sm" fw={kind === 'User' ? 600 : undefined} className="prose">
-              {text}
+              {id === DRAFT_ID ? <Writing /> : text}
             </Text>
           )}
           {ms !== undefined && (

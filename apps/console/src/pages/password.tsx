@@ -1,8 +1,9 @@
-import { Alert, Stack, Title } from '@mantine/core';
+import { Alert, Stack } from '@mantine/core';
 import { useState } from 'react';
 import { sessions } from '../api';
 import { Password } from '../entry';
 import { Form } from '../form';
+import { Page } from '../ui/page';
 
 export function PasswordPage() {
   const [changed, setChanged] = useState(false);
@@ -13,17 +14,17 @@ export function PasswordPage() {
   }
 
   return (
-    <Stack maw={400}>
-      <title>Password · Cadenya</title>
-      <Title size="h2">Password</Title>
-      {changed ? (
-        <Alert>Your password is changed, and your other browsers are signed out.</Alert>
-      ) : (
-        <Form submit="Change password" action={change}>
-          <Password name="current" label="Current password" />
-          <Password name="new" label="New password" isNew />
-        </Form>
-      )}
-    </Stack>
+    <Page title="Password">
+      <Stack maw={400}>
+        {changed ? (
+          <Alert>Your password is changed, and your other browsers are signed out.</Alert>
+        ) : (
+          <Form submit="Change password" action={change}>
+            <Password name="current" label="Current password" />
+            <Password name="new" label="New password" isNew />
+          </Form>
+        )}
+      </Stack>
+    </Page>
   );
 }

@@ -5,7 +5,14 @@ import { useAction, useLoad } from '../data';
 import { Problem } from '../ui/page';
 import { type Entries, type Entry, type Field, bodyOf, entryOf, patchOf } from './fields';
 
-function Input({ field, entry, onChange }: { field: Field; entry: Entry; onChange: (entry: Entry) => void }) {
+interface InputProps {
+  field: Field;
+  entry: Entry;
+  stored: Entry;
+  onChange: (entry: Entry) => void;
+}
+
+function Input({ field, entry, stored, onChange }: InputProps) {
   const { type = 'text', label, hint, placeholder, required, options = [] } = field;
   const isLoaded = typeof options === 'function';
   const loaded = useLoad(['options', field.path, label], async (api) => (isLoaded ? options(api) : []), {
@@ -25,17 +32,22 @@ function Input({ field, entry, onChange }: { field: Field; entry: Entry; onChang
   switch (type) {
     case 'flag':
       return <Checkbox {...about} checked={entry === true} onChange={({ target }) => onChange(target.checked)} />;
-    case 'choices':
+    case 'choices': {
+      // What is stored but not on offer, such as a single tool or an archived set, can still be seen and taken away.
+      const unlisted = (loaded.isLoading ? [] : (stored as string[]))
+        .filter((value) => !choices.some((choice) => choice.value === value))
+        .map((value) => ({ value, label: value.split(':').at(-1) }));
       return (
         <Checkbox.Group {...about} value={entry as string[]} onChange={onChange}>
           <SimpleGrid cols={{ base: 1, xs: 2 }} spacing={6} verticalSpacing={6} mt={6}>
-            {choices.map((choice) => (
+            {[...choices, ...unlisted].map((choice) => (
               <Checkbox key={choice.value} {...choice} />
             ))}
-            {loaded.data?.length === 0 && <Text size="sm">There are none yet.</Text>}
+            {loaded.data?.length === 0 && unlisted.length === 0 && <Text size="sm">There are none yet.</Text>}
           </SimpleGrid>
         </Checkbox.Group>
       );
+    }
     case 'choice': {
       const blank = required && entry ? [] : [{ value: '', label: placeholder ?? (required ? 'Choose…' : 'Default') }];
       const isUnlisted = entry && !choices.some(({ value }) => value === entry);
@@ -80,14 +92,15 @@ interface Props<R> {
 /** A form from a list of fields. A refusal is shown, and what was typed stays. */
 export function FieldForm<R>({ fields, item, submit, save, onDone, remedy, children }: Props<R>) {
   const [typed, setTyped] = useState<Entries>({});
-  const entries = { ...Object.fromEntries(fields.map((field) => [field.path, entryOf(field, item)])), ...typed };
+  const stored = Object.fromEntries(fields.map((field) => [field.path, entryOf(field, item)]));
+  const entries = { ...stored, ...typed };
   const shown = fields.filter(({ only, when }) => only !== (item ? 'create' : 'update') && (when?.(entries) ?? true));
   const action = useAction(async (api) => {
     const body = item ? patchOf(shown, entries, item) : bodyOf(shown, entries);
     const saved = body && (await save(api, body as never));
     onDone?.(saved);
   });
-  const send = () => action.mutate(undefined, { onSuccess: () => setTyped({}) });
+  const send = () => action.mutate(undefined, { onSuccess: () => setTyped((now) => (now === typed ? {} : now)) });
 
   return (
     <form
@@ -103,6 +116,7 @@ export function FieldForm<R>({ fields, item, submit, save, onDone, remedy, child
             // A stored secret is never sent back, so leaving its field empty keeps it.
             field={item && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
             entry={entries[field.path]!}
+            stored={stored[field.path]!}
             onChange={(entry) => setTyped({ ...typed, [field.path]: entry })}
           />
         ))}

@@ -21,9 +21,9 @@ export interface Field {
   when?: (entries: Entries) => boolean;
   /** Constants that go with a value, such as the tag of its union. */
   implies?: Record<string, string>;
-  /** For a value that the form holds in another shape than the API. */
+  /** For a value that the form holds in another shape than the API. `write` is told what is stored, to keep what is not shown. */
   read?: (stored: never) => Entry;
-  write?: (entry: never) => unknown;
+  write?: (entry: never, stored: never) => unknown;
 }
 
 export const NAME: Field = { path: 'metadata.name', label: 'Name', required: true };
@@ -54,9 +54,9 @@ export function entryOf({ path, type, initial, read }: Field, item?: unknown): E
   return typeof stored === 'number' ? String(stored) : (stored as Entry);
 }
 
-function valueOf({ type, label, write }: Field, entry: Entry): unknown {
+function valueOf({ path, type, label, write }: Field, entry: Entry, item: unknown): unknown {
+  if (write) return write(entry as never, valueAt(item, path) as never);
   if (entry === '') return undefined;
-  if (write) return write(entry as never);
   if (typeof entry !== 'string') return entry;
   if (type === 'number') return Number(entry);
   if (type === 'lines') return entry.split('\n').flatMap((line) => line.trim() || []);
@@ -71,10 +71,10 @@ export function parsed(label: string, text: string): unknown {
   }
 }
 
-export function bodyOf(fields: Field[], entries: Entries): Tree {
+export function bodyOf(fields: Field[], entries: Entries, item?: unknown): Tree {
   const body: Tree = {};
   for (const field of fields) {
-    const value = valueOf(field, entries[field.path]!);
+    const value = valueOf(field, entries[field.path]!, item);
     if (value === undefined) continue;
     for (const [path, constant] of Object.entries(field.implies ?? {})) put(body, path, constant);
     put(body, field.path, value);
@@ -86,5 +86,5 @@ export function bodyOf(fields: Field[], entries: Entries): Tree {
 export function patchOf(fields: Field[], entries: Entries, item: unknown): Tree | undefined {
   const changed = fields.filter((field) => json(entries[field.path]) !== json(entryOf(field, item)));
   if (changed.length === 0) return undefined;
-  return { ...bodyOf(changed, entries), updateMask: changed.map(({ path }) => path).join(',') };
+  return { ...bodyOf(changed, entries, item), updateMask: changed.map(({ path }) => path).join(',') };
 }

@@ -32,7 +32,7 @@ export interface Kind<T> {
   create?: (api: Cadenya, body: never) => Promise<T>;
   /** Shown once after creation: a token, an invitation, a snippet. */
   created?: (item: T) => ReactNode;
-  /** For the edit form, if a list leaves out some of what can be edited. */
+  /** For the edit form: a list may be out of date, or leave out some of what can be edited. */
   retrieve?: (api: Cadenya, id: string) => Promise<unknown>;
   update?: (api: Cadenya, id: string, body: never) => Promise<unknown>;
   remove?: (api: Cadenya, id: string) => Promise<unknown>;
@@ -44,17 +44,19 @@ export const identify = <T>(kind: Kind<T>, item: T) =>
 
 type Resource = { metadata: { id: string } };
 
-/** The usual four calls of an SDK group, which a kind spreads. */
+/** The usual calls of an SDK group, which a kind spreads. */
 export const crud = <T extends Resource>(
   groupOf: (api: Cadenya) => {
     list: (query: object) => Promise<Page<T>>;
     create: (body: never) => Promise<T>;
+    retrieve: (id: string) => Promise<T>;
     update: (id: string, body: never) => Promise<T>;
     delete: (id: string) => Promise<void>;
   },
-): Pick<Kind<T>, 'list' | 'create' | 'update' | 'remove'> => ({
+): Pick<Kind<T>, 'list' | 'create' | 'retrieve' | 'update' | 'remove'> => ({
   list: (api, query) => groupOf(api).list(query),
   create: (api, body) => groupOf(api).create(body),
+  retrieve: (api, id) => groupOf(api).retrieve(id),
   update: (api, id, body) => groupOf(api).update(id, body),
   remove: (api, id) => groupOf(api).delete(id),
 });
@@ -65,13 +67,15 @@ export const crudWithin = <T extends Resource>(
   groupOf: (api: Cadenya) => {
     list: (parentId: string, query: object) => Promise<Page<T>>;
     create: (parentId: string, body: never) => Promise<T>;
+    retrieve: (parentId: string, id: string) => Promise<T>;
     update: (parentId: string, id: string, body: never) => Promise<T>;
     delete: (parentId: string, id: string) => Promise<void>;
   },
-): Pick<Kind<T>, 'scope' | 'list' | 'create' | 'update' | 'remove'> => ({
+): Pick<Kind<T>, 'scope' | 'list' | 'create' | 'retrieve' | 'update' | 'remove'> => ({
   scope: parentId,
   list: (api, query) => groupOf(api).list(parentId, query),
   create: (api, body) => groupOf(api).create(parentId, body),
+  retrieve: (api, id) => groupOf(api).retrieve(parentId, id),
   update: (api, id, body) => groupOf(api).update(parentId, id, body),
   remove: (api, id) => groupOf(api).delete(parentId, id),
 });

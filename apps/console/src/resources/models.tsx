@@ -27,7 +27,7 @@ export const providers: Kind<ProviderKey> = {
   about: 'Your keys to model providers. Adding one brings in its models.',
   ...crud((api) => api.aiProviderKeys),
   columns: {
-    Provider: ({ spec }) => PROVIDERS[spec.provider],
+    Provider: ({ spec }) => PROVIDERS[spec.provider] ?? 'Built in',
     'Enabled models': ({ info }) => info?.enabledModelCount,
     'Disabled models': ({ info }) => info?.disabledModelCount,
   },
@@ -53,7 +53,7 @@ export const providers: Kind<ProviderKey> = {
       path: 'spec.credentials',
       label: 'API key',
       type: 'secret',
-      write: (apiKey: string) => ({ type: 'apiKey', apiKey: { apiKey } }),
+      write: (apiKey: string) => (apiKey ? { type: 'apiKey', apiKey: { apiKey } } : undefined),
     },
   ],
 };

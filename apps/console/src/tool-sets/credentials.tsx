@@ -20,6 +20,15 @@ async function setSecret(api: Cadenya, { metadata: { id } }: ToolSet, name: stri
   else await api.toolSets.secrets.create(id, { metadata: { name }, spec: { value } });
 }
 
+/** A map is replaced whole, so it is read again first. A header replaces its namesake in any case. */
+async function putInMap(api: Cadenya, id: string, map: 'headers' | 'securitySecrets', key: string, value: string) {
+  const set = await api.toolSets.retrieve(id);
+  const others = Object.entries(fieldsOf(set)[map] ?? {}).filter(
+    ([name]) => map !== 'headers' || name.toLowerCase() !== key.toLowerCase(),
+  );
+  await api.toolSets.update(id, adapterPatch(set, { [map]: { ...Object.fromEntries(others), [key]: value } }));
+}
+
 /** A document may send its calls to another host than its own, which has to be trusted too. */
 export function UntrustedServer({ set }: { set: ToolSet }) {
   const { account } = usePlace();
@@ -53,8 +62,7 @@ export function Credentials({ set }: { set: ToolSet }) {
     const name = secret ?? secretNameOf(scheme!);
     async function save(api: Cadenya, { value }: { value: string }) {
       await setSecret(api, set, name, value);
-      if (scheme)
-        await api.toolSets.update(id, adapterPatch(set, { securitySecrets: { ...securitySecrets, [scheme]: name } }));
+      if (scheme) await putInMap(api, id, 'securitySecrets', scheme, name);
     }
     const hint = type === 'basic' ? 'As user:password.' : 'The token or key alone. It is stored as a secret.';
     return (
@@ -71,7 +79,7 @@ export function Credentials({ set }: { set: ToolSet }) {
   async function addHeader(api: Cadenya, { header, value }: { header: string; value: string }) {
     const name = secretNameOf(header);
     await setSecret(api, set, name, value);
-    await api.toolSets.update(id, adapterPatch(set, { headers: { ...headers, [header]: `{{ secrets.${name} }}` } }));
+    await putInMap(api, id, 'headers', header, `{{ secrets.${name} }}`);
   }
 
   const sent = [...Object.keys(securitySecrets ?? {}), ...Object.keys(headers ?? {})];

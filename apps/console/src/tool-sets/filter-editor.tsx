@@ -2,6 +2,7 @@ import type { AttributeFilter, Filter } from '@cadenya/sdk';
 import { Button, CloseButton, Fieldset, Group, NativeSelect, Stack, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { constants } from '../resources/fields';
+import { json } from '../ui/format';
 
 type Matcher = NonNullable<AttributeFilter['matcher']>;
 
@@ -25,9 +26,10 @@ const matcherOf = (type: string, text: string, caseSensitive?: boolean) =>
 
 const textOf = ({ matcher }: AttributeFilter) => (matcher ? (matcher[matcher.type as keyof Matcher] as string) : '');
 
-/** A condition with no text yet would match every tool, so it is left out. Undefined if none remains. */
-export function finished(filter?: Filter): Filter | undefined {
-  const filters = filter?.filters?.filter(textOf) ?? [];
+/** A new condition with no text yet would match every tool, so it is left out. Undefined if none remains. */
+export function finished(filter?: Filter, stored?: Filter): Filter | undefined {
+  const kept = new Set(stored?.filters?.map(json));
+  const filters = filter?.filters?.filter((condition) => textOf(condition) || kept.has(json(condition))) ?? [];
   return filters.length > 0 ? { ...filter, filters } : undefined;
 }
 

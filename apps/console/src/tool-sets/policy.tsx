@@ -30,19 +30,25 @@ function draftOf(set: ToolSet) {
 }
 type Draft = ReturnType<typeof draftOf>;
 
-function policyOf({ always, gated, byVisitor, overlays, ...draft }: Draft): Policy {
-  const [only, approver] = [finished(gated), byVisitor ? ('visitor' as const) : undefined];
-  return {
-    includeTools: finished(draft.includeTools),
-    excludeTools: finished(draft.excludeTools),
-    toolApprovals: always ? { type: 'always', always, approver } : only && { type: 'only', only, approver },
-    overlays: overlays.trim() ? (parsed('Overlays', overlays) as Overlay[]) : [],
-  };
+/** Only the parts that were edited, so that saving one leaves the others exactly as they are stored. */
+function changesOf(saved: Draft, edits: Partial<Draft>): Policy {
+  const { always, gated, byVisitor, overlays } = { ...saved, ...edits };
+  const changes: Policy = {};
+  for (const part of ['includeTools', 'excludeTools'] as const)
+    if (part in edits) changes[part] = finished(edits[part], saved[part]);
+  if ('always' in edits || 'gated' in edits || 'byVisitor' in edits) {
+    const [only, approver] = [finished(gated, saved.gated), byVisitor ? ('visitor' as const) : undefined];
+    changes.toolApprovals = always ? { type: 'always', always, approver } : only && { type: 'only', only, approver };
+  }
+  if ('overlays' in edits) changes.overlays = overlays.trim() ? (parsed('Overlays', overlays) as Overlay[]) : [];
+  return changes;
 }
 
-function attempt(draft: Draft): { policy?: Policy; problem?: Error } {
+function attempt(set: ToolSet, edits: Partial<Draft> = {}): { policy?: Policy; problem?: Error } {
+  const { includeTools, excludeTools, toolApprovals } = fieldsOf(set);
+  const stored = { includeTools, excludeTools, toolApprovals, overlays: set.spec.overlays ?? [] };
   try {
-    return { policy: policyOf(draft) };
+    return { policy: { ...stored, ...changesOf(draftOf(set), edits) } };
   } catch (error) {
     return { problem: error as Error };
   }
@@ -52,22 +58,23 @@ function attempt(draft: Draft): { policy?: Policy; problem?: Error } {
 export function PolicyEditor({ set }: { set: ToolSet }) {
   const { id } = set.metadata;
   const saved = useMemo(() => draftOf(set), [set]);
-  const [changed, setChanged] = useState<Draft>();
+  const [changed, setChanged] = useState<Partial<Draft>>();
   const [chosen, choose] = useState<string>();
-  const draft = changed ?? saved;
-  const change = (part: Partial<Draft>) => setChanged({ ...draft, ...part });
+  const draft = { ...saved, ...changed };
+  const change = (part: Partial<Draft>) => setChanged({ ...changed, ...part });
   const [settled] = useDebouncedValue(changed, 250);
-  const { policy, problem } = settled ? attempt(settled) : {};
+  const { policy, problem } = settled ? attempt(set, settled) : {};
   const preview = usePreview(id, chosen, policy);
 
   const save = useAction(async (api) => {
-    const { overlays, ...curation } = policyOf(draft);
-    const { spec, updateMask } = hasSource(set) ? adapterPatch(set, curation) : {};
-    await api.toolSets.update(id, { spec: { ...spec, overlays }, updateMask: `spec.overlays,${updateMask ?? ''}` });
+    const { overlays, ...curation } = changesOf(saved, changed!);
+    const { spec, updateMask } = adapterPatch(set, curation);
+    const paths = [updateMask, overlays && 'spec.overlays'].filter(Boolean);
+    await api.toolSets.update(id, { spec: { ...spec, overlays }, updateMask: paths.join(',') });
   });
 
   function addOverlay(actions: (path: string) => Partial<Overlay>) {
-    const [path, known] = ['customerId', attempt(draft).policy?.overlays];
+    const [path, known] = ['customerId', attempt(set, changed).policy?.overlays];
     if (!Array.isArray(known)) return;
     const selector = { conditions: [{ type: 'hasParameter', hasParameter: { path } }] };
     change({ overlays: json([...known, { key: `overlay-${known.length + 1}`, selector, ...actions(path) }]) });
@@ -126,7 +133,9 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
           <Button
             disabled={!changed}
             loading={save.isPending}
-            onClick={() => save.mutate(undefined, { onSuccess: () => setChanged(undefined) })}
+            onClick={() =>
+              save.mutate(undefined, { onSuccess: () => setChanged((now) => (now === changed ? undefined : now)) })
+            }
           >
             Save policy
           </Button>

@@ -14,10 +14,20 @@ function pairsOf(label: string, text: string): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
+function dataOf(text: string) {
+  const data = parsed('The data', text) as Record<string, unknown>;
+  JSON.parse(text, (name, value: unknown) => {
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      throw new Error(`The data: "${name}" is so long a number that it would be rounded. Put it in quotes.`);
+    return value;
+  });
+  return data;
+}
+
 export const readCallerValues = ({ pins, secrets, data }: Values) => ({
   pinnedParameters: pairsOf('Pinned parameters', pins),
   secrets: pairsOf('Secrets', secrets),
-  ...(data.trim() && { systemPromptData: parsed('The data', data) as Record<string, unknown> }),
+  ...(data.trim() && { systemPromptData: dataOf(data) }),
 });
 
 interface Props {

@@ -19,12 +19,16 @@ export function elapsed(ms: number): string {
 /** `OBJECTIVE_STATE_TIMED_OUT` becomes "Timed out". */
 export function wordsOf(constant: string): string {
   const words = constant
-    .replace(/^.*?(STATE|STATUS|ROLE|OUTCOME|ATTRIBUTE|EFFORT|MODE|POLICY)_/, '')
+    .replace(/^.*?(STATE|STATUS|ROLE|OUTCOME|ATTRIBUTE|EFFORT|MODE|POLICY|TYPE)_/, '')
     .replaceAll('_', ' ');
   return words.charAt(0) + words.slice(1).toLowerCase();
 }
 
 export const json = (value: unknown) => JSON.stringify(value, null, 2);
+
+/** These characters reorder the text around them, so that an approver would read another value than is sent. */
+const inOrder = (token: string) =>
+  token.replaceAll(/[\u202A-\u202E\u2066-\u2069]/g, (mark) => `\\u${mark.codePointAt(0)!.toString(16)}`);
 
 /** Indents JSON without reading its numbers, which a browser would round. Other text comes back as it is. */
 export function indented(text: string): string {
@@ -35,9 +39,9 @@ export function indented(text: string): string {
   }
   let depth = 0;
   const line = (change: number) => `\n${'  '.repeat(Math.min((depth += change), 20))}`;
-  return text.replaceAll(/"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
+  return text.replaceAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
     if (token === '{' || token === '[') return token + line(1);
     if (token === '}' || token === ']') return line(-1) + token;
-    return token === ',' ? token + line(0) : token === ':' ? ': ' : token.trim();
+    return token === ',' ? token + line(0) : token === ':' ? ': ' : inOrder(token.trim());
   });
 }

@@ -117,10 +117,10 @@ export function LoadedPage<T>({ query, children }: { query: Query<T>; children: 
 export function More({
   query,
 }: {
-  query: { hasNextPage: boolean; isFetching: boolean; fetchNextPage: () => unknown };
+  query: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
 }) {
   return query.hasNextPage ? (
-    <Button variant="default" mx="auto" onClick={() => query.fetchNextPage()}>
+    <Button variant="default" mx="auto" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
       Show more
     </Button>
   ) : null;
@@ -133,7 +133,10 @@ export function Sections({ of }: { of: Record<string, ReactNode> }) {
   const chosen = names.find((name) => name === search.get('tab')) ?? names[0]!;
   const idOf = (name: string) => String(names.indexOf(name));
   return (
-    <Tabs value={idOf(chosen)} onChange={(id) => setSearch({ tab: names[Number(id)]! }, { replace: true })}>
+    <Tabs
+      value={idOf(chosen)}
+      onChange={(id) => setSearch({ ...Object.fromEntries(search), tab: names[Number(id)]! }, { replace: true })}
+    >
       <Tabs.List mb="md" className="sections">
         {names.map((name) => (
           <Tabs.Tab key={name} value={idOf(name)}>
