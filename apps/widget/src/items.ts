@@ -1,4 +1,5 @@
 import { html, nothing } from 'lit';
+import { guard } from 'lit/directives/guard.js';
 import type { Chat } from './chat';
 import { draw, lex } from './markdown';
 import type { Item, ToolItem } from './timeline';
@@ -74,8 +75,20 @@ function tool(item: ToolItem, chat: Chat) {
   </div>`;
 }
 
-export function renderItem(item: Item, chat: Chat) {
+function renderItem(item: Item, chat: Chat) {
   if (item.kind === 'tool') return tool(item, chat);
   if (item.kind === 'assistant') return html`<div class="assistant" part="assistant">${draw(lex(item.text))}</div>`;
   return html`<div class=${item.kind} part=${item.kind} .textContent=${item.text}></div>`;
 }
+
+const GROUP = 40;
+
+/** In groups, so that the browser can pass over the earlier part of a long conversation. */
+export const renderItems = (items: Item[], chat: Chat) =>
+  Array.from({ length: Math.ceil(items.length / GROUP) }, (_, index) => {
+    const group = items.slice(index * GROUP, (index + 1) * GROUP);
+    const isEarlier = (index + 2) * GROUP < items.length;
+    return html`<div class="group ${isEarlier ? 'run' : ''}">
+      ${group.map((item) => guard([item], () => renderItem(item, chat)))}
+    </div>`;
+  });

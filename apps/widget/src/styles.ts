@@ -138,11 +138,14 @@ export const styles = css`
     overflow-y: auto;
     outline-offset: -2px;
   }
-  .items {
+  .items,
+  .group {
     display: flex;
-    flex: 1 0 auto;
     flex-direction: column;
     gap: 10px;
+  }
+  .items {
+    flex: 1 0 auto;
     padding: 16px;
     overflow-wrap: anywhere;
   }
@@ -173,6 +176,14 @@ export const styles = css`
   }
   .assistant :is(p, ul, ol, blockquote, .scroll) {
     margin: 0 0 0.5em;
+  }
+  /* The earlier parts of a long reply or conversation are not laid out or painted while out of sight. */
+  .run {
+    content-visibility: auto;
+  }
+  .run,
+  .group {
+    contain-intrinsic-size: auto 500px;
   }
   .error {
     color: var(--bad);

@@ -1,7 +1,7 @@
 import { LitElement, type PropertyValues, html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { Chat, ENDED } from './chat';
-import { icon, iconButton, renderItem } from './items';
+import { icon, iconButton, renderItems } from './items';
 import { draw } from './markdown';
 import { styles } from './styles';
 import type { ClientTool, Credentials } from './types';
@@ -112,8 +112,8 @@ class CadenyaChat extends LitElement {
     // A screen reader hears each reply once, when it is whole.
     return html`<div class="log" role="log" aria-label="Messages" tabindex="0">
       <div class="items">
-        ${items.length === 0 ? html`<p class="empty">${empty}</p>` : items.map((item) => guard([item], () => renderItem(item, chat)))}
-        ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${[draft.settled.map((run) => guard([run], () => html`<div>${draw(run)}</div>`)), draw(draft.open)]}</div>` : nothing}
+        ${items.length === 0 ? html`<p class="empty">${empty}</p>` : renderItems(items, chat)}
+        ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${[draft.settled.map((run) => guard([run], () => html`<div class="run">${draw(run)}</div>`)), draw(draft.open)]}</div>` : nothing}
         ${thinking ? html`<div class="tool running">${icon('spinner')}Thinking</div>` : nothing}
         ${chat.queued.map(
           (message) =>
