@@ -10,7 +10,7 @@ import { documentOf, toolFor } from './workload.mjs';
 const CHROMIUM = process.env.CHROMIUM_PATH ?? '/usr/bin/chromium';
 
 /** Further apart than the server joins deltas, so that each arrives alone. */
-const [DELTAS, GAP_MS] = [30, 35];
+const [DELTAS, GAP_MS] = [20, 35];
 
 const SECTION = `## Orders\n\nYour **kettle** left the [depot](https://shop.example.com) today, and \`A-1001\` follows.
 
@@ -86,6 +86,7 @@ async function setUp(server, site, browser) {
   const context = await browser.newContext();
   const [, name, value] = /^(.*?)=(.*)$/.exec((await server.operator()).headers.cookie);
   await context.addCookies([{ name, value, url }]);
+  // In two windows, since a page behind another is drawn only once a second.
   const [staff, visitor] = [await context.newPage(), await browser.newPage()];
   await staff.goto(url);
 
