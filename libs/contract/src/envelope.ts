@@ -93,6 +93,9 @@ export const paging = {
   includeInfo: flag,
 };
 
+/** The paging of a list that has one order and no labels. */
+export const pagePosition = { limit: paging.limit, cursor: paging.cursor };
+
 export const standardFilters = {
   ...paging,
   prefix: line.optional().describe('The start of the name, in any case.'),

@@ -22,4 +22,5 @@ export * from './resources/tenants';
 export * from './resources/widgets';
 export * from './resources/conversations';
 export * from './resources/gateway';
+export * from './resources/oauth';
 export * from './resources/insights';

@@ -6,6 +6,7 @@ import { gatewayRoutes } from './resources/gateway';
 import { insightRoutes } from './resources/insights';
 import { memoryLayerRoutes } from './resources/memory';
 import { modelRoutes, providerKeyRoutes } from './resources/models';
+import { oauthRoutes } from './resources/oauth';
 import { objectiveRoutes } from './resources/objectives';
 import { workspaceSecretRoutes } from './resources/secrets';
 import { tenantRoutes } from './resources/tenants';
@@ -30,6 +31,7 @@ export const routes = {
   memoryLayers: memoryLayerRoutes,
   objectives: objectiveRoutes,
   ...gatewayRoutes,
+  ...oauthRoutes,
   insights: insightRoutes,
   widgets: widgetRoutes,
   widgetSessions: widgetSessionRoutes,

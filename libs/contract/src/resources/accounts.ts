@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AccountMeta, Profile, flag, line, pageOf, paging, reference } from '../envelope';
+import { AccountMeta, Profile, flag, line, pageOf, pagePosition, paging, reference } from '../envelope';
 import { resourceRoutes, route } from '../route';
 import { count, timestamp } from '../wire';
 import { apiKeyRoutes } from './api-keys';
@@ -146,7 +146,7 @@ export const accountRoutes = {
       path: `${W}/{id}/members`,
       summary: "List a workspace's members",
       scope: 'admin',
-      query: z.strictObject({ limit: paging.limit, cursor: paging.cursor }),
+      query: z.strictObject(pagePosition),
       response: pageOf(Member),
     }),
     addMember: route({

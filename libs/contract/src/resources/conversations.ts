@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, pageOf, paging } from '../envelope';
+import { flag, pageOf, pagePosition } from '../envelope';
 import { route } from '../route';
 import { count, enumOf, jsonObject, oneOf, timestamp } from '../wire';
 import { SessionCredentials } from './widgets';
@@ -67,7 +67,7 @@ const CALL = `${ONE}/tool_calls/{toolCallId}`;
 // These take a session's token and not an API key, so their handlers check it.
 const get = { method: 'GET', scope: 'public' } as const;
 const post = { method: 'POST', scope: 'public' } as const;
-const page = z.strictObject({ limit: paging.limit, cursor: paging.cursor });
+const page = z.strictObject(pagePosition);
 const message = z.string().min(1).max(32_000);
 
 /** The browser API of a widget. It is apart from the route table, which is for API keys. */

@@ -1,5 +1,18 @@
 import { z } from 'zod';
-import { Meta, OpMeta, OpMetaInput, Profile, Ref, createdBy, flag, line, pageOf, paging, reference } from '../envelope';
+import {
+  Meta,
+  OpMeta,
+  OpMetaInput,
+  Profile,
+  Ref,
+  createdBy,
+  flag,
+  line,
+  pageOf,
+  pagePosition,
+  paging,
+  reference,
+} from '../envelope';
 import { WORKSPACE, route } from '../route';
 import { count, enumOf, jsonObject, oneOf, stringMap, timestamp } from '../wire';
 import { Agent, Variation } from './agents';
@@ -262,7 +275,7 @@ export const objectiveRoutes = {
     ...read,
     path: `${ONE}/tools`,
     summary: 'List the tools that an objective started with',
-    query: z.strictObject({ limit: paging.limit, cursor: paging.cursor }),
+    query: z.strictObject(pagePosition),
     response: pageOf(z.object({ metadata: Ref, snapshot: Tool })),
   }),
   listContextWindows: route({

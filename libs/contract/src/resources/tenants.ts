@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Meta, flag, line, pageOf, paging } from '../envelope';
+import { Meta, flag, line, pageOf, paging, reference } from '../envelope';
 import { WORKSPACE, route } from '../route';
 import { count, enumOf } from '../wire';
 
@@ -38,6 +38,8 @@ const search = z.strictObject({
   ...paging,
   query: line.optional().describe('Any part of the name or the external id.'),
 });
+
+export const partyFilters = { tenantId: reference.optional(), subjectId: reference.optional() };
 
 export const tenantRoutes = {
   list: route({ ...read, path: ALL, summary: 'List tenants', query: search, response: pageOf(Tenant) }),
