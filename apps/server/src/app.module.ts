@@ -30,12 +30,15 @@ import { telemetryProvider } from './telemetry/provider';
 import { tenantsFeature } from './tenants/feature';
 import { toolSetsFeature } from './tool-sets/feature';
 import { trustedEndpointsFeature } from './trusted-endpoints/feature';
+import { uploadsFeature } from './uploads/feature';
+import { webhooksFeature } from './webhooks/feature';
 import { widgetsFeature } from './widgets/feature';
 
 const FEATURES: Feature[] = [
   accountsFeature,
   auditFeature,
   trustedEndpointsFeature,
+  uploadsFeature,
   toolSetsFeature,
   modelsFeature,
   agentsFeature,
@@ -43,6 +46,7 @@ const FEATURES: Feature[] = [
   schedulesFeature,
   subAgentsFeature,
   objectivesFeature,
+  webhooksFeature,
   runnerFeature,
   oauthFeature,
   gatewayFeature,

@@ -1,10 +1,6 @@
 import { Feed } from '../live/feed';
 import { Streams } from '../live/streams';
 import type { Feature } from '../platform/feature';
-import { DeliveriesController } from '../webhooks/deliveries.controller';
-import { Outbox } from '../webhooks/outbox';
-import { WebhookSender } from '../webhooks/webhook-sender';
-import { WebhooksWorker } from '../webhooks/webhooks.worker';
 import { ContextService } from './context.service';
 import { EventsService } from './events.service';
 import { FeedbackService } from './feedback.service';
@@ -20,8 +16,8 @@ import { SteeringService } from './steering.service';
 import { ToolCallsService } from './tool-calls.service';
 
 export const objectivesFeature: Feature = {
-  controllers: [ObjectivesController, DeliveriesController],
-  workers: [WebhooksWorker, Retention],
+  controllers: [ObjectivesController],
+  workers: [Retention],
   services: [
     ObjectivesService,
     EventsService,
@@ -36,7 +32,5 @@ export const objectivesFeature: Feature = {
     Journal,
     Logs,
     MediaLinks,
-    Outbox,
-    WebhookSender,
   ],
 };

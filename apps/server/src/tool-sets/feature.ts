@@ -1,8 +1,6 @@
 import type { Feature } from '../platform/feature';
 import { SecretsController, ToolSetSecretsController } from '../secrets/secrets.controller';
 import { SecretsService } from '../secrets/secrets.service';
-import { UploadsController } from '../uploads/uploads.controller';
-import { UploadsService } from '../uploads/uploads.service';
 import { ClientTools } from './client-tools';
 import { Importer } from './importer';
 import { JustInTime } from './just-in-time';
@@ -18,10 +16,9 @@ import { ToolsService } from './tools.service';
 import { Versions } from './versions';
 
 export const toolSetsFeature: Feature = {
-  controllers: [SecretsController, ToolSetSecretsController, UploadsController, ToolSetsController, ToolsController],
+  controllers: [SecretsController, ToolSetSecretsController, ToolSetsController, ToolsController],
   services: [
     SecretsService,
-    UploadsService,
     ToolSetsService,
     ToolsService,
     Importer,

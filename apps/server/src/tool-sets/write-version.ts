@@ -6,8 +6,6 @@ import { connectionOf, fieldsIn, isJustInTime } from './adapter';
 import type { ToolSetRow } from './collections';
 import { READ_AT_ONCE } from './stored-definitions';
 
-export { definitionsOf } from './stored-definitions';
-
 /** Makes a set's tools and policy, as they are stored now, the version that new objectives get. */
 export async function writeVersion(tx: Queries, set: ToolSetRow): Promise<ToolSetRow> {
   const { adapter } = set.spec;
