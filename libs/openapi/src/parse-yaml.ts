@@ -3,6 +3,8 @@ import { CORE_SCHEMA, type ScalarTagDefinition, floatCoreTag, intCoreTag, load, 
 
 /** Stands before a number's spelling until its place is known. It is a noncharacter, which YAML forbids in text. */
 const MARK = '\uFFFF';
+/** The parser's own 10,000 is passed by a large API that merges its usual responses into each operation. */
+const MERGED_KEYS = 500_000;
 const VERSIONS = new Set(['openapi', 'swagger', 'overlay', 'version', 'name', 'operationId']);
 const VALUES = new Set(['default', 'const', 'enum', 'example']);
 
@@ -22,7 +24,7 @@ export function parseYaml(text: string, maxDepth: number) {
     },
   });
   const schema = CORE_SCHEMA.withTags(mergeTag, keepingSpelling(intCoreTag), keepingSpelling(floatCoreTag));
-  const data = load(text, { schema, json: true, maxDepth });
+  const data = load(text, { schema, json: true, maxDepth, maxTotalMergeKeys: MERGED_KEYS });
 
   const seen = new Set<unknown>();
   function settle(node: unknown, asText: boolean, role?: 'variables' | 'variable'): unknown {
