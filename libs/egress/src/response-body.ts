@@ -8,6 +8,11 @@ export function headerOf({ headers }: OutboundResponse, name: string): string {
   return (Array.isArray(value) ? value[0] : value) ?? '';
 }
 
+/** The milliseconds that a `Retry-After` header asks for, in seconds or as a date. 0 if it asks for none. */
+export function retryAfterMsOf(header = ''): number {
+  return Math.max(0, Number(header) * 1000 || Date.parse(header) - Date.now() || 0);
+}
+
 /** A body that came from no connection. */
 export const bodyOf = (text: string): OutboundResponse['body'] => ({
   read(reader) {

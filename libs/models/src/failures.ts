@@ -1,5 +1,5 @@
 import { isObject, objectAt } from '@cadenya/contract/json';
-import { EgressError, redact } from '@cadenya/egress';
+import { EgressError, redact, retryAfterMsOf } from '@cadenya/egress';
 import { type Notice, type ProviderAccess, ProviderError, type ProviderFailure } from './provider';
 
 const TOO_LONG =
@@ -73,8 +73,7 @@ export function failedInStream(body: unknown): ProviderError {
 }
 
 function retryAfterOf(headers: Headers | undefined): number | undefined {
-  const given = headers?.get('retry-after') || '';
-  const milliseconds = Number(headers?.get('retry-after-ms')) || Number(given) * 1000 || Date.parse(given) - Date.now();
+  const milliseconds = Number(headers?.get('retry-after-ms')) || retryAfterMsOf(headers?.get('retry-after') ?? '');
   return milliseconds > 0 ? milliseconds : undefined;
 }
 

@@ -62,6 +62,22 @@ it.concurrent('tries five times under one id, but not after a 410', async () => 
   expect(receiver.requests.filter(({ headers }) => headers['webhook-id'] === all[2].webhookId)).toHaveLength(5);
 });
 
+it.concurrent('waits as long as Retry-After asks, up to an hour, and spreads the next attempts', async () => {
+  const asked = { 1: '99999999999999999999', 2: new Date(Date.now() + 86_400_000).toUTCString() };
+  const { agentId } = await agentWithHook(({ json }) => ({
+    status: 429,
+    headers: { 'retry-after': asked[json.data.objectiveEvent.sequence] ?? '3600' },
+  }));
+  await app.run(agentId, []);
+  const minutes = await until(async () => {
+    const rows = await app.server.sql`select extract(epoch from due_at - now())::float / 60 as wait
+      from webhook_deliveries where agent_id = ${agentId} and last_attempt is not null`;
+    return rows.length === 5 && rows.map(({ wait }) => wait);
+  });
+  expect(minutes.filter((wait) => wait < 58 || wait > 72)).toEqual([]);
+  expect(Math.max(...minutes)).toBeGreaterThan(60);
+});
+
 it.concurrent('lets a stuck endpoint hold up nothing else, and sends no more once its URL is gone', async () => {
   const stuck = gate();
   const [slow, quick] = [await agentWithHook(() => stuck.opened), await agentWithHook()];

@@ -1,3 +1,4 @@
+import { retryAfterMsOf } from '@cadenya/egress';
 import { type DeliveryAttempt, isAmong, webhookDeliveries as deliveries } from '@cadenya/store';
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
@@ -12,6 +13,10 @@ import { ATTEMPT_MS, type DeliveryRow, WebhookSender } from './webhook-sender';
 
 /** The waits between a delivery's five attempts. */
 const RETRY_SECONDS = [5, 60, 600, 3600];
+
+/** Up to this share is added to a wait, so that deliveries that failed together do not come back together. */
+const JITTER = 0.2;
+const RETRY_AFTER_LIMIT_SECONDS = 3600;
 
 /** Requests at once for one agent, in one process. A slow endpoint thus holds up only its own agent. */
 const LANES = 4;
@@ -37,8 +42,10 @@ function outcomeOf({ id, attemptCount }: DeliveryRow, lastAttempt: DeliveryAttem
   if (!lastAttempt || lastAttempt.httpStatusCode === 410)
     return { ...made, status: 'WEBHOOK_DELIVERY_STATUS_DISABLED' };
   if (!lastAttempt.errorMessage) return { ...made, status: 'WEBHOOK_DELIVERY_STATUS_COMPLETED' };
-  const wait = RETRY_SECONDS[attemptCount - 1];
-  return wait ? { ...made, wait } : { ...made, status: 'WEBHOOK_DELIVERY_STATUS_FAILED' };
+  const planned = RETRY_SECONDS[attemptCount - 1];
+  if (!planned) return { ...made, status: 'WEBHOOK_DELIVERY_STATUS_FAILED' };
+  const asked = Math.min(retryAfterMsOf(lastAttempt.responseHeaders['retry-after']) / 1000, RETRY_AFTER_LIMIT_SECONDS);
+  return { ...made, wait: Math.max(planned, asked) * (1 + JITTER * Math.random()) };
 }
 
 /** Empties the outbox. A job only opens lanes, each of which sends until nothing of its agent is due. */
