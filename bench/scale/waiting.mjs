@@ -87,8 +87,9 @@ export default () =>
       titles.map((title, at) => [title, ...[none, all, withChildren].map((figures) => figures[at].toFixed(1))]),
     );
     printTargets(
-      Object.entries({ objectives: all, 'sub-agents too': withChildren }).flatMap(([which, figures]) =>
-        titles.map((title, at) => [`Added by the ${which}: ${title}`, figures[at] - none[at], { atMost: noise[at] }]),
+      Object.entries({ objectives: [none, all], 'sub-agents': [all, withChildren] }).flatMap(
+        ([which, [before, after]]) =>
+          titles.map((title, at) => [`Added by the ${which}: ${title}`, after[at] - before[at], { atMost: noise[at] }]),
       ),
     );
   });
