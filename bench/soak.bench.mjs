@@ -62,8 +62,9 @@ export default function soakBench() {
       select count(*)::int as failed from webhook_deliveries where status <> 'WEBHOOK_DELIVERY_STATUS_COMPLETED'`;
     check(failed === 0, 'every webhook was delivered');
 
+    const { seconds, jobs: done } = samples.at(-1);
     printTable(
-      `A soak of ${SECONDS} s at ${RATE} jobs a second`,
+      `A soak of ${seconds.toFixed(0)} s at ${(done / seconds).toFixed(1)} jobs a second`,
       ['seconds', 'jobs done', "the server's MB, resident", 'held after a collection', "PostgreSQL's MB"],
       samples.map((sample) => Object.values(sample).map((figure, at) => figure.toFixed(at < 2 ? 0 : 1))),
     );

@@ -2,11 +2,11 @@ import type { QueryOf, StatisticsBucket, insightRoutes } from '@cadenya/contract
 import { objectiveLog, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { type SQL, and, between, desc, eq, sql } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Agents } from '../agents/collections';
 import { Objectives } from '../objectives/collections';
 import { Logs } from '../objectives/logs';
-import { Cache } from '../platform/cache';
 import { Database } from '../platform/database';
 
 const HOUR_MS = 3_600_000;
@@ -31,7 +31,8 @@ const startedIn = (start: number, end: number) =>
 
 @Injectable()
 export class Statistics {
-  private readonly samples = new Cache<Sample>(5000);
+  /** One for each bucket, with the totals that it was taken at. */
+  private readonly samples = new LRUCache<string, { version: string; sample: Promise<Sample> }>({ max: 5000 });
 
   constructor(
     private readonly database: Database,
@@ -55,8 +56,10 @@ export class Statistics {
       const { objectives: count = 0, tokens = 0, costCents = 0 } = totals ?? {};
       const sample =
         totals &&
-        (await this.samples.get([agent?.id, width, totals.lastId, count, totals.entries].join(), () =>
-          this.sample(and(whose, startedIn(at, at + width), between(objectives.id, totals.firstId, totals.lastId))!),
+        (await this.sampleAt(
+          totals,
+          [workspaceId, agent?.id, width, at].join(),
+          and(whose, startedIn(at, at + width))!,
         ));
       buckets.push({
         startsAt: new Date(at).toISOString(),
@@ -87,6 +90,16 @@ export class Statistics {
         select *, date_bin(make_interval(secs => ${widthMs / 1000}::float), created_at, 'epoch') as bucket
         from ${objectives} where ${which}
       ) started group by bucket`);
+  }
+
+  private sampleAt({ firstId, lastId, objectives: count, entries }: Totals, key: string, which: SQL): Promise<Sample> {
+    const version = [lastId, count, entries].join();
+    const known = this.samples.get(key);
+    if (known?.version === version) return known.sample;
+    const sample = this.sample(and(which, between(objectives.id, firstId, lastId))!);
+    this.samples.set(key, { version, sample });
+    sample.catch(() => this.samples.delete(key));
+    return sample;
   }
 
   private async sample(which: SQL): Promise<Sample> {
