@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CLI,
   cadenya,
@@ -71,6 +72,23 @@ it('refuses new work on a full disk, and keeps the result of a call until there 
   await objective.untilIdle();
   expect([await objective.payloads('toolResult'), upstream.requests]).toMatchObject([[{}], [{}]]);
   expect(await app.api.all(`~/objectives?agentId=${agentId}`)).toHaveLength(1);
+});
+
+it('does not spin or flood its log while the queues cannot write, and sweeps again afterwards', async () => {
+  const complaints = () =>
+    server.process.stderr.split('\n').filter((line) => /queues_full.*the queue is unreachable/.test(line));
+  await server.sql`
+    create function refuse_job() returns trigger language plpgsql as $$ begin
+      raise disk_full using message = 'queues_full'; end $$`;
+  await server.sql`create trigger full_disk before update on bullmq.job for each row execute function refuse_job()`;
+  await until(() => complaints().length > 0);
+  await sleep(1000);
+  await server.sql`drop trigger full_disk on bullmq.job`;
+  expect(complaints().length).toBeLessThan(12);
+
+  await app.run(await app.agent(), [], { tenant: { id: 'gone' } });
+  await app.api.delete('~/tenants/gone');
+  await until(async () => (await app.api.attempt('GET', '~/tenants/gone')).status === 404);
 });
 
 it('serves with its log on a full disk', async () => {
