@@ -5,8 +5,8 @@ import { startScriptedModel } from './scripted-model';
 import { startServer } from './server';
 
 /** The route table, with requests made from each route's schemas. */
-export const sampledRoutes = () =>
-  listRoutes().map(({ names, route }) => ({
+export const sampledRoutes = (tree) =>
+  listRoutes(tree).map(({ names, route }) => ({
     ...route,
     name: names.join('.'),
     bodies: samplesOf(route.body),
