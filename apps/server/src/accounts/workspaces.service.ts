@@ -14,7 +14,7 @@ import { Injectable } from '@nestjs/common';
 import { type SQL, and, eq, inArray } from 'drizzle-orm';
 import { invalid, wrongState } from '../http/api-error';
 import { findModel } from '../models/collections';
-import { Database } from '../platform/database';
+import { Database, lockAccount } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { accountMetaOf } from '../resources/metadata';
@@ -22,7 +22,7 @@ import { AccountSecrets } from './account-secrets';
 import type { Caller } from './caller';
 import { Workspaces } from './collections';
 import { makersOf } from './makers';
-import { createWorkspace, lockAccount } from './provision';
+import { createWorkspace } from './provision';
 
 type Row = typeof workspaces.$inferSelect;
 

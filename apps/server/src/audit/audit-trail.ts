@@ -6,36 +6,32 @@ import type { FastifyRequest } from 'fastify';
 import type { Caller } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
 import type { McpCaller } from '../gateway/mcp-callers';
-import { invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { Sweeps } from '../platform/sweeper';
-import { DEFAULT_PAGE_SIZE, likeText, mapPage, toPage } from '../resources/collection';
+import { DEFAULT_PAGE_SIZE, checkCursor, likeText, mapPage, toPage } from '../resources/collection';
 import { Settings } from '../settings';
 import { decisionOf, eventOf, originOf } from './request-audit';
 
 type Row = typeof auditEvents.$inferSelect;
 
 const PURGED_PER_SWEEP = 5000;
-const REST_MS = 3_600_000;
 
 /** Reads the trail, and ends it where the operator says. No route changes or deletes an event. */
 @Injectable()
 export class AuditTrail {
-  private restsUntil = 0;
-
   constructor(
     private readonly database: Database,
     { env }: Settings,
     sweeps: Sweeps,
   ) {
-    sweeps.add('audit retention', () => this.purgeSome(env.CADENYA_AUDIT_DAYS));
+    sweeps.addHourly('audit retention', () => this.purgeSome(env.CADENYA_AUDIT_DAYS));
   }
 
   /** A caller who reaches only some workspaces sees their events, and none of those that the account shares. */
   async list(caller: Caller, query: QueryOf<typeof routes.auditEvents.list>): Promise<Page<AuditEvent>> {
     const { db } = this.database;
     const { limit = DEFAULT_PAGE_SIZE, cursor, action, actor, target, request, since, until } = query;
-    if (cursor && !cursor.startsWith('audit_')) throw invalid('cursor', "must be this list's own nextCursor");
+    checkCursor(cursor, 'audit');
     const workspace = query.workspaceId
       ? await Workspaces.named(db, caller.accountId, query.workspaceId, 'workspace_id')
       : undefined;
@@ -102,12 +98,11 @@ export class AuditTrail {
   }
 
   /** Ids sort by time, so the oldest events are found with no index of their own. */
-  private async purgeSome(days: number): Promise<void> {
-    if (Date.now() < this.restsUntil) return;
+  private async purgeSome(days: number) {
     const [{ db }, { id, createdAt }] = [this.database, auditEvents];
     const oldest = db.select({ id }).from(auditEvents).orderBy(id).limit(PURGED_PER_SWEEP);
     const isOld = lt(createdAt, sql`now() - make_interval(days => ${days}::int)`);
     const { count } = await db.delete(auditEvents).where(and(inArray(id, oldest), isOld));
-    if (count < PURGED_PER_SWEEP) this.restsUntil = Date.now() + REST_MS;
+    return { hasMore: count === PURGED_PER_SWEEP };
   }
 }

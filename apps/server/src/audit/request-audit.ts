@@ -1,4 +1,4 @@
-import { type Route, routes } from '@cadenya/contract';
+import { type Route, externalIdIn, routes } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import type { Entry } from '@cadenya/loop';
 import { type NewAuditEvent, type ObjectiveRow, type Queries, auditEvents, profiles, subjects } from '@cadenya/store';
@@ -36,7 +36,7 @@ const OWN_ID = /^[a-z]+_[0-9A-Z]{26}$/;
 function idsInPath({ params }: FastifyRequest, touched: Touched[], target?: Touched): Details {
   const { workspaceId: _, ...references } = params as Details;
   const ids = Object.entries(references).flatMap(([name, given]) => {
-    const named = [target, ...touched].find((row) => row?.externalId === given.replace(/^external_id:/, ''));
+    const named = [target, ...touched].find((row) => row?.externalId === externalIdIn(given));
     const id = OWN_ID.test(given) ? given : (name !== 'id' && valueAt(target, name)) || named?.id;
     return typeof id === 'string' ? [[name, id] as const] : [];
   });

@@ -1,4 +1,4 @@
-import { type CallState, type Entry, type LoopState, type TurnTrace } from '@cadenya/loop';
+import { type CallState, type Entry, type LoopState, type TurnTrace, opensTurn } from '@cadenya/loop';
 import type { ObjectiveRow } from '@cadenya/store';
 import { type SpanContext, TraceFlags, createTraceState } from '@opentelemetry/api';
 import type { Snapshots } from '../objectives/snapshots';
@@ -17,9 +17,6 @@ const sharedOf = ({ id, workspaceId }: ObjectiveRow) => ({
   'gen_ai.conversation.id': id,
   'cadenya.workspace.id': workspaceId,
 });
-
-const opensTurn = ({ data }: Entry) =>
-  data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING';
 
 function toolFailureOf({ data, private: hidden }: Entry): string | undefined {
   if (data.type !== 'toolError') return undefined;

@@ -1,13 +1,12 @@
 import type { ListQuery, Subject, Tenant } from '@cadenya/contract';
 import { objectives, subjects, tenants, widgetSessions } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { count, eq, ilike, inArray, or } from 'drizzle-orm';
-import type { PgColumn } from 'drizzle-orm/pg-core';
+import { eq, ilike, inArray, or } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { forgetAddresses } from '../audit/request-audit';
 import { Database } from '../platform/database';
 import { Sweeps, inBatches } from '../platform/sweeper';
-import { countsOf, likeText, mapPage } from '../resources/collection';
+import { countsBy, likeText, mapPage } from '../resources/collection';
 import { metaOf } from '../resources/metadata';
 import { REVOKED } from '../widgets/collections';
 import { Subjects, type TenantRow, Tenants, partyRefOf } from './parties';
@@ -52,7 +51,10 @@ export class TenantsService {
     return mapPage(
       await Subjects.page(this.database.db, tenant.id, query, mentions(subjects, text)),
       async (rows): Promise<Subject[]> => {
-        const objectivesOf = query.includeInfo ? await this.countBy(objectives.subjectId, rows) : undefined;
+        const ids = rows.map((row) => row.id);
+        const objectivesOf = query.includeInfo
+          ? await countsBy(this.database.db, objectives.subjectId, ids)
+          : undefined;
         return rows.map((row) => ({
           metadata: metaOf(row),
           info: objectivesOf && { tenant: partyRefOf(tenant), objectiveCount: objectivesOf(row.id) },
@@ -83,22 +85,12 @@ export class TenantsService {
     return { hasMore: erasing.length > 0 };
   }
 
-  private async countBy(column: PgColumn, rows: { id: string }[]) {
-    const which = inArray(
-      column,
-      rows.map(({ id }) => id),
-    );
-    const counted = await this.database.db
-      .select({ id: column, count: count() })
-      .from(column.table)
-      .where(which)
-      .groupBy(column);
-    return countsOf(counted as { id: string; count: number }[]);
-  }
-
   private async present(rows: TenantRow[], withInfo = false): Promise<Tenant[]> {
     const columns = withInfo ? [subjects.tenantId, objectives.tenantId, widgetSessions.tenantId] : [];
-    const [members, runs, sessions] = await Promise.all(columns.map((column) => this.countBy(column, rows)));
+    const ids = rows.map(({ id }) => id);
+    const [members, runs, sessions] = await Promise.all(
+      columns.map((column) => countsBy(this.database.db, column, ids)),
+    );
     return rows.map((row) => ({
       metadata: metaOf(row),
       info: members && {
