@@ -1,8 +1,8 @@
 # See docs/deploying.md. Nothing starts until .env has the two passwords, the master key and the widget's address.
 name: cadenya
 
+# HOST and PORT are as in the image, and repeated so that a .env cannot move the api from where the ingress looks.
 x-settings: &settings
-  # As in the image, and repeated so that a .env cannot move the api from where the ingress looks for it.
   HOST: 0.0.0.0
   PORT: '8787'
   DATABASE_URL: postgres://cadenya:${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}@postgres:5432/cadenya
