@@ -7,7 +7,7 @@ import { ApiError, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
 import { Profiles } from './collections';
-import type { Person } from './people';
+import { type Person, endResetLinks } from './people';
 import { createPersonProfile } from './provision';
 import type { ProfileRow } from './roles';
 import { hashOfToken, newToken, secondsFromNow } from './tokens';
@@ -74,6 +74,8 @@ export class Links {
   /** Uses the link up, and gives the person's profile in its account. */
   async accept(tx: Queries, tokenHash: string, person: Person, request: FastifyRequest): Promise<ProfileRow> {
     const profile = await this.admit(tx, tokenHash, person);
+    // A link that one account's admin holds must not open this account too.
+    await endResetLinks(tx, person.id);
     await recordOfPerson(tx, request, 'profiles.join', profile, profile, { role: profile.role! });
     return profile;
   }

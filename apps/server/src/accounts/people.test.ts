@@ -6,9 +6,11 @@ import {
   setUpLinkOf,
   signUp,
   startServer,
+  until,
   violationsIn,
 } from '@cadenya/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import postgres from 'postgres';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 
 const W = '/v1/account/workspaces';
 const reasonOf = ({ body }) => body.details?.find(({ reason }) => reason)?.reason;
@@ -92,6 +94,42 @@ describe('signing up and in', () => {
     await person.post('/v1/session:signIn', { email: 'lost@example.com', password: 'a newer password' });
     await person.post('/v1/session:acceptLink', { token: (await person.post('/v1/temporary_workspaces')).claimToken });
     expect((await operator.attempt('POST', path)).body.message).toContain('in another account too');
+  });
+
+  it('refuses the slower of two sign-ups with one address', async () => {
+    const { claimToken } = await operator.post('/v1/temporary_workspaces');
+    const quicker = postgres(server.env.DATABASE_URL);
+    onTestFinished(() => quicker.end());
+    const { slower } = await quicker.begin(async (sql) => {
+      await sql`insert into people (id, name, email, email_verified, created_at, updated_at)
+        values ('quicker', 'someone', 'double@example.com', false, now(), now())`;
+      const answer = trySignUp('double@example.com', `#${claimToken}`);
+      const waiting = () =>
+        sql`select 1 from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))`;
+      await until(async () => (await waiting()).length > 0);
+      return { slower: answer };
+    });
+    expect(violationsIn(await slower)).toContain('email: is in use');
+  });
+
+  it('ends reset links when the password changes, or the person joins another account', async () => {
+    const person = await invite('links@example.com');
+    const link = async () =>
+      (await operator.post(`/v1/account/profiles/${person.profileId}:createResetLink`)).resetUrl.split('#')[1];
+    const reset = async (token) =>
+      (await person.attempt('POST', '/v1/session:resetPassword', { token, newPassword: PASSWORD })).status;
+    const signIn = () => person.post('/v1/session:signIn', { email: 'links@example.com', password: PASSWORD });
+
+    const [older, newer] = [await link(), await link()];
+    const statuses = [await reset(newer), await reset(older)];
+    await signIn();
+    const beforeChange = await link();
+    await person.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword: PASSWORD });
+    statuses.push(await reset(beforeChange));
+    await signIn();
+    const beforeJoining = await link();
+    await person.post('/v1/session:acceptLink', { token: (await person.post('/v1/temporary_workspaces')).claimToken });
+    expect([...statuses, await reset(beforeJoining)]).toEqual([204, 400, 400, 400]);
   });
 
   it("takes a cookie only from the server's own pages", async () => {

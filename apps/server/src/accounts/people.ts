@@ -1,7 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHmac } from 'node:crypto';
-import { people, personLogins, personSessions, personVerifications } from '@cadenya/store';
+import { type Queries, people, personLogins, personSessions, personVerifications } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
+import { eq } from 'drizzle-orm';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { recordOfPassword } from '../audit/request-audit';
 import { ApiError, denied, invalid } from '../http/api-error';
@@ -24,6 +25,11 @@ export interface Person {
 export function checkSameOrigin({ headers }: FastifyRequest): void {
   if (headers[ACCOUNT_HEADER] && (headers['sec-fetch-site'] ?? 'same-origin') === 'same-origin') return;
   throw denied('CROSS_SITE_REQUEST', `a session needs the header ${ACCOUNT_HEADER}, from this server's own pages`);
+}
+
+/** Better Auth spends only the link that was used, and would leave the others good for their hour. */
+export async function endResetLinks(db: Queries, personId: string): Promise<void> {
+  await db.delete(personVerifications).where(eq(personVerifications.value, personId));
 }
 
 const cookiesOf = ({ headers }: FastifyRequest) => new Headers({ cookie: headers.cookie ?? '' });
@@ -59,8 +65,10 @@ export class People {
   /** Makes the person. Their browser gets no cookie until `signIn`. */
   async signUp(body: { name: string; email: string; password: string }): Promise<Person> {
     const api = await this.api();
-    const { user } = await api.signUpEmail({ body }).catch((error: unknown) => {
-      throw codeOf(error).startsWith('USER_ALREADY_EXISTS') ? invalid('email', 'is in use; sign in instead') : error;
+    const { user } = await api.signUpEmail({ body }).catch(async (error: unknown) => {
+      // Of two sign-ups at once, the slower is told only that it failed.
+      const taken = await this.database.db.$count(people, eq(people.email, body.email));
+      throw taken ? invalid('email', 'is in use; sign in instead') : error;
     });
     return user;
   }
@@ -97,6 +105,7 @@ export class People {
       .catch((error: unknown) => {
         throw codeOf(error) === 'INVALID_PASSWORD' ? invalid('current_password', 'is wrong') : error;
       });
+    await endResetLinks(this.database.db, response.user.id);
     await recordOfPassword(this.database.db, request, 'sessions.changePassword', response.user.id);
     reply.header('set-cookie', headers.getSetCookie());
   }
@@ -119,6 +128,7 @@ export class People {
           ? invalid('token', 'in this link is used or expired; ask for a new link')
           : error;
       });
+    await endResetLinks(this.database.db, done.personId!);
     await recordOfPassword(this.database.db, request, 'sessions.resetPassword', done.personId!);
   }
 
