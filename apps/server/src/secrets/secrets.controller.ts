@@ -12,7 +12,7 @@ export class SecretsController {
 
   @Route(api.list)
   list({ caller, query }: Call<typeof api.list>) {
-    return this.secrets.list(caller, ofWorkspace(caller), query);
+    return this.secrets.list(ofWorkspace(caller), query);
   }
 
   @Route(api.create)
@@ -22,7 +22,7 @@ export class SecretsController {
 
   @Route(api.retrieve)
   retrieve({ caller, params }: Call<typeof api.retrieve>) {
-    return this.secrets.retrieve(caller, ofWorkspace(caller), params.id);
+    return this.secrets.retrieve(ofWorkspace(caller), params.id);
   }
 
   @Route(api.update)
@@ -42,7 +42,7 @@ export class ToolSetSecretsController {
 
   @Route(ofSets.list)
   async list({ caller, params, query }: Call<typeof ofSets.list>) {
-    return this.secrets.list(caller, await this.secrets.ofSet(caller, params.toolSetId), query);
+    return this.secrets.list(await this.secrets.ofSet(caller, params.toolSetId), query);
   }
 
   @Route(ofSets.create)
@@ -52,7 +52,7 @@ export class ToolSetSecretsController {
 
   @Route(ofSets.retrieve)
   async retrieve({ caller, params }: Call<typeof ofSets.retrieve>) {
-    return this.secrets.retrieve(caller, await this.secrets.ofSet(caller, params.toolSetId), params.id);
+    return this.secrets.retrieve(await this.secrets.ofSet(caller, params.toolSetId), params.id);
   }
 
   @Route(ofSets.update)

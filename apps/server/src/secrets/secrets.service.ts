@@ -69,7 +69,7 @@ export class SecretsService {
     return ofToolSet((await ToolSets.get(this.database.db, workspaceId, reference)).id);
   }
 
-  async list(_caller: WorkspaceCaller, { secrets, id }: Holder, query: ListQuery) {
+  async list({ secrets, id }: Holder, query: ListQuery) {
     return mapPage(await secrets.page(this.database.db, id, query), (rows) => this.present(rows, query.includeInfo));
   }
 
@@ -87,7 +87,7 @@ export class SecretsService {
     return this.one(row);
   }
 
-  async retrieve(_caller: WorkspaceCaller, holder: Holder, id: string) {
+  async retrieve(holder: Holder, id: string) {
     return this.one(await holder.secrets.get(this.database.db, holder.id, id));
   }
 
