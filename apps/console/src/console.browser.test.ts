@@ -323,8 +323,9 @@ it('makes, changes and deletes plain resources, and shows a refusal', async () =
   });
 });
 
-it('denies a call from the playground, with a reason that the model reads', async () => {
-  const { upstream, agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+it('denies a call in the playground of an agent that remembers, with a reason that the model reads', async () => {
+  const spec = { enableEpisodicMemory: true };
+  const { upstream, agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES, spec });
   const prompt = app.model.script([callTool('refund', { order: '1' }), say('I could not refund it.')]);
   const page = await visit(`/agents/${agentId}`);
   await page.getByText('Act as one of your users').click();

@@ -32,6 +32,8 @@ export function Playground({ agent }: { agent: Agent }) {
       variationId: variationId || undefined,
       firstUserMessage,
       metadata: { labels: { source: 'playground' } },
+      // An agent that remembers needs a key. This one keeps the playground's memories apart from its users'.
+      episodicMemory: agent.spec.enableEpisodicMemory ? { key: 'playground' } : undefined,
       secrets: Object.entries(secrets).map(([name, value]) => ({ name, value })),
       ...given,
     };
