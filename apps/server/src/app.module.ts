@@ -31,11 +31,13 @@ import { tenantsFeature } from './tenants/feature';
 import { toolSetsFeature } from './tool-sets/feature';
 import { trustedEndpointsFeature } from './trusted-endpoints/feature';
 import { uploadsFeature } from './uploads/feature';
+import { webFeature } from './web/feature';
 import { webhooksFeature } from './webhooks/feature';
 import { widgetsFeature } from './widgets/feature';
 
 const FEATURES: Feature[] = [
   accountsFeature,
+  webFeature,
   auditFeature,
   trustedEndpointsFeature,
   uploadsFeature,

@@ -1,5 +1,4 @@
 import type { Feature } from '../platform/feature';
-import { WebController } from '../web/web.controller';
 import { AccountSecrets } from './account-secrets';
 import { AccountsController } from './accounts.controller';
 import { ApiKeysController } from './api-keys.controller';
@@ -27,7 +26,6 @@ export const accountsFeature: Feature = {
     DeviceLoginsController,
     SessionsController,
     WorkspaceAdminController,
-    WebController,
   ],
   workers: [Expiry],
   services: [
