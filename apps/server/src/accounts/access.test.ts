@@ -9,10 +9,9 @@ const inWorkspace = ({ path }) => path.includes('{workspaceId}');
 
 let server, victim, neighbour, stranger;
 
-const everythingOf = (party) =>
-  Promise.all(
-    ROUTES.filter(({ method, stream }) => method === 'GET' && !stream).map((route) => sendSample(party, route)),
-  );
+// Reading the account is audited, so looking would itself change the trail.
+const READS = ROUTES.filter(({ method, stream, name }) => method === 'GET' && !stream && name !== 'auditEvents.list');
+const everythingOf = (party) => Promise.all(READS.map((route) => sendSample(party, route)));
 
 beforeAll(async () => {
   server = await startFencedServer({ CADENYA_SIGN_UP: 'on' });
