@@ -10,6 +10,7 @@ import { gatewayFeature } from './gateway/feature';
 import { HealthController } from './health/health.controller';
 import { ErrorFilter } from './http/error.filter';
 import { insightsFeature } from './insights/feature';
+import { liveFeature } from './live/feature';
 import { memoryFeature } from './memory/feature';
 import { modelsFeature } from './models/feature';
 import { oauthFeature } from './oauth/feature';
@@ -24,6 +25,7 @@ import { runnerFeature } from './runner/feature';
 import { SampleShop } from './sample-shop/sample-shop';
 import { SampleShopController } from './sample-shop/sample-shop.controller';
 import { schedulesFeature } from './schedules/feature';
+import { secretsFeature } from './secrets/feature';
 import { Settings } from './settings';
 import { subAgentsFeature } from './sub-agents/feature';
 import { telemetryProvider } from './telemetry/provider';
@@ -41,6 +43,7 @@ const FEATURES: Feature[] = [
   auditFeature,
   trustedEndpointsFeature,
   uploadsFeature,
+  secretsFeature,
   toolSetsFeature,
   modelsFeature,
   agentsFeature,
@@ -48,6 +51,7 @@ const FEATURES: Feature[] = [
   schedulesFeature,
   subAgentsFeature,
   objectivesFeature,
+  liveFeature,
   webhooksFeature,
   runnerFeature,
   oauthFeature,

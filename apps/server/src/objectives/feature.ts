@@ -1,5 +1,3 @@
-import { Feed } from '../live/feed';
-import { Streams } from '../live/streams';
 import type { Feature } from '../platform/feature';
 import { ContextService } from './context.service';
 import { EventsService } from './events.service';
@@ -24,8 +22,6 @@ export const objectivesFeature: Feature = {
     ToolCallsService,
     ObjectiveWriter,
     Snapshots,
-    Feed,
-    Streams,
     SteeringService,
     ContextService,
     FeedbackService,

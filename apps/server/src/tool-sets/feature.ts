@@ -1,6 +1,4 @@
 import type { Feature } from '../platform/feature';
-import { SecretsController, ToolSetSecretsController } from '../secrets/secrets.controller';
-import { SecretsService } from '../secrets/secrets.service';
 import { ClientTools } from './client-tools';
 import { Importer } from './importer';
 import { JustInTime } from './just-in-time';
@@ -16,9 +14,8 @@ import { ToolsService } from './tools.service';
 import { Versions } from './versions';
 
 export const toolSetsFeature: Feature = {
-  controllers: [SecretsController, ToolSetSecretsController, ToolSetsController, ToolsController],
+  controllers: [ToolSetsController, ToolsController],
   services: [
-    SecretsService,
     ToolSetsService,
     ToolsService,
     Importer,
