@@ -7,8 +7,6 @@ import { newAccountSecrets } from './account-secrets';
 import { ApiKeys, Profiles, Workspaces } from './collections';
 import { hashOfToken, newToken } from './tokens';
 
-export { lockAccount } from '../platform/database';
-
 export type KeyRow = typeof apiKeys.$inferSelect;
 
 const DEFAULT = { name: 'default', externalId: 'default' };
