@@ -12,6 +12,9 @@ const CHROMIUM = process.env.CHROMIUM_PATH ?? '/usr/bin/chromium';
 /** Further apart than the server joins deltas, so that each arrives alone. */
 const [DELTAS, GAP_MS] = [20, 35];
 
+/** Together they add over a hundredth to the longest reply, which is when the widget draws one long block again. */
+const PHRASE = 'and then, a little later than the one before it, comes part';
+
 const SECTION = `## Orders\n\nYour **kettle** left the [depot](https://shop.example.com) today, and \`A-1001\` follows.
 
 - One kettle\n- Two teapots\n\n| Order | Total |\n|---|---|\n| A-1001 | 49.00 |\n\n`;
@@ -180,10 +183,11 @@ async function timeReply({ url, site, staff, visitor }, objective, start) {
   await shown('Begun.');
   await sleep(200);
   const before = await read();
-  for (let n = 1; n <= DELTAS; n++, await sleep(GAP_MS)) write(`and then comes word ${n}, `);
+  for (let n = 1; n <= DELTAS; n++, await sleep(GAP_MS)) write(`${PHRASE} ${n}, `);
+  // A page that has fallen behind has yet to pay for them, so the meters are read once it shows them all.
+  write(fill('The end. ', 1.2));
+  await shown(`${PHRASE} ${DELTAS}, The end.`);
   const after = await read();
-  write(fill('The end. ', 2));
-  await shown(`word ${DELTAS}, The end.`);
   site.reply.end(lastFrame({}, 'stop'));
   await objective.untilIdle();
   const [widget, playground] = after.map((ms, index) => (ms - before[index]) / DELTAS);
