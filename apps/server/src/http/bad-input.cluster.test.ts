@@ -31,8 +31,11 @@ const SITE = 'https://shop.example.com';
 const SPARE_CALLS = 12;
 const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
 
-/** What a refusal may write: the counts of attempts, and a session's count of messages, which is given back. */
-const MAY_WRITE = /^(\w+ rate_counts|UPDATE widget_sessions)$/;
+/**
+ * What a refusal may write: the counts of attempts, a session's count of messages, which is given back, and the
+ * snapshot of an agent's configuration, which all its objectives share and which holds nothing of the request.
+ */
+const MAY_WRITE = /^(\w+ rate_counts|UPDATE widget_sessions|\w+ snapshots)$/;
 
 let server, party, fits, sql, open, signInSet;
 
