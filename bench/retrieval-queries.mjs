@@ -14,7 +14,7 @@ Log two hours against a task | GET /tasks; POST /tasks/{}/time_tracking_entries
 Add a project to the growth portfolio | GET /portfolios; GET /projects; POST /portfolios/{}/addItem
 Rename a goal | GET /goals; PUT /goals/{}
 Break a task into subtasks | GET /tasks; POST /tasks/{}/subtasks
-Invite Maria to the workspace | GET /workspaces; POST /workspaces/{}/addUser
+Invite a colleague to the workspace | GET /workspaces; POST /workspaces/{}/addUser
 Start a new project from a template | GET /project_templates; POST /project_templates/{}/instantiateProject
 What files are attached to this task? | GET /attachments
 Move a task to the Done section | GET /projects/{}/sections; POST /sections/{}/addTask
@@ -31,7 +31,7 @@ Revoke one of my API keys | GET /api/v2/users/me/api-keys; DELETE /api/v2/users/
 Which books are in my summer read list? | GET /api/v1/readlists; GET /api/v1/readlists/{}/books
 Fix the title of a book | POST /api/v1/books/list; PATCH /api/v1/books/{}/metadata
 Upload a new poster for a collection | GET /api/v1/collections; POST /api/v1/collections/{}/thumbnails
-Remove the user called Sam | GET /api/v2/users; DELETE /api/v2/users/{}
+Remove the user called guest | GET /api/v2/users; DELETE /api/v2/users/{}
 What series were added recently? | GET /api/v1/series/new
 Download the book that comes after this one | GET /api/v1/books/{}/next; GET /api/v1/books/{}/file
 Are there duplicate books? | GET /api/v1/books/duplicates
@@ -75,7 +75,7 @@ Clear a failed run so that it is tried again | GET /api/v2/dags/{}/dagRuns; POST
 
 export const DISCORD = `
 Send a message to the general channel | GET /guilds/{}/channels; POST /channels/{}/messages
-Ban Alex from my guild | GET /users/@me/guilds; GET /guilds/{}/members/search; PUT /guilds/{}/bans/{}
+Ban a spammer from my guild | GET /users/@me/guilds; GET /guilds/{}/members/search; PUT /guilds/{}/bans/{}
 Give a member the moderator role | GET /guilds/{}/members; GET /guilds/{}/roles; PUT /guilds/{}/members/{}/roles/{}
 Pin the last message in a channel | GET /channels/{}/messages; PUT /channels/{}/messages/pins/{}
 React to a message with a thumbs up | GET /channels/{}/messages; PUT /channels/{}/messages/{}/reactions/{}/@me
@@ -98,7 +98,7 @@ Who is in the Platform team? | GET /orgs/{}/teams; GET /orgs/{}/teams/{}/members
 Find repositories about machine learning | GET /search/repositories
 Protect the main branch | PUT /repos/{}/{}/branches/{}/protection
 Delete the repository webhook that points at staging | GET /repos/{}/{}/hooks; DELETE /repos/{}/{}/hooks/{}
-Ask Maria to review a pull request | GET /repos/{}/{}/pulls; POST /repos/{}/{}/pulls/{}/requested_reviewers
+Ask a colleague to review a pull request | GET /repos/{}/{}/pulls; POST /repos/{}/{}/pulls/{}/requested_reviewers
 Dismiss a Dependabot alert | GET /repos/{}/{}/dependabot/alerts; PATCH /repos/{}/{}/dependabot/alerts/{}
 Mark all my notifications as read | PUT /notifications
 Fork a repository and list its branches | POST /repos/{}/{}/forks; GET /repos/{}/{}/branches
@@ -111,7 +111,7 @@ Read the README of a repository | GET /repos/{}/{}/readme`;
 
 export const SLACK = `
 Send a message to the general channel | GET /conversations.list; POST /chat.postMessage
-Invite Maria to a channel | GET /users.list; POST /conversations.invite
+Invite a colleague to a channel | GET /users.list; POST /conversations.invite
 Archive the old launch channel | GET /conversations.list; POST /conversations.archive
 Remind me to call the bank tomorrow | POST /reminders.add
 Who has this email address? | GET /users.lookupByEmail
