@@ -1,7 +1,6 @@
 import { objectAt } from '@cadenya/contract/json';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { DOCUMENT_LIMIT_BYTES, DocumentError } from './operation';
-import { parseUsualJson } from './parse-json';
 import { parseYaml } from './parse-yaml';
 
 const DEPTH_LIMIT = 200;
@@ -72,8 +71,6 @@ function parseText(text: string, label: string): Parsed {
 /** Reads JSON or YAML, whatever it is labelled as. `label` names it in errors. */
 export function parseData(bytes: Uint8Array, label: string): Parsed {
   if (bytes.length > DOCUMENT_LIMIT_BYTES) throw new DocumentError(`${label} is over the limit of 50 MB.`);
-  const usual = parseUsualJson(bytes);
-  if (usual !== undefined) return { ...checkShape(usual, label), data: usual };
   const text = legacyHookDecode(bytes, 'utf-8');
   if (!text.trim()) throw new DocumentError(`${label} is empty. Give a file of JSON or YAML.`);
   if (/^\s*<(?!<)/.test(text)) {
