@@ -283,6 +283,11 @@ describe.concurrent('limits and output', () => {
       const { configSnapshot } = await app.api.post('~/objectives', { agentId, firstUserMessage: 'Hi' });
       expect(configSnapshot.agentVariation.metadata.id).toBe(variationId);
     }
+
+    await app.api.post('~/workspace_secrets', { metadata: { name: 'UNRELATED' }, spec: { value: 'a change' } });
+    const later = await app.run(agentId, [], { variationId });
+    const ids = [good.id, later.id];
+    expect(await app.server.sql`select distinct snapshot_id from objectives where id = any(${ids})`).toHaveLength(1);
   });
 });
 

@@ -79,8 +79,10 @@ export class Snapshots {
       delegates: await delegatesOf(db, variationRow.spec),
       hasCascade: hasCascade || undefined,
     };
-    const id = hash('sha256', JSON.stringify(content), 'base64url');
+    // Feedback is no change of configuration, and a new snapshot would have its tools worked out anew.
+    const unscored = { ...variation, info: { ...variation!.info, feedbackCount: 0, score: 0 } };
+    const id = hash('sha256', JSON.stringify({ ...content, variation: unscored }), 'base64url');
     await db.insert(snapshots).values({ id, workspaceId: agentRow.workspaceId, content }).onConflictDoNothing();
-    return this.stored.get(id, () => Promise.resolve({ ...content, id }));
+    return this.get(id);
   }
 }
