@@ -17,7 +17,7 @@ const AGENTS = {
 
 export default () =>
   race(AGENTS, async (measure) => {
-    const cpu = await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, of: cpuPerRun, rounds: 5 });
+    const cpu = await measure({ load: { runs: 640, atOnce: 64, calls: 4 }, of: cpuPerRun, rounds: 3, leadIn: true });
     const ratios = (name) => [FEW, OFFERED].map((base) => (cpu.get(name) / cpu.get(base)).toFixed(2));
     printTable(
       'Many tools',

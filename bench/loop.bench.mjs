@@ -20,7 +20,7 @@ function measuresFor(pace, [busy, alone, long], options = {}) {
 }
 
 const PACES = {
-  'at once': measuresFor({}, [384, 41, 3]),
+  'at once': measuresFor({}, [384, 61, 3], { leadIn: true }),
   'in chunks 5 ms apart': measuresFor({ gapMs: 5 }, [192, 3, 1]),
   'after 1 s': measuresFor({ thinkMs: 1000 }, [256, 3, 1], { rounds: 1, together: true }),
 };

@@ -29,7 +29,8 @@ async function sample({ pids, run }, load) {
 
 /**
  * Starts the contenders and gives `use` a function that takes one measure of them all, as a map from name to median.
- * A measure marked `together` runs them at once, which suits loads that are nearly all waiting.
+ * A measure marked `together` runs them at once, which suits loads that are nearly all waiting. With `leadIn`, each
+ * sample follows a third as many runs that do not count: a process is slow at first after waiting for the others.
  */
 export async function race(starters, use) {
   const standIns = await startStandIns();
@@ -47,14 +48,17 @@ export async function race(starters, use) {
     return samples;
   }
 
-  async function measure({ load, of = p50, rounds = 3, together = false }) {
+  async function measure({ load, of = p50, rounds = 3, together = false, leadIn = false }) {
+    const lead = leadIn ? Math.ceil(load.runs / 3) : 0;
     const names = [...contenders.keys()];
     const figures = new Map(names.map((name) => [name, []]));
     for (let round = 0; round < rounds; round++) {
-      for (const group of together ? [names] : names.map((name) => [name]))
+      for (const group of together ? [names] : names.map((name) => [name])) {
+        if (lead > 0) await heat(group, { ...load, runs: lead });
         (await heat(group, load)).forEach((one, index) => figures.get(group[index]).push(of(one)));
+      }
     }
-    runsEach += rounds * load.runs;
+    runsEach += rounds * (lead + load.runs);
     return new Map(names.map((name) => [name, median(figures.get(name))]));
   }
 
