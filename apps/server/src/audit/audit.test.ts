@@ -96,9 +96,9 @@ it('follows a person from their invitation to their logout, with what they were 
   const { invitationUrl, profileId } = await operator.post('/v1/account/workspaces/default/members', { email });
   const member = await signUp(app.server, email, invitationUrl);
   await operator.post(`/v1/account/profiles/${profileId}:setRole`, { role: 'ROLE_APPROVER' });
-  const { resetUrl } = await operator.post(`/v1/account/profiles/${profileId}:createResetLink`);
   const newPassword = 'another long password';
   await member.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword });
+  const { resetUrl } = await operator.post(`/v1/account/profiles/${profileId}:createResetLink`);
   const login = await logInDevice(app.server, { device_name: 'laptop' });
   const [account] = (await member.get('/v1/session')).accounts;
   await member.post('/v1/session:approveDevice', { userCode: login.user_code, accountId: account.id });
@@ -112,8 +112,8 @@ it('follows a person from their invitation to their logout, with what they were 
     ['profiles.join', 'ACTOR_TYPE_PERSON', 'member', 'ROLE_MEMBER'],
     ['sessions.signIn', 'ACTOR_TYPE_PERSON', 'member', undefined],
     ['workspaceAdmin.setRole', 'ACTOR_TYPE_PERSON', 'operator', 'ROLE_APPROVER'],
-    ['workspaceAdmin.createResetLink', 'ACTOR_TYPE_PERSON', 'operator', undefined],
     ['sessions.changePassword', 'ACTOR_TYPE_PERSON', 'member', undefined],
+    ['workspaceAdmin.createResetLink', 'ACTOR_TYPE_PERSON', 'operator', undefined],
     ['sessions.resetPassword', 'ACTOR_TYPE_PERSON', 'member', undefined],
     ['sessions.signIn', 'ACTOR_TYPE_PERSON', 'member', undefined],
   ]);
