@@ -18,7 +18,7 @@ export async function serveDocuments() {
 /** A server on a PostgreSQL of its own, which may reach `origin`. */
 export async function startHost(origin) {
   const postgres = await ownPostgres();
-  const server = await startServer(postgres.env);
+  const server = await startServer({ ...postgres.env, NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS });
   const { api } = server;
   await api.post('/v1/account/trusted_endpoints', { metadata: { name: 'api' }, spec: { host: new URL(origin).host } });
   const mcpUrlOf = (id) => `${server.url}/v1/workspaces/default/tool_sets/${id}/mcp`;
