@@ -33,6 +33,7 @@ import { Mailbox } from './mailbox';
 import type { Mode } from './mode';
 
 const KEEP_ALIVE_MS = 15_000;
+const LINGER_MS = 5000;
 const STREAMS_PER_CALLER = 256;
 
 // A session id says all there is to know of its session, so nothing is stored and any process can serve it.
@@ -98,7 +99,9 @@ function sendJson(response: ServerResponse, { status, text }: Reply): void {
 }
 
 export function sendError(response: ServerResponse, error: RpcError, id: RequestId | null = null): void {
-  if (error.status === 413) response.setHeader('connection', 'close');
+  // Hanging up on a client that is still writing would show it a broken pipe in place of this answer.
+  const { req: request } = response;
+  if (error.status === 413) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
   sendJson(response, { status: error.status, text: errorText(id, error) });
 }
 
