@@ -9,6 +9,7 @@ export const matching = (attribute, ...values) => ({
   filters: values.map((exact) => ({ attribute: `ATTRIBUTE_${attribute}`, matcher: { type: 'exact', exact } })),
 });
 
+export const NEVER_ASK = { toolApprovals: { type: 'always', always: false } };
 export const APPROVE_WRITES = { toolApprovals: { type: 'only', only: matching('METHOD', 'POST') } };
 
 /** A handle on an objective. */
@@ -70,11 +71,12 @@ export async function startApp(env = {}) {
       return upstream;
     },
 
+    /** It asks for no approval unless `adapter` says so. `toolApprovals: undefined` states no policy. */
     toolSet: (upstream, adapter = {}, spec = {}) =>
       api.post('~/tool_sets', {
         metadata: { name: 'api' },
         spec: {
-          adapter: { type: 'openapi', openapi: { type: 'url', url: upstream.documentUrl, ...adapter } },
+          adapter: { type: 'openapi', openapi: { type: 'url', url: upstream.documentUrl, ...NEVER_ASK, ...adapter } },
           ...spec,
         },
       }),

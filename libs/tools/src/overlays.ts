@@ -1,10 +1,11 @@
 import type { Overlay, ParameterAction, Transform } from '@cadenya/contract';
 import { type JsonObject, getOwn, isObject, objectAt, parseJson, setOwn } from '@cadenya/contract/json';
 import { CallError, type Connection, type Pins, type ToolDefinition } from './definition';
-import { FilterError, attributesOf, compileAttributeFilter } from './filters';
+import { FilterError } from './filters';
 import { TemplateError, overlayTemplates } from './liquid';
 import { asDeclared, pinTool } from './pin-parameters';
 import { plainRoot, rootOf, typesAt, without } from './schema';
+import { type Selects, compileSelector } from './selectors';
 
 /** What templates may know of an objective. */
 export interface ObjectiveFacts {
@@ -28,21 +29,6 @@ export interface Overlaid {
   exposesArguments: boolean;
   /** The schema that the final arguments must fit. */
   enforced: JsonObject;
-}
-
-type Selects = (tool: ToolDefinition) => boolean;
-
-function compileSelector({ selector: { operator, conditions = [] } }: Overlay): Selects {
-  const tests = conditions.map((condition): Selects => {
-    if (condition.type === 'tools') return ({ name }) => condition.tools.names?.includes(name) === true;
-    if (condition.type === 'hasParameter')
-      return ({ parameters }) => typesAt(parameters, condition.hasParameter.path.split('.')) !== undefined;
-    const matches = compileAttributeFilter(condition.attribute);
-    return (tool) => matches(attributesOf(tool));
-  });
-  return operator === 'OPERATOR_OR' && tests.length > 0
-    ? (tool) => tests.some((holds) => holds(tool))
-    : (tool) => tests.every((holds) => holds(tool));
 }
 
 const pathOf = (action: ParameterAction) =>
