@@ -6,6 +6,7 @@ export * from './fetch-document';
 export * from './filters';
 export * from './identify-call';
 export { liquid } from './liquid';
+export * from './nearest';
 export type { Outcome } from './outcome';
 export * from './overlays';
 export * from './own-tool';
