@@ -16,6 +16,8 @@ export interface OutboundRequest {
   deadline?: number;
   /** The longest wait for the answer to start, and then between its chunks. */
   idleTimeoutMs?: number;
+  /** It changes something, so it follows only a redirect that adds a slash to its path. */
+  isWrite?: boolean;
 }
 
 export interface OutboundResponse {
@@ -45,6 +47,7 @@ function redirected(request: OutboundRequest, { status, headers, url }: Outbound
   if (![301, 302, 303, 307, 308].includes(status) || typeof location !== 'string') return undefined;
   if (!URL.canParse(location, url.href)) return undefined;
   const next = new URL(location, url);
+  if (request.isWrite && next.href !== `${url.origin}${url.pathname}/${url.search}`) return undefined;
   const reads = ['GET', 'HEAD'].includes(request.method ?? 'GET');
   // Only 307 and 308 promise that a write was not acted on.
   if (next.origin === url.origin) return reads || status >= 307 ? { ...request, url: next.href } : undefined;

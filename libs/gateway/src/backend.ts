@@ -1,4 +1,4 @@
-import { CallError, type Outcome, type PreparedCall } from '@cadenya/tools';
+import { CallError, type Ledger, type Outcome, type Policy, type PreparedCall, type SendContext } from '@cadenya/tools';
 import type { Sandbox } from '@cadenya/tools/code';
 import type { Catalog, ServedTool } from './catalog';
 
@@ -9,12 +9,23 @@ export abstract class ConnectionNeeded extends CallError {
   abstract confirm: (code: string) => Promise<void>;
 }
 
-export interface Checked {
+export interface Checked<T> extends Pick<Policy, 'offered' | 'approval'> {
+  /** The tool as it is now. */
+  tool: T;
   prepared: PreparedCall;
-  requiresApproval: boolean;
   /** Whether this caller's word counts as an approval of this call. */
   mayApprove: boolean;
 }
+
+/** Stands for a question whose answer comes in another request. */
+export interface Tickets {
+  issue(topic: string): Promise<string>;
+  /** True once, for a ticket that was issued for this topic and has not expired. */
+  redeem(ticket: string, topic: string): Promise<boolean>;
+}
+
+/** How long a person has to answer. */
+export const ANSWER_TIMEOUT_MS = 10 * 60_000;
 
 /** How one call ended. A `refused` call was not sent. */
 export interface CallRecord<T> {
@@ -22,8 +33,6 @@ export interface CallRecord<T> {
   callId: string;
   outcome: Outcome['kind'] | 'refused';
   approved: boolean;
-  /** Identifies the request, when it is a write whose outcome is unknown. */
-  fingerprint?: string;
   startedAt: number;
 }
 
@@ -37,20 +46,20 @@ export interface Backend<T extends ServedTool = ServedTool> {
   identity: string;
   /** Needed for code mode, and for tools that take a response filter. */
   sandbox?: Pick<Sandbox, 'run' | 'filter'>;
+  ledger: Ledger;
+  tickets: Tickets;
 
   /** Throws a `CallError` if the call cannot be made. */
-  prepare(tool: T, argumentsText: string): Promise<Checked>;
-  send(tool: T, prepared: PreparedCall, callId: string, signal?: AbortSignal): Promise<Outcome>;
+  prepare(tool: T, argumentsText: string): Promise<Checked<T>>;
+  send(
+    tool: T,
+    prepared: PreparedCall,
+    sending: Pick<SendContext, 'callId' | 'idempotencyKey' | 'signal'>,
+  ): Promise<Outcome>;
   /** Hears a person's answer, before an approved call is sent. */
   decided?(tool: T, callId: string, approved: boolean): Promise<void>;
   newCallId(): string;
-  /** Whether this caller lately sent this write without learning its outcome. */
-  isInDoubt(fingerprint: string): Promise<boolean>;
-  /** The answer waits for the promise, if there is one. */
-  record(call: CallRecord<T>): Promise<void> | void;
+  record?(call: CallRecord<T>): void;
   /** Calls `changed` whenever the catalog is replaced by another, until the function it gives is called. */
   watch(changed: () => void): () => void;
 }
-
-/** How long a write with an unknown outcome needs approval to be sent again. */
-export const DOUBT_MS = 10 * 60_000;

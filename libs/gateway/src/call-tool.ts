@@ -1,5 +1,14 @@
 import { stringifyJson } from '@cadenya/contract/json';
-import { CallError, type Outcome, type PreparedCall, describeCall, fingerprintOf, sealOf } from '@cadenya/tools';
+import {
+  CallError,
+  type Outcome,
+  type PreparedCall,
+  describeCall,
+  doubtAbout,
+  judge,
+  sendOnce,
+  withCaveat,
+} from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
 import { type Backend, type CallRecord, ConnectionNeeded } from './backend';
 import type { ServedTool } from './catalog';
@@ -12,6 +21,8 @@ export interface CallOptions {
   /** A way to ask the person behind the client, or the reason why there is none. */
   ask: Ask | string;
   signal?: AbortSignal;
+  /** The result is read as data. */
+  inScript?: true;
 }
 
 function questionAbout(name: string, prepared: PreparedCall, inDoubt: boolean): string {
@@ -35,37 +46,43 @@ async function connect(need: ConnectionNeeded, ask: CallOptions['ask']): Promise
   if (typeof code === 'string' && code.trim()) await need.confirm(code);
 }
 
-/** Prepares a call and, if it needs approval, gets it. Throws a `CallError` if the call must not be sent. */
+/** Takes a call through the gate, asking if that says so. Throws a `CallError` if the call must not be sent. */
 async function clear<T extends ServedTool>(
   backend: Backend<T>,
   { tool, callId }: CallRecord<T>,
   text: string,
   { ask }: CallOptions,
 ) {
-  const { prepared, requiresApproval, mayApprove } = await backend.prepare(tool, text).catch(async (error: unknown) => {
+  const judged = async (approved?: string) => {
+    const checked = await backend.prepare(tool, text);
+    const { prepared, offered, approval, mayApprove } = checked;
+    const doubt = await doubtAbout(prepared, backend.ledger);
+    const cannotAsk = mayApprove ? (typeof ask === 'string' ? ask : undefined) : 'this caller may not give it';
+    const verdict = judge(
+      prepared,
+      { offered, approval, channel: 'client', cannotAsk },
+      { callId, now: Date.now(), doubt, approved },
+    );
+    if (verdict.action === 'refuse') throw new CallError(verdict.message);
+    return { ...checked, doubt, verdict };
+  };
+  const first = await judged().catch(async (error: unknown) => {
     if (!(error instanceof ConnectionNeeded)) throw error;
     await connect(error, ask);
-    return backend.prepare(tool, text);
+    return judged();
   });
-  const inDoubt = prepared.effect === 'write' && (await backend.isInDoubt(fingerprintOf(prepared)));
-  if (!requiresApproval && !inDoubt) return { prepared, approved: false };
+  if (first.verdict.action === 'send') return { ...first, ...first.verdict };
 
-  const need = inDoubt
-    ? `The same request to ${tool.name} may already have taken effect, so it needs approval`
-    : `${tool.name} needs approval`;
-  if (!mayApprove) throw new CallError(`${need}, which this caller may not give. Nothing was sent.`);
-  if (typeof ask === 'string') throw new CallError(`${need}, but ${ask}. Nothing was sent.`);
-  const seal = sealOf(prepared);
-  const message = () => questionAbout(tool.name, prepared, inDoubt);
+  const { topic, reason } = first.verdict;
+  const message = () => questionAbout(tool.name, first.prepared, reason === 'APPROVAL_REASON_OUTCOME_UNKNOWN');
   const approved =
-    (await ask({ topic: seal, message, field: { type: 'boolean', title: 'Send this request' } })) === true;
+    (await (ask as Ask)({ topic, message, field: { type: 'boolean', title: 'Send this request' } })) === true;
   await backend.decided?.(tool, callId, approved);
   if (!approved) throw new CallError(`The user did not approve this call to ${tool.name}. Nothing was sent.`);
   // A person takes their time, and the tool may have been changed or withdrawn meanwhile.
-  if (sealOf((await backend.prepare(tool, text)).prepared) !== seal) {
-    throw new CallError(`${tool.name} changed while it waited for approval. Nothing was sent; call it again.`);
-  }
-  return { prepared, approved: true };
+  const second = await judged(topic);
+  if (second.verdict.action === 'send') return { ...second, ...second.verdict };
+  throw new CallError(`${tool.name} changed while it waited for approval. Nothing was sent; call it again.`);
 }
 
 /** A filter that fails must not look like a failed call, which would invite sending a write again. */
@@ -84,7 +101,7 @@ export function bounded(kind: Outcome['kind'], whole: string): Outcome {
   };
 }
 
-/** The one way from a client to an API, in every mode: prepare, approve, send and record. */
+/** The one way from a client to an API, in every mode: prepare, judge, send and record. */
 export async function callTool<T extends ServedTool>(
   backend: Backend<T>,
   tool: T,
@@ -104,19 +121,22 @@ export async function callTool<T extends ServedTool>(
     const { argumentsText, filter } = definition.responseFilter
       ? splitResponseFilter(parameters, text)
       : { argumentsText: text };
-    const { prepared, approved } = await clear(backend, call, argumentsText, options);
+    const cleared = await clear(backend, call, argumentsText, options);
+    const { prepared } = cleared;
     if (options.signal?.aborted) throw new CallError('The call was cancelled. Nothing was sent.');
     // Stopping a write that has left would only lose its outcome.
     const signal = prepared.effect === 'read' ? options.signal : undefined;
-    outcome = await backend.send(tool, prepared, call.callId, signal);
+    outcome = await sendOnce(prepared, cleared, backend.ledger, (idempotencyKey) =>
+      backend.send(cleared.tool, prepared, { callId: call.callId, idempotencyKey, signal }),
+    );
     call.outcome = outcome.kind;
-    call.approved = approved;
-    if (outcome.kind === 'unknown') call.fingerprint = fingerprintOf(prepared);
+    call.approved = cleared.reason === 'approved';
     if (filter && outcome.kind === 'result') outcome = await filtered(backend, outcome, filter);
+    if (!options.inScript) outcome = { ...outcome, text: withCaveat(outcome.text, prepared) };
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     outcome = { kind: 'error', text: error.message };
   }
-  await backend.record(call);
+  backend.record?.(call);
   return outcome;
 }

@@ -110,7 +110,7 @@ async function answerStateless(request: Request, exchange: Exchange): Promise<Js
   switch (method) {
     case 'tools/call':
       try {
-        const ask = showsForms(capabilities) ? askByRetry(params) : CANNOT_ASK;
+        const ask = showsForms(capabilities) ? askByRetry(params, backend.tickets) : CANNOT_ASK;
         return Object.assign(await call(request, exchange, ask), complete);
       } catch (error) {
         if (error instanceof InputRequired) return { ...complete, ...error.result };

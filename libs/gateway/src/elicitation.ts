@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type JsonObject, isObject, objectAt } from '@cadenya/contract/json';
+import { ANSWER_TIMEOUT_MS, type Tickets } from './backend';
 import { outgoingText } from './json-rpc';
 import type { Answer, Mailbox } from './mailbox';
 
-const ANSWER_TIMEOUT_MS = 10 * 60_000;
 const ANSWER_LIMIT_CHARACTERS = 200;
 const FIELD = 'answer';
 
@@ -46,19 +46,21 @@ export class InputRequired extends Error {
   }
 }
 
-/**
- * The state that goes round is the topic alone, so any process can take the answer. It needs no signature: it is
- * only compared, and a caller who could make one up is one who may answer anyway.
- */
+/** The state that goes round is a ticket, so any process can take the answer, and a retry cannot give it twice. */
 export const askByRetry =
-  ({ requestState, inputResponses }: JsonObject): Ask =>
+  ({ requestState, inputResponses }: JsonObject, tickets: Tickets): Ask =>
   async (question) => {
     const result = objectAt(inputResponses)[FIELD];
-    if (result !== undefined && requestState === question.topic) return answerIn(result);
+    if (
+      result !== undefined &&
+      typeof requestState === 'string' &&
+      (await tickets.redeem(requestState, question.topic))
+    )
+      return answerIn(result);
     throw new InputRequired({
       resultType: 'input_required',
       inputRequests: { [FIELD]: { method: 'elicitation/create', params: await formOf(question) } },
-      requestState: question.topic,
+      requestState: await tickets.issue(question.topic),
     });
   };
 

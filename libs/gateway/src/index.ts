@@ -2,6 +2,7 @@ export * from './backend';
 export * from './browser-access';
 export * from './catalog';
 export * from './http';
+export * from './in-memory';
 export { CODES, RpcError } from './json-rpc';
 export * from './mailbox';
 export * from './mode';

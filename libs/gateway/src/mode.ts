@@ -1,5 +1,5 @@
 import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
-import { type Outcome, CallError, effectOf, refuseViolations, violationsOf } from '@cadenya/tools';
+import { type Outcome, CallError, dropStrayNulls, effectOf, refuseViolations, violationsOf } from '@cadenya/tools';
 import { SCRIPT_GUIDE } from '@cadenya/tools/code';
 import {
   SEARCH_PARAMETERS,
@@ -82,7 +82,7 @@ const SEARCH_TOOLS: OwnTool[] = [
 
 async function execute(code: string, backend: Backend, { signal }: CallOptions): Promise<Outcome> {
   // A script is not stored, so it could not go on after a question without repeating its writes.
-  const options = { ask: 'a script cannot ask for it', signal };
+  const options = { ask: 'a script cannot ask for it', signal, inScript: true } as const;
   const { text: said, isError } = await backend.sandbox!.run(
     code,
     async ({ name, argumentsText }) => {
@@ -133,11 +133,11 @@ const behind = (tools: OwnTool[]): Mode => ({
     }));
     return [Buffer.from(JSON.stringify(listed).slice(1, -1))];
   },
-  call(backend, name, given, options) {
+  call(backend, name, values, options) {
     const tool = tools.find((one) => one.name === name);
     if (!tool) return undefined;
     return outcomeOf(() => {
-      const values = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+      dropStrayNulls(values, tool.inputSchema);
       refuseViolations(violationsOf(values, tool.inputSchema));
       return tool.run(values, backend, options);
     });

@@ -27,7 +27,7 @@ export const failed = (call: CallState, message: string, more?: Omit<Fact, 'data
 
 /** The result of a call that nobody is going to finish. It says whether the call can have had an effect. */
 export function closed(call: CallState, cause: string, interrupted = true): Fact {
-  const sent = (call.inner ?? []).filter(({ intent }) => intent?.write ?? intent?.keyedWrite);
+  const sent = (call.inner ?? []).filter(({ intent }) => intent?.write);
   const changes = sent.map(({ name, argumentsText }) => `${name}(${argumentsText.slice(0, 100).toWellFormed()})`);
   const undone = sent.length > 0 ? ` These changes had been sent, and are not undone: ${changes.join(', ')}.` : '';
   const hidden = { interrupted: interrupted || undefined } as const;
@@ -36,9 +36,11 @@ export function closed(call: CallState, cause: string, interrupted = true): Fact
   if (!call.intent) return failed(call, `${cause} This call was not made.`, { private: hidden });
   if (awaited(call) === 'content')
     return failed(call, `${cause} This call may or may not have been carried out.`, { private: hidden });
-  if (!call.intent.write && !call.intent.keyedWrite)
-    return failed(call, `${cause} This call did not finish.${undone}`, { private: hidden });
-  const message = `outcome unknown: ${cause} The request may have taken effect, and it was not sent again. Check with a read first; repeating it needs approval.`;
+  if (!call.intent.write) return failed(call, `${cause} This call did not finish.${undone}`, { private: hidden });
+  const advice = call.intent.write.attempt.key
+    ? 'Making exactly the same call again is safe, and will tell.'
+    : 'It was not sent again. Check with a read first; repeating it needs approval.';
+  const message = `outcome unknown: ${cause} The request may have taken effect. ${advice}`;
   return failed(call, message, { private: { ...hidden, outcomeUnknown: true } });
 }
 

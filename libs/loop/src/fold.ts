@@ -1,5 +1,6 @@
 import type { Usage } from '@cadenya/contract';
 import { compact } from './compaction';
+import { addDoubt, endDoubt, intentOf } from './doubts';
 import type { Entry, Reply } from './log';
 import {
   type ActionState,
@@ -50,8 +51,19 @@ function dequeue(state: LoopState, id: string, outcome: Pick<ActionState, 'state
   if (index >= 0) Object.assign(state.queue.splice(index, 1)[0]!, outcome);
 }
 
+/** Puts a call with a new id in the place of one. No model has been sent the old id yet. */
+function replaceCall(state: LoopState, oldId: string, id: string, createdAt: number): void {
+  const old = state.calls.get(oldId)!;
+  const { name, argumentsText, tool, number, parentId } = old;
+  const call = { id, name, argumentsText, tool, createdAt, number, parentId };
+  state.calls.set(id, call);
+  const reply = state.history.findLast((exchange) => exchange.role === 'assistant');
+  for (const calls of [state.currentCalls, reply?.calls, state.calls.get(parentId ?? '')?.inner])
+    if (calls?.includes(old)) calls[calls.indexOf(old)] = call;
+}
+
 /** A call's first result is its only one. */
-function applyToCall(state: LoopState, { data, private: hidden = {}, by }: Entry): void {
+function applyToCall(state: LoopState, { data, private: hidden = {}, by, at }: Entry): void {
   const update = (id: string, change: (call: CallState) => Partial<CallState>) => {
     const call = state.calls.get(id);
     if (call && !call.result)
@@ -61,12 +73,16 @@ function applyToCall(state: LoopState, { data, private: hidden = {}, by }: Entry
   if (stored) state.hasStoredResults = true;
 
   switch (data.type) {
-    case 'toolApprovalRequested':
-      return update(data.toolApprovalRequested.toolCallId, () => ({
+    case 'toolApprovalRequested': {
+      const { toolCallId, replacesToolCallId } = data.toolApprovalRequested;
+      // A parent knows its child's call already.
+      if (replacesToolCallId && !state.calls.has(toolCallId)) replaceCall(state, replacesToolCallId, toolCallId, at);
+      return update(toolCallId, () => ({
         arguments: data.toolApprovalRequested.arguments,
         approval: { status: 'waiting', seal: hidden.seal, fingerprint: hidden.fingerprint },
         intent: undefined,
       }));
+    }
     case 'toolApproved':
       return update(data.toolApproved.toolCallId, ({ approval }) => ({
         approval: { ...approval, status: 'approved', by },
@@ -84,12 +100,17 @@ function applyToCall(state: LoopState, { data, private: hidden = {}, by }: Entry
         if (unconnected) update(id, () => ({ unconnected: undefined }));
       return;
     case 'toolCalled':
-      return update(data.toolCalled.toolCallId, () => ({
+      return update(data.toolCalled.toolCallId, (call) => ({
         arguments: data.toolCalled.arguments,
-        intent: { write: hidden.write, keyedWrite: hidden.keyedWrite },
+        intent: intentOf(state, call, hidden, at),
       }));
+    case 'intentWithdrawn':
+      return update(data.toolCallId, () => ({ intent: undefined }));
+    case 'doubtDismissed':
+      return endDoubt(state, state.calls.get(data.toolCallId)?.intent?.write?.fingerprint);
     case 'toolResult':
-      return update(data.toolResult.toolCallId, () => {
+      return update(data.toolResult.toolCallId, ({ intent }) => {
+        if (intent?.write?.isRepeat) endDoubt(state, intent.write.fingerprint);
         const texts = data.toolResult.result.content.flatMap((block) => (block.type === 'text' ? block.text.text : []));
         state.output ??= hidden.output;
         for (const name of loaded ?? []) {
@@ -99,9 +120,8 @@ function applyToCall(state: LoopState, { data, private: hidden = {}, by }: Entry
         return { result: { text: texts.join('\n'), isError: false, media, secrets, loaded, stored } };
       });
     case 'toolError':
-      return update(data.toolError.toolCallId, ({ intent }) => {
-        const write = intent?.write ?? intent?.keyedWrite;
-        if (hidden.outcomeUnknown && write) state.unknownWrites.add(write);
+      return update(data.toolError.toolCallId, (call) => {
+        if (hidden.outcomeUnknown) addDoubt(state, call);
         return { result: { text: data.toolError.message, isError: true, secrets, interrupted, stored } };
       });
     default:

@@ -1,5 +1,6 @@
 export * from './children';
 export * from './compaction';
+export * from './doubts';
 export * from './facts';
 export * from './fold';
 export * from './log';

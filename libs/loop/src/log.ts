@@ -1,4 +1,5 @@
 import type { EventData, QueuedActionData, ResolvedSecret } from '@cadenya/contract';
+import type { Attempt } from '@cadenya/contract/attempt';
 import type { JsonObject } from '@cadenya/contract/json';
 import type { Media, Replay } from '@cadenya/models';
 
@@ -37,6 +38,10 @@ export type Mark =
   | { type: 'childHeard'; toolCallId: string; position: number; spent?: Spending }
   /** A child's call that waits for someone. Its events are repeated here, where that someone looks. */
   | { type: 'childCall'; parentId: string; call: Reply['toolCalls'][number] }
+  /** A call that was announced did not leave, and goes to the gate again. */
+  | { type: 'intentWithdrawn'; toolCallId: string }
+  /** Someone has found out what became of a write of unknown outcome. */
+  | { type: 'doubtDismissed'; toolCallId: string }
   | { type: 'cancelRequested'; message: string }
   | { type: 'queued'; actionId: string; action: QueuedActionData }
   | { type: 'dequeued'; actionId: string; state: 'STATE_REMOVED' | 'STATE_DISCARDED' };
@@ -49,6 +54,8 @@ const MARKS = new Set<string>([
   'innerCalls',
   'childHeard',
   'childCall',
+  'intentWithdrawn',
+  'doubtDismissed',
   'cancelRequested',
   'queued',
   'dequeued',
@@ -72,16 +79,20 @@ export interface PrivateData {
   replay?: Replay;
   /** On whatever a model call gave. */
   costCents?: number;
-  /** On `toolApprovalRequested`: identifies the exact request that was shown. */
+  /** On `toolApprovalRequested`: the gate's topic, which identifies the exact request that was shown. */
   seal?: string;
   /** On `toolApprovalRequested`: identifies what it asks for, however the arguments are ordered. */
   fingerprint?: string;
   /** On `toolApprovalRequested`, and on a `toolCalled` that waits for content: when the wait ends. */
   expiresAt?: number;
-  /** On `toolCalled`, when the call is not safe to repeat: identifies what it asks for. */
+  /** On `toolCalled`, for a write that must not be sent again: identifies what it asks for. */
   write?: string;
-  /** The same, for a change that can be sent again under this call's id, but not under a new one. */
+  /** The same, for a write that may be sent again under its key. */
   keyedWrite?: string;
+  /** On `toolCalled`, for a write that repeats one of unknown outcome. */
+  repeat?: Attempt;
+  /** On `toolCalled`: the write is also entered where a whole tree of sub-agents can see it. */
+  shared?: true;
   /** On `toolError`: the write may have taken effect. */
   outcomeUnknown?: true;
   /** On `toolError`: an interrupt or a cancel stopped the call. */

@@ -82,8 +82,9 @@ function moveCalls(open: CallState[], limits: Limits, now: number): Step | undef
   const facts = open.flatMap((call) => {
     if (awaited(call) === 'child') return [];
     if (awaited(call)) return call.waitsUntil! <= now ? expired(call) : [];
-    // The sender of this write is gone. It may have arrived, so it is never sent again.
-    if (call.intent?.write) return closed(call, 'The worker stopped while this call was under way.', false);
+    // The sender of this write is gone. It may have arrived, so it is sent again only under a key.
+    if (call.intent?.write && !call.intent.write.attempt.key)
+      return closed(call, 'The worker stopped while this call was under way.', false);
     return isOver(call, limits)
       ? closed(call, `The limit of ${limits.maxToolCalls} tool calls is used up.`, false)
       : [];

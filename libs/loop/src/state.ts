@@ -1,4 +1,5 @@
 import type { Callable, ObjectiveState, QueuedAction, QueuedActionData } from '@cadenya/contract';
+import type { Attempt } from '@cadenya/contract/attempt';
 import type { JsonObject } from '@cadenya/contract/json';
 import type { Replay } from '@cadenya/models';
 import type { Allowance, PrivateData, Spending, VisitorView, TurnTrace } from './log';
@@ -40,7 +41,7 @@ export interface CallState {
     by?: string;
   };
   /** Present once the intent to send is on record. */
-  intent?: { write?: string; keyedWrite?: string };
+  intent?: { write?: { fingerprint: string; attempt: Attempt; isRepeat: boolean; isShared?: true } };
   /** Present while the call waits for someone. */
   waitsUntil?: number;
   /** Present while it waits for its user to connect an account: the error that it ends with if they do not. */
@@ -97,8 +98,8 @@ export interface LoopState {
   /** There is a message or a result that the model has not seen. */
   hasUnreadInput: boolean;
   modelCallsInTurn: number;
-  /** Writes that may have taken effect. Asking for one again needs approval. */
-  unknownWrites: Set<string>;
+  /** The calls whose writes may have taken effect, oldest first, by their fingerprint. */
+  doubts: Map<string, CallState[]>;
   /** A backup caught it in mid-turn, so any write may be one that was made after the backup. */
   wasRestored?: true;
   /** Of the latest turn. */
@@ -144,7 +145,7 @@ export const emptyState = (): LoopState => ({
   currentCalls: [],
   hasUnreadInput: false,
   modelCallsInTurn: 0,
-  unknownWrites: new Set(),
+  doubts: new Map(),
   denials: [],
   loadedTools: new Set(),
   hasStoredResults: false,

@@ -6,6 +6,7 @@ import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
 import { connect, type DatabaseAddress, isTransient, postgresErrorOf } from './database';
 import type { NewAuditEvent, objectives } from './schema';
+import { type SettledWrite, settlingOf } from './settled-writes';
 
 export type ObjectiveRow = typeof objectives.$inferSelect;
 
@@ -33,6 +34,7 @@ export interface Append {
   outbox?: Outgoing[];
   /** Committed with the entries, or not at all. */
   audit?: NewAuditEvent;
+  settled?: SettledWrite[];
   lease: LeaseChange;
   /** The entries give up on a sub-agent, which must hear of it. A sub-agent's own entries are always news. */
   abandonsChild?: boolean;
@@ -261,7 +263,7 @@ export class ObjectiveLog {
       ), written as (
         insert into objective_log (objective_id, position, entry)
         select id, after + n, entry from moved, string_to_table(entries, e'\\n') with ordinality as e(entry, n)
-      ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)}
+      ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)} ${settlingOf(this.sql, batch)}
       select id, lease, (select revision from workspaces where id = workspace_id) as revision from moved`;
     const moved = await (lone ? statement : this.joinedByKey(statement));
     const verdicts = new Map(moved.map(({ id, lease, revision }) => [id, { committed: true, lease, revision }]));

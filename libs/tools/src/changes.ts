@@ -2,7 +2,7 @@ import type { Overlay } from '@cadenya/contract';
 import { getOwn, listAt, objectAt } from '@cadenya/contract/json';
 import type { ToolDefinition } from './definition';
 import { overlaid } from './overlays';
-import { pinTool } from './pin-parameters';
+import { pinTool } from './pins/top-level';
 import { typesOf } from './schema';
 
 /** The ways in which a call that suited a tool may not suit its next definition. Only top-level arguments count. */

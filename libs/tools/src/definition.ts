@@ -57,8 +57,8 @@ export interface Connection {
 
 export type Pins = Record<string, string>;
 
-/** What repeating a call would do. Only a `write` is unsafe to send twice. */
-export type Effect = 'read' | 'idempotent' | 'write';
+/** A `write` may have taken effect even when no answer says so. */
+export type Effect = 'read' | 'write';
 
 /** A call that fails before anything is sent. The message is written for the model and holds no secret or pin. */
 export class CallError extends Error {}
@@ -71,17 +71,15 @@ export const methodOf = ({ binding }: ToolDefinition): string =>
 
 export function effectOf(tool: ToolDefinition): Effect {
   const { binding } = tool;
-  if (READS.has(methodOf(tool))) return 'read';
-  switch (binding.type) {
-    case 'openapi':
-      return binding.operation.idempotencyHeader ? 'idempotent' : 'write';
-    case 'http':
-      return 'write';
-    case 'mcp':
-      return binding.annotations?.readOnlyHint ? 'read' : binding.annotations?.idempotentHint ? 'idempotent' : 'write';
-    case 'bare':
-      return 'idempotent';
-  }
+  return READS.has(methodOf(tool)) || (binding.type === 'mcp' && binding.annotations?.readOnlyHint) ? 'read' : 'write';
+}
+
+/** Whether sending a call again, under the same idempotency key, does no more than sending it once. */
+export function isRepeatable(tool: ToolDefinition): boolean {
+  const { binding } = tool;
+  if (effectOf(tool) === 'read' || binding.type === 'bare') return true;
+  if (binding.type === 'mcp') return binding.annotations?.idempotentHint === true;
+  return binding.type === 'openapi' && Boolean(binding.operation.idempotencyHeader);
 }
 
 export function configOf({ binding }: ToolDefinition): ToolConfig {

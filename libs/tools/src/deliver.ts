@@ -1,6 +1,18 @@
-import { EgressError, type HttpClient, type OutboundRequest, headerOf } from '@cadenya/egress';
-import { type Answer, outcomeUnknown } from './outcome';
+import { EgressError, type HttpClient, type OutboundRequest, type OutboundResponse, headerOf } from '@cadenya/egress';
+import { type Answer, leavesDoubt, outcomeUnknown } from './outcome';
+import type { PreparedCall } from './prepare';
 import { readContent } from './read-result';
+
+/** A write's redirect was not followed. Only a 303 says that the write was made, and a 301 or 302 says nothing. */
+function redirectOf(response: OutboundResponse, body: string, isWrite: boolean): Answer {
+  const { status } = response;
+  const location = headerOf(response, 'location');
+  const redirect = `HTTP ${status}${location && `, pointing to ${location}`}.`;
+  if (!isWrite || status === 303) return { kind: 'result', text: `${redirect} ${body}`.trim() };
+  if (status === 301 || status === 302) return outcomeUnknown(`The API answered ${redirect}`, body);
+  const text = `${redirect} The change was not made, and is not sent to another address. Check the tool set's baseUrl.`;
+  return { kind: 'error', text };
+}
 
 async function exchange(request: OutboundRequest, http: HttpClient, isWrite: boolean): Promise<Answer> {
   const response = await http(request);
@@ -14,24 +26,30 @@ async function exchange(request: OutboundRequest, http: HttpClient, isWrite: boo
     content = { text: '', note: `HTTP ${status}, but its body could not be read. ${error.message}` };
   }
   const body = content.text || content.note || '';
-  if (isWrite && (status === 502 || status === 504)) return outcomeUnknown(`A gateway answered HTTP ${status}.`);
+  if (isWrite && leavesDoubt(status)) return outcomeUnknown(`The API answered HTTP ${status}.`, body);
   if (status >= 400) return { kind: 'error', text: body ? `HTTP ${status}: ${body}` : `HTTP ${status}` };
-  if (status < 300) return { kind: 'result', ...content, ...(!body && { note: `HTTP ${status}, with no content.` }) };
-  const location = headerOf(response, 'location');
-  return { kind: 'result', text: `HTTP ${status}${location && `, pointing to ${location}`}. ${body}`.trim() };
+  if (status >= 300) return redirectOf(response, body, isWrite);
+  return { kind: 'result', ...content, ...(!body && { note: `HTTP ${status}, with no content.` }) };
 }
 
-/** Sends one HTTP request. A write is sent at most once. */
-export async function deliver(request: OutboundRequest, http: HttpClient, isWrite: boolean): Promise<Answer> {
+/** Sends one HTTP request, and once more if it is repeatable and its connection broke. */
+export async function deliver(
+  request: OutboundRequest,
+  http: HttpClient,
+  { effect, repeatable }: Pick<PreparedCall, 'effect' | 'repeatable'>,
+): Promise<Answer> {
+  const isWrite = effect === 'write';
+  let lost: EgressError | undefined;
   for (let attempt = 1; ; attempt++) {
     try {
-      return await exchange(request, http, isWrite);
+      const answer = await exchange({ ...request, isWrite }, http, isWrite);
+      return lost && answer.kind === 'error' ? outcomeUnknown(lost.message, answer.text) : answer;
     } catch (error) {
       if (!(error instanceof EgressError)) throw error;
-      if (isWrite && error.mayHaveArrived) return outcomeUnknown(error.message);
+      if (isWrite && error.mayHaveArrived) lost = error;
       // A server may close an idle connection just as it is reused.
-      const again = attempt === 1 && error.failure === 'interrupted' && !request.signal?.aborted;
-      if (!again) return { kind: 'error', text: error.message };
+      if (repeatable && attempt === 1 && error.failure === 'interrupted' && !request.signal?.aborted) continue;
+      return lost ? outcomeUnknown(lost.message) : { kind: 'error', text: error.message };
     }
   }
 }

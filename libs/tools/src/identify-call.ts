@@ -18,7 +18,7 @@ export const sortedKeys = (_: string, value: unknown) =>
       : value;
 
 /** Equal for two calls exactly when they would send the same bytes, secrets aside. */
-export function sealOf({ request: { body, ...rest } }: PreparedCall): string {
+export function requestHashOf({ request: { body, ...rest } }: PreparedCall): string {
   return createHash('sha256')
     .update(JSON.stringify(rest))
     .update(body ?? '')

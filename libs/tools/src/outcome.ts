@@ -21,16 +21,31 @@ export interface Outcome {
 
 /** What an API said, before redaction. */
 export interface Answer extends Pick<Outcome, 'kind' | 'text' | 'media'> {
-  /** Our own words, for what is not text or when nothing was said. No transform sees them. */
+  /** Our own words, for what is not text, when nothing was said, or for why an outcome is unknown. No transform sees them. */
   note?: string;
 }
 
-export const outcomeUnknown = (cause: string): Outcome => ({
-  kind: 'unknown',
-  text:
-    `outcome unknown: ${cause} The request may have taken effect, and it was not sent again. ` +
-    'Check with a read before trying it again; the same request now needs approval.',
-});
+/** `said` is what the API answered, if it did. */
+export const outcomeUnknown = (cause: string, said = ''): Answer => ({ kind: 'unknown', note: cause, text: said });
+
+/** What a model is told of a write that may have taken effect. */
+export function unknownText(cause: string, said: string, repeatable: boolean): string {
+  const advice = repeatable
+    ? 'Making exactly the same call again is safe, and will tell. Any other arguments would be a second change.'
+    : 'It was not sent again. Check with a read before trying it again; the same request now needs approval.';
+  return `outcome unknown: ${cause} The request may have taken effect. ${advice}${said && `\n${said}`}`;
+}
+
+/** The outcome of a write that repeats one of unknown outcome. That this attempt failed says nothing of the first. */
+export function amidDoubt(outcome: Outcome, repeatable: boolean): Outcome {
+  if (outcome.kind !== 'error') return outcome;
+  const told = (said: string) =>
+    unknownText('This attempt failed, but an earlier one had no clear answer.', said, repeatable);
+  return { ...outcome, kind: 'unknown', text: told(outcome.text), whole: outcome.whole && told(outcome.whole) };
+}
+
+/** After these a server may have acted, and failed only to say so. */
+export const leavesDoubt = (status: number) => status >= 500 || status === 408;
 
 const MEDIA_LIMIT_BYTES = 5 * 2 ** 20;
 

@@ -1,9 +1,13 @@
 import type { Overlay, ParameterAction, Transform } from '@cadenya/contract';
-import { type JsonObject, getOwn, isObject, objectAt, parseJson, setOwn } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, parseJson, setOwn } from '@cadenya/contract/json';
 import { CallError, type Connection, type Pins, type ToolDefinition } from './definition';
 import { FilterError } from './filters';
 import { TemplateError, overlayTemplates } from './liquid';
-import { asDeclared, pinTool } from './pin-parameters';
+import { holdersOf, splitPath } from './overlay-paths';
+import { foldName } from './pins/names';
+import { markNestedPins } from './pins/nested';
+import { asDeclared, pinTool } from './pins/top-level';
+import { parametersOf } from './pins/uses';
 import { plainRoot, rootOf, typesAt, without } from './schema';
 import { type Selects, compileSelector } from './selectors';
 
@@ -25,30 +29,32 @@ interface PlacedAction {
 export interface Overlaid {
   keys: string[];
   actions: PlacedAction[];
+  /** Paths that pins by name leave to the model. */
+  free: string[][];
   transforms: Transform[];
   exposesArguments: boolean;
   /** The schema that the final arguments must fit. */
   enforced: JsonObject;
 }
 
-const pathOf = (action: ParameterAction) =>
+export const pathOfAction = (action: ParameterAction) =>
   (action.type === 'remove' ? action.remove : action.type === 'set' ? action.set : action.pin).path;
 
 function combine(tool: ToolDefinition, selected: Overlay[]): Overlaid {
   const lastByPath = new Map<string, ParameterAction>();
   for (const action of selected.flatMap(({ parameterActions }) => parameterActions ?? [])) {
-    lastByPath.delete(pathOf(action));
-    lastByPath.set(pathOf(action), action);
+    lastByPath.delete(pathOfAction(action));
+    lastByPath.set(pathOfAction(action), action);
   }
   const root = rootOf(tool);
   const actions = [...lastByPath].map(([dotted, action]) => {
-    // APIs name parameters such as `filter.owner`, which no nested path would reach.
-    const path = typesAt(root, [dotted]) ? [dotted] : dotted.split('.');
+    const path = splitPath(dotted, root);
     return { action, path, types: typesAt(root, path) };
   });
   return {
     keys: selected.map(({ key }) => key),
     actions,
+    free: selected.flatMap(({ freePaths = [] }) => freePaths.map((dotted) => splitPath(dotted, root))),
     transforms: selected.flatMap(({ resultActions = [] }) => resultActions.map(({ transform }) => transform)),
     exposesArguments: selected.findLast((one) => one.widgetArgumentExposure)?.widgetArgumentExposure?.enabled === true,
     enforced: actions
@@ -78,27 +84,20 @@ export const exposesArguments = (tool: ToolDefinition, { overlays }: Connection)
 const skips = (action: ParameterAction, isPinned: (name: string) => boolean) =>
   action.type === 'pin' && action.pin.onMissing === 'ON_MISSING_SKIP' && !isPinned(action.pin.pinnedParameter);
 
-/** A tool as a model sees it, and the pins that it has a use for. With no names, every overlay's pin counts as set. */
+/** The actions that apply under pins of these names. */
+export const activeActions = ({ actions }: Overlaid, pinNames: string[]) =>
+  actions.filter(({ action }) => !skips(action, (name) => pinNames.includes(name)));
+
+/** A tool as a model sees it, and the pins that it hides. With no names, every overlay's pin counts as set. */
 export function viewTool(tool: ToolDefinition, connection: Connection, pinNames?: string[]) {
-  const { parameters, places } = pinTool(tool, pinNames ?? []);
-  const { actions, transforms } = overlaid(tool, connection.overlays);
-  const active = actions.filter(({ action }) => !skips(action, (name) => pinNames?.includes(name) ?? true));
-  const templates = pinNames?.length
-    ? JSON.stringify([
-        connection.baseUrl,
-        connection.headers,
-        actions,
-        transforms,
-        tool.binding.type === 'http' && tool.binding,
-      ])
-    : '';
-  const uses = (pin: string) =>
-    places.some((place) => place.pin === pin) ||
-    active.some(({ action }) => action.type === 'pin' && action.pin.pinnedParameter === pin) ||
-    ['pinnedParameters', 'pinned_parameters'].some((spelling) => templates.includes(`${spelling}.${pin}`));
+  const policy = overlaid(tool, connection.overlays);
+  const held = (pinNames ?? []).filter((pin) => parametersOf(tool).names.has(foldName(pin)));
+  const { parameters, places } = pinTool(tool, held, policy.free);
+  const active = pinNames ? activeActions(policy, pinNames) : policy.actions;
+  const shown = plainRoot(active.reduce((schema, { path }) => without(schema, path, rootOf(tool)), parameters));
   return {
-    parameters: plainRoot(active.reduce((schema, { path }) => without(schema, path, rootOf(tool)), parameters)),
-    usedPins: (pinNames ?? []).filter(uses),
+    parameters: held.length > 0 ? markNestedPins(shown, tool, held, policy.free) : shown,
+    hiddenPins: places.map(({ pin }) => pin),
   };
 }
 
@@ -127,67 +126,20 @@ function valueOf({ action, path, types = [] }: PlacedAction, scope: Scope): unkn
   }
 }
 
-/** The object that holds the last name of a path. Leaving an object out must not be a way to drop what is set in it. */
-function holderOf(values: JsonObject, path: string[], make: boolean): JsonObject | undefined {
-  let holder = values;
-  for (const name of path.slice(0, -1)) {
-    const next = getOwn(holder, name) ?? (make ? {} : undefined);
-    if (!isObject(next)) {
-      if (make) throw new CallError(`The argument ${name} must be an object.`);
-      return undefined;
-    }
-    setOwn(holder, name, next);
-    holder = next;
-  }
-  return holder;
-}
-
-/** Many servers match names without regard to case, so an undeclared twin of a guarded name goes. */
-function dropTwins(holder: JsonObject, tool: ToolDefinition, path: string[]): void {
-  const name = path.at(-1)!;
-  for (const twin of Object.keys(holder).filter((key) => key !== name && key.toLowerCase() === name.toLowerCase())) {
-    if (!typesAt(tool.parameters, [...path.slice(0, -1), twin])) delete holder[twin];
-  }
-}
-
-/** Takes out of a model's arguments, in place, those that a pin or an overlay overrides, and so are never sent. */
-export function withoutOverridden(values: JsonObject, tool: ToolDefinition, { overlays }: Connection, pins: Pins) {
-  const active = overlaid(tool, overlays).actions.filter(
-    ({ action }) => !skips(action, (name) => Object.hasOwn(pins, name)),
-  );
-  for (const { path } of [...active, ...pinTool(tool, Object.keys(pins)).places]) {
-    const holder = holderOf(values, path, false);
-    if (!holder) continue;
-    dropTwins(holder, tool, path);
-    delete holder[path.at(-1)!];
-  }
-  return values;
-}
-
-/** Paths such as `data.workspace` in a tool's view, which have a pin's name one level too deep for it to apply. */
-export const missedByPins = (parameters: JsonObject, pinNames: string[]) =>
-  pinNames.flatMap((pin) =>
-    Object.keys(objectAt(parameters.properties))
-      .filter((argument) => typesAt(parameters, [argument, pin]))
-      .map((argument) => `${argument}.${pin}`),
-  );
-
 /** Applies parameter actions to the arguments that a model sent, in place, and gives the paths that they wrote. */
-export function applyOverlays(values: JsonObject, tool: ToolDefinition, { actions }: Overlaid, scope: Scope) {
+export function applyOverlays(values: JsonObject, tool: ToolDefinition, policy: Overlaid, scope: Scope) {
   const written: { pin?: string; path: string[] }[] = [];
-  for (const placed of actions) {
+  for (const placed of activeActions(policy, Object.keys(scope.pinnedParameters))) {
     const { action, path } = placed;
-    if (skips(action, (name) => Object.hasOwn(scope.pinnedParameters, name))) continue;
     const adds = action.type !== 'remove' && placed.types !== undefined;
-    const holder = holderOf(values, path, adds);
-    if (!holder) continue;
     const name = path.at(-1)!;
-    dropTwins(holder, tool, path);
-    if (action.type === 'remove') delete holder[name];
-    else if (adds || Object.hasOwn(holder, name)) {
-      setOwn(holder, name, valueOf(placed, scope));
-      written.push({ pin: action.type === 'pin' ? action.pin.pinnedParameter : undefined, path });
+    const holders = holdersOf(values, path, rootOf(tool), adds).filter((one) => adds || Object.hasOwn(one, name));
+    for (const holder of holders) {
+      if (action.type === 'remove') delete holder[name];
+      else setOwn(holder, name, valueOf(placed, scope));
     }
+    if (action.type !== 'remove')
+      written.push({ pin: action.type === 'pin' ? action.pin.pinnedParameter : undefined, path });
   }
   return written;
 }

@@ -1,9 +1,21 @@
-import { type JsonObject, getOwn, isObject, parseJson, objectAt } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isObject, objectAt, parseJson, stringifyJson } from '@cadenya/contract/json';
 import { ArgumentError } from '@cadenya/openapi';
-import { CallError, type Connection, type Effect, type Pins, type ToolDefinition, effectOf } from './definition';
-import { type ObjectiveFacts, applyOverlays, overlaid, scopeOf, viewTool } from './overlays';
-import { applyPins, pinTool } from './pin-parameters';
+import {
+  CallError,
+  type Connection,
+  type Effect,
+  type Pins,
+  type ToolDefinition,
+  effectOf,
+  isRepeatable,
+} from './definition';
+import { dropStrayNulls } from './nulls';
+import { holdersOf } from './overlay-paths';
+import { type ObjectiveFacts, activeActions, applyOverlays, overlaid, scopeOf, viewTool } from './overlays';
+import { holdNestedPins } from './pins/nested';
+import { applyPins, pinTool, startsWith, undeclaredPlaces } from './pins/top-level';
 import { type PreparedRequest, requestOf } from './request';
+import { rootOf } from './schema';
 import type { Transforms } from './transform';
 import { type Violation, refuseViolations, violationsOf } from './validate';
 
@@ -13,12 +25,18 @@ export interface PreparedCall {
   /** The final arguments, pinned values included. */
   arguments: JsonObject;
   effect: Effect;
+  /** It may be sent again under its idempotency key. */
+  repeatable: boolean;
   binding: ToolDefinition['binding'];
   request: PreparedRequest;
   /** Set when nothing is to be sent: the call waits this long for its content. */
   waitMs?: number;
   transforms?: Transforms;
+  /** Tells the model of what it gave that is not sent. */
+  caveat?: string;
 }
+
+export const withCaveat = (text: string, { caveat }: PreparedCall) => (caveat ? `${text}\n${caveat}` : text);
 
 export function parseArguments(text: string): JsonObject {
   let values: unknown;
@@ -43,11 +61,43 @@ function refuseUnknown(values: JsonObject, tool: ToolDefinition, connection: Con
 
 function validate(values: JsonObject, schema: JsonObject, forced: { pin?: string; path: string[] }[]): void {
   const discreet = (violation: Violation): Violation => {
-    const place = forced.find(({ path }) => path.every((name, index) => violation.path[index] === name));
+    const names = violation.path.filter((step) => !/^\d+$/.test(step));
+    const place = forced.find(({ path }) => startsWith(violation.path, path) || startsWith(names, path));
     const what = place?.pin ? `The pinned parameter "${place.pin}"` : 'A value that the tool set supplies';
     return place ? { path: [], message: `${what} does not fit this tool.` } : violation;
   };
   refuseViolations(violationsOf(values, schema).map(discreet));
+}
+
+/** The paths at which a pin or an overlay overrides what a model sent. */
+function overriddenIn(values: JsonObject, tool: ToolDefinition, { overlays }: Connection, pinNames: string[]) {
+  const policy = overlaid(tool, overlays);
+  const pinned = pinTool(tool, pinNames, policy.free);
+  const places = [...pinned.places, ...undeclaredPlaces(values, tool, pinned, pinNames, policy.free)];
+  return { policy, places, paths: [...activeActions(policy, pinNames), ...places].map(({ path }) => path) };
+}
+
+/** Takes out of a model's arguments, in place, those that a pin or an overlay overrides, and so are never sent. */
+export function withoutOverridden(values: JsonObject, tool: ToolDefinition, connection: Connection, pins: Pins) {
+  for (const path of overriddenIn(values, tool, connection, Object.keys(pins)).paths)
+    for (const holder of holdersOf(values, path, rootOf(tool), false)) delete holder[path.at(-1)!];
+  return values;
+}
+
+/** A URL or a header has no way to say null, so only the nulls of a body are worth a word. */
+function dropNulls(values: JsonObject, tool: ToolDefinition): string[] {
+  for (const { argument } of tool.binding.type === 'openapi' ? tool.binding.operation.parameters : []) {
+    if (getOwn(values, argument) === null) delete values[argument];
+  }
+  return dropStrayNulls(values, rootOf(tool));
+}
+
+function caveatOf(replaced: string[], nulls: string[]): string | undefined {
+  const parts = [
+    replaced.length > 0 && `Fixed for this conversation, so your value was not used: ${replaced.join(', ')}.`,
+    nulls.length > 0 && `Cannot be null, so left out and not cleared: ${nulls.join(', ')}.`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `[${parts.join(' ')}]` : undefined;
 }
 
 /** The first half of a call: parse, overlay, pin, validate and build. It has no effect, and throws only a `CallError`. */
@@ -61,19 +111,35 @@ export function prepare(
   try {
     const { binding } = tool;
     const values = parseArguments(argumentsText);
-    for (const { argument } of binding.type === 'openapi' ? binding.operation.parameters : []) {
-      if (getOwn(values, argument) === null) delete values[argument];
-    }
-    const policy = overlaid(tool, connection.overlays);
-    const scope = scopeOf(pins, objective);
-    const supplied = applyOverlays(values, tool, policy, scope);
-    const pinned = pinTool(tool, Object.keys(pins));
-    applyPins(values, tool, pinned, pins);
-    refuseUnknown(values, tool, connection, pins);
-    validate(values, policy.enforced, [...pinned.places, ...supplied]);
+    const nulls = argumentsText.includes('null') ? dropNulls(values, tool) : [];
+    const pinNames = Object.keys(pins);
+    const { policy, places, paths } = overriddenIn(values, tool, connection, pinNames);
+    const valuesAt = (path: string[]) =>
+      holdersOf(values, path, rootOf(tool), false).map((holder) => stringifyJson(getOwn(holder, path.at(-1)!)));
+    const given = paths.map(valuesAt);
 
-    const request = requestOf(tool, connection, values, pins);
-    const call: PreparedCall = { arguments: values, effect: effectOf(tool), binding, request };
+    const scope = scopeOf(pins, objective);
+    const forced = [...applyOverlays(values, tool, policy, scope), ...places];
+    applyPins(values, places, pins);
+    if (pinNames.length > 0) {
+      // A body that may be an object or a list has a top level only as an object.
+      const filled = places.filter(({ path }) => path.length === 1 || isObject(getOwn(values, path[0])));
+      const exempt = [...activeActions(policy, pinNames), ...filled].map(({ path }) => path);
+      forced.push(...holdNestedPins(values, tool, pins, [...policy.free, ...exempt]));
+    }
+    refuseUnknown(values, tool, connection, pins);
+    validate(values, policy.enforced, forced);
+
+    const effect = effectOf(tool);
+    const replaced = paths.filter((path, at) => valuesAt(path).some((now, one) => (given[at]![one] ?? now) !== now));
+    const call: PreparedCall = {
+      arguments: values,
+      effect,
+      repeatable: isRepeatable(tool),
+      binding,
+      request: requestOf(tool, connection, values, pins),
+      caveat: caveatOf([...new Set(replaced.map((path) => path.join('.')))], effect === 'write' ? nulls : []),
+    };
     if (binding.type === 'bare' && !binding.alwaysSetResult)
       call.waitMs = connection.contentTimeoutMs ?? DEFAULT_CONTENT_TIMEOUT_MS;
     if (policy.transforms.length > 0) {

@@ -3,13 +3,13 @@ import { type JsonObject, getOwn, isObject, listAt, objectAt, pointerKey } from 
 import { withHash } from '@cadenya/openapi';
 import type { ToolDefinition } from './definition';
 
-const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
+export const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
 const NAMED = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
 const DATA = new Set(['enum', 'const', 'default', 'examples', 'example']);
 const SCHEMA_LIMIT_CHARACTERS = 1_000_000;
 
 /** What a reference within the schema points at. */
-function targetOf(reference: unknown, root: JsonObject): unknown {
+export function targetOf(reference: unknown, root: JsonObject): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   return reference
     .split('/')
@@ -19,12 +19,15 @@ function targetOf(reference: unknown, root: JsonObject): unknown {
 }
 
 /** Copies a schema with each of its direct subschemas changed. */
-export function mapSubschemas(schema: JsonObject, change: (subschema: JsonObject) => JsonObject): JsonObject {
-  const one = (member: unknown) => (isObject(member) ? change(member) : member);
+export function mapSubschemas(
+  schema: JsonObject,
+  change: (subschema: JsonObject, keyword: string, name?: string) => JsonObject,
+): JsonObject {
   const mapped = (keyword: string, value: unknown) => {
+    const one = (member: unknown, name?: string) => (isObject(member) ? change(member, keyword, name) : member);
     if (DATA.has(keyword) || keyword.startsWith('x-')) return value;
-    if (!NAMED.has(keyword)) return Array.isArray(value) ? value.map(one) : one(value);
-    return Object.fromEntries(Object.entries(objectAt(value)).map(([name, member]) => [name, one(member ?? {})]));
+    if (!NAMED.has(keyword)) return Array.isArray(value) ? value.map((member) => one(member)) : one(value);
+    return Object.fromEntries(Object.entries(objectAt(value)).map(([name, member]) => [name, one(member ?? {}, name)]));
   };
   return Object.fromEntries(Object.entries(schema).map(([keyword, value]) => [keyword, mapped(keyword, value)]));
 }
@@ -61,12 +64,16 @@ export function rootOf({ binding, parameters }: ToolDefinition): JsonObject {
   return roots.get(parameters)!;
 }
 
-/** Copies a schema without the property at a path, in every branch that declares it, collecting what it removed. */
+/**
+ * Copies a schema without the property at a path, in every branch that declares it, collecting what it removed.
+ * After its first name, a path goes through the members of arrays.
+ */
 export function without(
   schema: JsonObject,
   path: string[],
   root: JsonObject,
   removed: JsonObject[] = [],
+  inMembers = false,
   above: string[] = [],
 ): JsonObject {
   const before = removed.length;
@@ -74,13 +81,14 @@ export function without(
   const { $ref, ...copy } = schema;
   if (typeof $ref === 'string') {
     if (above.includes($ref)) return schema;
-    const inlined = without({ ...objectAt(targetOf($ref, root)), ...copy }, path, root, removed, [...above, $ref]);
+    const target = { ...objectAt(targetOf($ref, root)), ...copy };
+    const inlined = without(target, path, root, removed, inMembers, [...above, $ref]);
     return removed.length > before ? inlined : schema;
   }
   const properties = objectAt(copy.properties);
   const declared = getOwn(properties, name);
   if (rest.length > 0) {
-    if (isObject(declared)) copy.properties = { ...properties, [name]: without(declared, rest, root, removed) };
+    if (isObject(declared)) copy.properties = { ...properties, [name]: without(declared, rest, root, removed, true) };
   } else {
     if (declared !== undefined) {
       removed.push(objectAt(declared));
@@ -91,8 +99,11 @@ export function without(
       copy.required = listAt(copy.required).filter((key) => key !== name);
     }
   }
-  for (const keyword of COMBINATORS.filter((one) => Array.isArray(copy[one])))
-    copy[keyword] = listAt(copy[keyword]).map((one) => without(objectAt(one), path, root, removed, above));
+  const within = (one: unknown) => (isObject(one) ? without(one, path, root, removed, inMembers, above) : one);
+  for (const keyword of inMembers ? [...COMBINATORS, 'items', 'prefixItems'] : COMBINATORS) {
+    const value = copy[keyword];
+    if (value !== undefined) copy[keyword] = Array.isArray(value) ? value.map(within) : within(value);
+  }
   return removed.length > before ? copy : schema;
 }
 

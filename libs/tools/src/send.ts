@@ -3,7 +3,7 @@ import { type HttpClient, redact } from '@cadenya/egress';
 import { type Credentials, addCredentials } from './credentials';
 import { CallError } from './definition';
 import { deliver } from './deliver';
-import type { Answer, Outcome } from './outcome';
+import { type Answer, type Outcome, unknownText } from './outcome';
 import type { PreparedCall } from './prepare';
 import { bounded } from './read-result';
 import { transform } from './transform';
@@ -12,6 +12,8 @@ const CALL_TIMEOUT_MS = 120_000;
 
 export interface SendContext {
   callId: string;
+  /** The key of an earlier attempt at this write. By default it is the call's id. */
+  idempotencyKey?: string;
   http: HttpClient;
   credentials: Credentials;
   signal?: AbortSignal;
@@ -34,22 +36,21 @@ const tracingHeaders = ({ callId, objective }: SendContext) => ({
 });
 
 async function ask(call: PreparedCall, target: Target, context: SendContext): Promise<Answer> {
-  const { request, binding } = call;
+  const { request, binding, effect, repeatable } = call;
   const { base, query, headers } = target;
   const { http, signal, timeoutMs: idleTimeoutMs = CALL_TIMEOUT_MS } = context;
-  const isWrite = call.effect === 'write';
   if (binding.type === 'mcp') {
     const { callMcpTool } = await import('./mcp/call-tool');
     const server = { url: base, headers, owner: context.objective?.id };
-    const asked = { binding, params: String(request.body), isWrite };
+    const asked = { binding, params: String(request.body), effect, repeatable };
     return inTime(context, (limited) => callMcpTool(server, { http, signal: limited }, asked));
   }
-  if (request.idempotencyHeader) headers[request.idempotencyHeader] = context.callId;
+  if (request.idempotencyHeader) headers[request.idempotencyHeader] = context.idempotencyKey ?? context.callId;
   if (binding.type === 'http') Object.assign(headers, tracingHeaders(context));
   const url = base + request.target + (query && (request.target.includes('?') ? '&' : '?') + query);
   const { method, body } = request;
   const deadline = performance.now() + idleTimeoutMs;
-  return deliver({ url, method, headers, body, signal, deadline, idleTimeoutMs }, http, isWrite);
+  return deliver({ url, method, headers, body, signal, deadline, idleTimeoutMs }, http, call);
 }
 
 async function inTime<T>(context: SendContext, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -69,19 +70,22 @@ async function inTime<T>(context: SendContext, work: (signal: AbortSignal) => Pr
 
 function outcomeOf(
   { kind, text, note = '', media = [] }: Answer,
-  { transforms }: PreparedCall,
+  { transforms, repeatable }: PreparedCall,
   hidden: string[],
 ): Outcome {
   const clean = media.filter(({ data }) => redact(data, hidden) === data);
   let said = redact(text, hidden);
   // A template can decode or join what the first pass could not see.
   if (transforms && kind === 'result') said = redact(transform(said, clean, transforms), hidden);
-  const whole = cleanText(note ? [said, redact(note, hidden)].filter(Boolean).join('\n') : said);
+  const ours = note && redact(note, hidden);
+  const whole = cleanText(
+    kind === 'unknown' ? unknownText(ours, said, repeatable) : said + (said && ours && '\n') + ours,
+  );
   const shown = bounded(whole);
   return { kind, text: shown, ...(shown !== whole && { whole }), ...(clean.length > 0 && { media: clean }) };
 }
 
-/** The second half of a call: add credentials, send, redact, transform and bound. A write is sent at most once. */
+/** The second half of a call: add credentials, send, redact, transform and bound. A write takes effect at most once. */
 export async function send(call: PreparedCall, context: SendContext): Promise<Outcome> {
   if (call.binding.type === 'bare') {
     const text = call.binding.alwaysSetResult;

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { type Backend, Catalog, DOUBT_MS, MODES, type ModeName } from '@cadenya/gateway';
+import { type Backend, Catalog, MODES, type ModeName, ledgerInMemory, ticketsInMemory } from '@cadenya/gateway';
 import { isCredentialHeader, isTemplated, prepare, send } from '@cadenya/tools';
 import type { Sandbox } from '@cadenya/tools/code';
-import { LRUCache } from 'lru-cache';
 import type { LocalAccess } from '../local/connect';
 import { isWebUrl } from '../local/options';
 import { CliError } from '../terminal';
@@ -22,7 +21,8 @@ export class LocalTools {
   readonly mode: ModeName;
   private readonly accesses: Map<string, LocalAccess>;
   private readonly watchers = new Set<() => void>();
-  private readonly inDoubt = new LRUCache<string, true>({ max: 10_000, ttl: DOUBT_MS });
+  private readonly ledger = ledgerInMemory();
+  private readonly tickets = ticketsInMemory();
 
   constructor(
     apis: Api[],
@@ -73,7 +73,7 @@ export class LocalTools {
   }
 
   private backendOf(apis: Api[], before?: readonly LocalTool[]): Backend<LocalTool> {
-    const { options, accesses, watchers, inDoubt } = this;
+    const { options, accesses, watchers, ledger, tickets } = this;
     const tools = toolsOf(apis, options);
     checkServers(tools, options);
     this.checkCredentials(tools, before);
@@ -86,21 +86,25 @@ export class LocalTools {
       identity: 'local',
       sandbox: this.sandbox,
       newCallId: randomUUID,
-      async prepare({ definition, spec }, text) {
+      ledger,
+      tickets,
+      // The documents may have been replaced while a person was asked.
+      prepare: async (listed, text) => {
+        const now = this.backend.catalog.byName.get(listed.name);
+        const { definition, spec } = now ?? listed;
         const prepared = prepare(definition, accesses.get(spec)!.connection, text);
+        const asks = definition.confirm ?? (options.confirmWrites === true && prepared.effect === 'write');
         return {
+          tool: now ?? listed,
           prepared,
-          requiresApproval: definition.confirm ?? (options.confirmWrites === true && prepared.effect !== 'read'),
+          offered: now !== undefined,
+          approval: asks ? 'stated' : 'none',
           mayApprove: true,
         };
       },
-      send({ spec }, prepared, callId, signal) {
+      send({ spec }, prepared, sending) {
         const { http, credentials } = accesses.get(spec)!;
-        return send(prepared, { callId, http, credentials, signal, timeoutMs });
-      },
-      isInDoubt: (fingerprint) => Promise.resolve(inDoubt.has(fingerprint)),
-      record({ fingerprint }) {
-        if (fingerprint) inDoubt.set(fingerprint, true);
+        return send(prepared, { ...sending, http, credentials, timeoutMs });
       },
       watch(changed) {
         watchers.add(changed);

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { text as readAll } from 'node:stream/consumers';
 import { type HttpClient, type OutboundRequest, bodyOf } from '@cadenya/egress';
-import { CallError, type Credentials, type PreparedCall, prepare, send } from '@cadenya/tools';
-import { CliError, print } from '../terminal';
+import { CallError, type Credentials, type PreparedCall, amidDoubt, judge, prepare, send } from '@cadenya/tools';
+import { CliError, print, tell } from '../terminal';
 import type { ToolsOptions } from './command';
 import { findTool, withApi } from './with-api';
 
@@ -42,10 +42,22 @@ export async function call(name: string, given: string, options: ToolsOptions): 
     } catch (error) {
       throw error instanceof CallError ? new CliError(error.message) : error;
     }
-    const callId = randomUUID();
-    if (options.dryRun) return print(await rehearse(prepared, callId));
-    const { kind, text } = await send(prepared, { callId, http, credentials });
-    if (kind !== 'result') throw new CliError(text);
-    print(text);
+    const { idempotencyKey, dryRun } = options;
+    const hasKey = prepared.request.idempotencyHeader !== undefined;
+    if (idempotencyKey && !hasKey)
+      throw new CliError(`${tool.name} takes no idempotency key, so a repeat is not safe.`);
+    const callId = idempotencyKey ?? randomUUID();
+    if (dryRun) return print(await rehearse(prepared, callId));
+
+    // Whoever typed the call has confirmed it, and tells of an earlier attempt by its key.
+    const now = Date.now();
+    const doubt = idempotencyKey ? { callId, key: idempotencyKey, since: now } : undefined;
+    const verdict = judge(prepared, { offered: true, approval: 'default', channel: 'client' }, { callId, now, doubt });
+    if (verdict.action !== 'send') throw new CliError(`${tool.name} was not sent (${verdict.reason}).`);
+    const sent = await send(prepared, { callId, idempotencyKey: verdict.attempt?.key, http, credentials });
+    const { kind, text } = doubt ? amidDoubt(sent, true) : sent;
+    if (prepared.caveat) tell(prepared.caveat);
+    if (kind === 'result') return print(text);
+    throw new CliError(kind === 'unknown' && hasKey ? `${text}\nTo repeat it, add --idempotency-key ${callId}` : text);
   });
 }

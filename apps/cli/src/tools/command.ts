@@ -5,6 +5,7 @@ export interface ToolsOptions extends SpecOptions {
   json?: boolean;
   limit?: string;
   dryRun?: boolean;
+  idempotencyKey?: string;
 }
 
 /** Adds `cadenya tools`. Each action loads its code only when it runs. */
@@ -34,6 +35,7 @@ export function addToolsCommands(tools: Command): void {
     .argument('<tool>', 'its name, or its method and path')
     .argument('[arguments]', 'a JSON object, or - to read one from standard input', '{}')
     .option('--dry-run', 'print the request and send nothing')
+    .option('--idempotency-key <key>', 'repeat a write of unknown outcome under the key that it had')
     .action(async (name: string, text: string, options: ToolsOptions) =>
       (await import('./call')).call(name, text, options),
     );

@@ -7,9 +7,10 @@ import {
   type routes,
   specified,
 } from '@cadenya/contract';
-import { type Queries, agents, variations, widgets } from '@cadenya/store';
+import { TERMINAL } from '@cadenya/loop';
+import { type Queries, agents, objectives, variations, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, ne } from 'drizzle-orm';
+import { and, eq, isNull, ne, notInArray, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
@@ -99,6 +100,16 @@ export class AgentsService {
       const pool = (await Pools.all(tx, caller.workspaceId)).find((one) => memberIdsOf(one).includes(row.id));
       if (pool) throw wrongState(`This agent is a member of the pool "${pool.name}". Remove it there first.`);
       await Agents.remove(tx, row);
+      // A runner ends each of its objectives, so those that wait are woken.
+      const waits = and(
+        eq(objectives.agentId, row.id),
+        notInArray(objectives.state, [...TERMINAL]),
+        isNull(objectives.lease),
+      );
+      await tx
+        .update(objectives)
+        .set({ dueAt: sql`now()` })
+        .where(waits);
     });
   }
 

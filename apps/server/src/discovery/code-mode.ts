@@ -5,7 +5,7 @@ import { SCRIPT_GUIDE } from '@cadenya/tools/code';
 import { SEARCH_PARAMETERS, searchSignatures } from '@cadenya/tools/search';
 import { Injectable } from '@nestjs/common';
 import { type BuiltIn, BuiltIns } from '../runner/built-ins';
-import { factOf } from '../runner/tool-step';
+import { factOf } from '../runner/outcome-fact';
 import type { TurnContext } from '../runner/turn-context';
 import { Catalogue } from './catalogue';
 import { LargeResults } from './large-results';

@@ -1,6 +1,5 @@
-import { hash } from 'node:crypto';
 import { type McpCall, type QueryOf, type gatewayRoutes, specified } from '@cadenya/contract';
-import { type CallRecord, DOUBT_MS } from '@cadenya/gateway';
+import type { CallRecord } from '@cadenya/gateway';
 import { mcpCalls, subjects } from '@cadenya/store';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { and, desc, eq, inArray, lt } from 'drizzle-orm';
@@ -19,10 +18,6 @@ const FLUSH_MS = 200;
 const WAITING_LIMIT = 50_000;
 const KEPT_MS = 30 * 24 * 3_600_000;
 const DELETED_AT_ONCE = 20_000;
-
-/** A write is in doubt for its sender at any address, since an agent and its tool set reach the same API. */
-const doubtOf = ({ id, context }: McpCaller, fingerprint: string) =>
-  hash('sha256', `${context.view.workspaceId} ${id} ${context.subjectId} ${fingerprint}`, 'base64url');
 
 /** The log of calls over MCP. It is written behind the calls, many rows a statement, so that it costs them nothing. */
 @Injectable()
@@ -50,8 +45,7 @@ export class CallLog implements OnModuleInit, OnApplicationShutdown {
     return this.flush();
   }
 
-  /** A write with an unknown outcome is stored at once, because every process must know of it before a retry. */
-  add(caller: McpCaller, call: CallRecord<HostedTool>): Promise<void> | undefined {
+  add(caller: McpCaller, call: CallRecord<HostedTool>): void {
     this.waiting.push({
       id: call.callId,
       workspace_id: caller.context.view.workspaceId,
@@ -62,22 +56,10 @@ export class CallLog implements OnModuleInit, OnApplicationShutdown {
       subject_id: caller.context.subjectId,
       outcome: `OUTCOME_${call.outcome.toUpperCase()}`,
       approved: call.approved,
-      fingerprint: call.fingerprint && doubtOf(caller, call.fingerprint),
       duration_ms: Math.max(0, Date.now() - call.startedAt),
       created_at: new Date(call.startedAt).toISOString(),
     });
-    if (call.fingerprint) return this.flush();
     this.flushSoon();
-    return undefined;
-  }
-
-  async isInDoubt(caller: McpCaller, fingerprint: string): Promise<boolean> {
-    const rows = await this.database.client`
-      select from mcp_calls
-      where fingerprint = ${doubtOf(caller, fingerprint)}
-        and created_at + duration_ms * interval '1 millisecond' > now() - ${DOUBT_MS} * interval '1 millisecond'
-      limit 1`;
-    return rows.count > 0;
   }
 
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<typeof gatewayRoutes.mcpCalls.list>) {

@@ -3,6 +3,7 @@ import {
   type Answer,
   type Backend,
   CODES,
+  type Catalog,
   ConnectionNeeded,
   HttpTransport,
   Mailbox,
@@ -20,6 +21,8 @@ import { Sandboxes } from '../discovery/sandboxes';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';
+import { ApprovalTickets } from '../tool-sets/approval-tickets';
+import { OpenWrites } from '../tool-sets/open-writes';
 import { ToolCaller } from '../tool-sets/tool-caller';
 import { Addresses, type HostedTool } from './addresses';
 import { CallLog } from './call-log';
@@ -35,6 +38,13 @@ async function cannotList(error: unknown): Promise<never> {
   const link = error instanceof ConnectionNeeded ? ` They can do so at ${(await error.link()).url}` : '';
   throw new RpcError(CODES.refused, error.message + link, 424);
 }
+
+/** An address that can no longer be listed serves nothing. */
+const serves = (catalog: Promise<Catalog<HostedTool>>, { stored }: HostedTool) =>
+  catalog.then(
+    ({ tools }) => tools.some((tool) => tool.stored.id === stored.id),
+    () => false,
+  );
 
 /** Serves stored tools over MCP, through the same `ToolCaller` as objectives use. */
 @Injectable()
@@ -54,7 +64,9 @@ export class HostedGateway implements OnModuleDestroy {
     private readonly calls: CallLog,
     private readonly revisions: Revisions,
     private readonly sandbox: Sandboxes,
+    private readonly tickets: ApprovalTickets,
     private readonly trail: AuditTrail,
+    private readonly writes: OpenWrites,
   ) {}
 
   /** It throws only before it has taken the reply over. */
@@ -94,16 +106,23 @@ export class HostedGateway implements OnModuleDestroy {
       identity,
       sandbox: this.sandbox,
       newCallId: () => newId('toolcall'),
-      prepare: async ({ stored }, text) => {
+      ledger: this.writes.ledgerOf(context.view.workspaceId, caller.id, context.subjectId),
+      tickets: this.tickets.of(context.view.workspaceId, identity),
+      prepare: async (listed, text) => {
         // A request's later calls come after a wait for a person or in a script, so they look at the policy afresh.
-        if (asked) current = { ...context, view: await this.revisions.latest(context.view) };
+        if (asked) current = { ...context, view: await this.database.latest(context.view) };
         asked = true;
-        const { approver, ...checked } = await this.tools.prepare(current, stored, text);
-        return { ...checked, mayApprove: approves === 'anything' || approves === approver };
+        const isAssigned =
+          current.view.revision === context.view.revision || (await serves(toolsAt(current.view), listed));
+        const { approver, tool, ...checked } = await this.tools.prepare(current, listed.stored, text, isAssigned);
+        return {
+          ...checked,
+          tool: { ...listed, stored: tool },
+          mayApprove: approves === 'anything' || approves === approver,
+        };
       },
-      send: ({ stored }, prepared, callId, signal) => this.tools.send(current, stored, prepared, callId, signal),
+      send: ({ stored }, prepared, sending) => this.tools.send(current, stored, prepared, sending),
       decided: ({ name }, id, approved) => this.trail.decidedOverMcp(request, caller, { id, name }, approved),
-      isInDoubt: (fingerprint) => this.calls.isInDoubt(caller, fingerprint),
       record: (call) => this.calls.add(caller, call),
       watch: (changed) => {
         let shown: string | undefined = catalog.hash;

@@ -30,12 +30,6 @@ export class Revisions implements OnModuleDestroy {
     return () => this.watchers.delete(watcher);
   }
 
-  async latest(view: ConfigView): Promise<ConfigView> {
-    const { id, revision } = workspaces;
-    const [row] = await this.database.db.select({ revision }).from(workspaces).where(eq(id, view.workspaceId));
-    return { ...view, ...row };
-  }
-
   onModuleDestroy(): void {
     this.watchers.clear();
   }

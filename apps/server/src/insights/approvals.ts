@@ -58,17 +58,18 @@ export class Approvals {
     for (const { data, at } of entries) {
       if (data.type === 'userMessage') lastUserMessage = data.userMessage.content.slice(0, 500).toWellFormed();
       if (data.type !== 'toolApprovalRequested') continue;
-      const { toolCallId, llmToolName, request, arguments: values = {} } = data.toolApprovalRequested;
+      const { toolCallId, llmToolName, request, reason, arguments: values = {} } = data.toolApprovalRequested;
       const call = state.calls.get(toolCallId);
       // A sub-agent's request is repeated in its parent's log, and is listed under the sub-agent.
       if (!call || awaited(call) !== 'approval' || childThatMade(state, call)) continue;
-      // A call is asked about again if its request has changed, and only the last asking counts.
+      // A log of 0.2.0 may ask about a call twice, and only the last asking counts.
       waiting.set(toolCallId, {
         objectiveId: row.id,
         toolCallId,
         llmToolName,
         argumentsJson: stringifyJson(values),
         request,
+        reason,
         lastUserMessage,
         requestedAt: new Date(at).toISOString(),
         expiresAt: new Date(call.waitsUntil!).toISOString(),

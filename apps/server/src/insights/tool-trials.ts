@@ -1,13 +1,24 @@
 import { type BodyOf, type ToolTrial, type insightRoutes, secretKey } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import { stringifyJson } from '@cadenya/contract/json';
-import { CallError, type PreparedCall, describeCall, renderTemplate, sealOf } from '@cadenya/tools';
+import {
+  CallError,
+  type PreparedCall,
+  describeCall,
+  doubtAbout,
+  judge,
+  renderTemplate,
+  sendOnce,
+  withCaveat,
+} from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { requireScope } from '../accounts/require-scope';
 import { invalid, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
+import { ApprovalTickets } from '../tool-sets/approval-tickets';
 import { ToolSets, Tools } from '../tool-sets/collections';
+import { OpenWrites } from '../tool-sets/open-writes';
 import { ToolCaller } from '../tool-sets/tool-caller';
 import { Versions } from '../tool-sets/versions';
 
@@ -26,13 +37,15 @@ function shown(call: PreparedCall): ToolTrial['request'] {
   };
 }
 
-/** Calls a tool for a person, under the same policy, credentials and approval rule as for a model. */
+/** Calls a tool for a person, through the same gate as for a model. Every write is shown before it is sent. */
 @Injectable()
 export class ToolTrials {
   constructor(
     private readonly database: Database,
+    private readonly tickets: ApprovalTickets,
     private readonly tools: ToolCaller,
     private readonly versions: Versions,
+    private readonly writes: OpenWrites,
   ) {}
 
   async run(
@@ -50,15 +63,32 @@ export class ToolTrials {
 
     const own = Object.fromEntries(Object.entries(secrets).map(([name, value]) => [secretKey(name), value]));
     const context = { view: caller, pins: pinnedParameters, secrets: () => own };
-    const { prepared, requiresApproval } = await this.tools.prepare(context, tool, argumentsJson).catch((error) => {
+    const { prepared, offered, approval } = await this.tools.prepare(context, tool, argumentsJson).catch((error) => {
       throw error instanceof CallError ? invalid('arguments_json', error.message) : error;
     });
     if (prepared.waitMs) throw wrongState('Your own code answers this tool, so there is nothing to send.');
 
-    const [request, seal] = [shown(prepared), sealOf(prepared)];
-    if (requiresApproval && approvedSeal !== seal) return { outcome: 'OUTCOME_NEEDS_APPROVAL', request, seal };
+    const { workspaceId, profileId } = caller;
+    const [ledger, tickets] = [this.writes.ledgerOf(workspaceId, profileId), this.tickets.of(workspaceId, profileId)];
+    const [request, callId, doubt] = [shown(prepared), newId('toolcall'), await doubtAbout(prepared, ledger)];
+    const judged = (approved?: string) =>
+      judge(prepared, { offered, approval, channel: 'trial' }, { callId, now: Date.now(), doubt, approved });
+    let verdict = judged();
+    if (verdict.action === 'ask' && approvedSeal && (await tickets.redeem(approvedSeal, verdict.topic)))
+      verdict = judged(verdict.topic);
+    if (verdict.action === 'refuse') throw wrongState(verdict.message);
+    if (verdict.action === 'ask')
+      return {
+        outcome: 'OUTCOME_NEEDS_APPROVAL',
+        request,
+        reason: verdict.reason,
+        seal: await tickets.issue(verdict.topic),
+      };
+
     const startedAt = Date.now();
-    const { kind, text } = await this.tools.send(context, tool, prepared, newId('toolcall'));
-    return { outcome: OUTCOMES[kind], request, text, durationMs: Date.now() - startedAt };
+    const { kind, text } = await sendOnce(prepared, { ...verdict, doubt }, ledger, (idempotencyKey) =>
+      this.tools.send(context, tool, prepared, { callId, idempotencyKey }),
+    );
+    return { outcome: OUTCOMES[kind], request, text: withCaveat(text, prepared), durationMs: Date.now() - startedAt };
   }
 }

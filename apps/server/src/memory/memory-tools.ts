@@ -5,9 +5,11 @@ import { memoryEntries, memoryLayers } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, desc, eq, ne, sql } from 'drizzle-orm';
 import { Database } from '../platform/database';
+import { Assignments } from '../runner/assignments';
 import { type BuiltIn, BuiltIns } from '../runner/built-ins';
-import { factOf } from '../runner/tool-step';
+import { factOf } from '../runner/outcome-fact';
 import type { TurnContext } from '../runner/turn-context';
+import { sameJson } from '../tool-sets/same-json';
 import { expiryOf, hasMemory, visibleIn } from './cascade';
 import { Entries } from './collections';
 
@@ -22,6 +24,7 @@ const text = (description: string, maxLength: number) => ({ type: 'string', desc
 @Injectable()
 export class MemoryTools {
   constructor(
+    private readonly assignments: Assignments,
     private readonly builtIns: BuiltIns,
     private readonly database: Database,
   ) {
@@ -82,9 +85,18 @@ export class MemoryTools {
     );
   }
 
+  /** Without the layers that its variation has lost since. */
+  private async cascadeOf({ objective, view, snapshot }: TurnContext) {
+    const { cascade, given } = objective.setup.memory!;
+    const assigned = await this.assignments.of(view, snapshot);
+    const had = snapshot.variation.spec.memoryLayerAssignments ?? [];
+    const lost = had.map(({ memoryLayerId }) => memoryLayerId).filter((id) => !assigned?.has(id));
+    return cascade.filter((ref) => !lost.includes(ref.memoryLayerId) || given.some((one) => sameJson(one, ref)));
+  }
+
   private async get(context: TurnContext, call: CallState, { key }: Texts): Promise<Fact[]> {
     const { db } = this.database;
-    const visible = visibleIn(context.objective.setup.memory!.cascade);
+    const visible = visibleIn(await this.cascadeOf(context));
     const [entry] = await db
       .select({ id: visible.id, layerId: visible.layerId, content: visible.content })
       .from(visible)
@@ -98,9 +110,9 @@ export class MemoryTools {
   }
 
   /** Any word matches, and more of them rank higher: a model's query often holds words that the note does not. */
-  private async search({ objective }: TurnContext, call: CallState, { query }: Texts): Promise<Fact[]> {
+  private async search(context: TurnContext, call: CallState, { query }: Texts): Promise<Fact[]> {
     const { db } = this.database;
-    const visible = visibleIn(objective.setup.memory!.cascade);
+    const visible = visibleIn(await this.cascadeOf(context));
     const words = sql`replace(plainto_tsquery('english', translate(${query}, '/_', '  '))::text, ' & ', ' | ')::tsquery`;
     const excerpt = sql<string>`left(ts_headline('english', left(${visible.content}, 100000), ${words}, 'StartSel="", StopSel="", MaxWords=50, MinWords=30'), 600)`;
     const hits = await db

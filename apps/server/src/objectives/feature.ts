@@ -8,6 +8,7 @@ import { MediaLinks } from './media-links';
 import { ObjectiveWriter } from './objective-writer';
 import { ObjectivesController } from './objectives.controller';
 import { ObjectivesService } from './objectives.service';
+import { PinCheck } from './pin-check';
 import { Retention } from './retention';
 import { Snapshots } from './snapshots';
 import { SteeringService } from './steering.service';
@@ -28,5 +29,6 @@ export const objectivesFeature: Feature = {
     Journal,
     Logs,
     MediaLinks,
+    PinCheck,
   ],
 };

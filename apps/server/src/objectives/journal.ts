@@ -1,9 +1,10 @@
-import { type Entry, abandonedIn, isTerminal } from '@cadenya/loop';
+import { type Entry, abandonedIn, isTerminal, settledIn } from '@cadenya/loop';
 import { type LeaseChange, type NewAuditEvent, ObjectiveLog, type ObjectiveRow, type Verdict } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { Feed } from '../live/feed';
 import type { Draft } from '../runner/draft';
 import { Telemetry } from '../telemetry/telemetry';
+import { idInTree } from '../tool-sets/open-writes';
 import { Outbox, outgoingOf } from '../webhooks/outbox';
 
 /** Every write to a log comes through here, so that streams and webhooks hear of all that is committed, and no more. */
@@ -50,6 +51,10 @@ export class Journal {
       sealedSecrets,
       outbox,
       audit,
+      settled: settledIn(entries, state).map(({ fingerprint, isDismissed }) => ({
+        id: idInTree(row, fingerprint),
+        isDismissed,
+      })),
     });
     if (!verdict.committed) return verdict;
     observe?.();

@@ -60,7 +60,16 @@ export function presentObjective(
   secretNames: string[],
   info?: Pick<Info, 'createdBy' | 'tenant' | 'subject' | 'widget'>,
 ): Objective {
-  const { contextWindowId, clientTools: _, hasWebhook: __, delegation: ___, memory, schedule, ...setup } = row.setup;
+  const {
+    contextWindowId,
+    clientTools: _,
+    hasWebhook: __,
+    delegation: ___,
+    lentSecrets: ____,
+    memory,
+    schedule,
+    ...setup
+  } = row.setup;
   return {
     metadata: opMetaOf(row),
     state: row.state,

@@ -23,6 +23,15 @@ export class Database {
     this.db = orm(this.client);
   }
 
+  /** The same view, at its workspace's revision of this moment. */
+  async latest<View extends { workspaceId: string; revision: number }>(view: View): Promise<View> {
+    const [row] = await this.db
+      .select({ revision: workspaces.revision })
+      .from(workspaces)
+      .where(eq(workspaces.id, view.workspaceId));
+    return { ...view, revision: row?.revision ?? view.revision + 1 };
+  }
+
   /** A transaction that also writes the caller's audit event, if its request has one. */
   transact<T>(caller: Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
     return this.db.transaction((tx) => audited(caller, tx, change));

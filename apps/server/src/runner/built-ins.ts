@@ -29,7 +29,7 @@ export interface Provided {
   callable: Callable;
 }
 
-/** Features add their built-in tools here at start-up. One takes the place of an assigned tool of the same name. */
+/** Features add their built-in tools here at start-up. */
 @Injectable()
 export class BuiltIns {
   private readonly all = new Map<string, BuiltIn>([[structuredOutput.name, structuredOutput]]);
@@ -87,7 +87,7 @@ export class BuiltIns {
     const known = this.lists.get(tools);
     if (known?.added.length === added.length && known.added.every((offer, index) => offer === added[index]))
       return known.offers;
-    const offers = [...tools.filter(({ name }) => !provided.has(name)), ...added];
+    const offers = [...tools, ...added];
     this.lists.set(tools, { added, offers });
     return offers;
   }

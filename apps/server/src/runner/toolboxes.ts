@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { cleanText } from '@cadenya/contract/json';
 import type { ToolOffer } from '@cadenya/models';
 import { type ObjectiveSetup, toolSetPins, toolSets as storedSets } from '@cadenya/store';
-import { CallError, type Pins, effectOf, llmNameOf, missedByPins, viewTool, withHash } from '@cadenya/tools';
+import { CallError, type Pins, effectOf, llmNameOf, viewTool, withHash } from '@cadenya/tools';
 import { withResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { sql } from 'drizzle-orm';
@@ -15,24 +15,25 @@ import { type ClientToolDefinition, ClientTools } from '../tool-sets/client-tool
 import { JustInTime } from '../tool-sets/just-in-time';
 import type { CallContext } from '../tool-sets/tool-caller';
 import { type VersionedTool, Versions } from '../tool-sets/versions';
+import { BuiltIns } from './built-ins';
 
 /** An objective's tools, under the names that its model knows them by. */
 export interface Toolbox {
   byName: ReadonlyMap<string, VersionedTool>;
   offers: readonly ToolOffer[];
-  /** Pins that no tool has a place for. */
-  unmatchedPins: string[];
-  /** Paths that have a pin's name but are nested, and so stay the model's to fill. Each with one tool that has it. */
-  missedPaths: Map<string, string>;
+  /** The names of its built-in tools, which no other tool may have. */
+  reserved: ReadonlySet<string>;
   /** Sets that could not be listed, and that the objective goes on without. */
   notices: { code: 'tool_set_load_failed'; message: string }[];
   /** Why the objective cannot go on. */
   failure?: string;
 }
 
-const BUILT_IN = new Set(['tool_search', 'read_result', 'search_api', 'run_script']);
+/** Reserved in every mode, so that a tool keeps its name when the mode changes. */
+const DISCOVERY_TOOLS = ['tool_search', 'read_result', 'search_api', 'run_script'];
 
-const isTaken = (byName: Toolbox['byName'], name: string) => byName.has(name) || BUILT_IN.has(name);
+const isTaken = ({ byName, reserved }: Pick<Toolbox, 'byName' | 'reserved'>, name: string) =>
+  byName.has(name) || reserved.has(name);
 
 const assignedOf = (tools: VersionedTool[], { toolIds }: { toolIds?: string[] }) =>
   tools.filter(({ id }) => toolIds?.includes(id) !== false);
@@ -41,20 +42,18 @@ const CACHE_SIZE = 500;
 
 const keyOf = (snapshotId: string, pins: Pins) => JSON.stringify([snapshotId, Object.keys(pins).toSorted()]);
 
-const EMPTY: Toolbox = { byName: new Map(), offers: [], unmatchedPins: [], missedPaths: new Map(), notices: [] };
-
 /** A toolbox with more tools. A client tool takes over its name; any other that clashes gets a hash. */
 function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used = new Set<string>()): Toolbox {
   const byName = new Map(box.byName);
   const offers = new Map(box.offers.map((offer) => [offer.name, offer]));
-  const missedPaths = new Map(box.missedPaths);
   for (const tool of tools) {
     const { definition, connection, requiresApproval } = tool;
     const name =
-      isTaken(byName, definition.name) && !tool.isClientTool ? withHash(definition.name, tool.id) : definition.name;
-    const { parameters, usedPins } = viewTool(definition, connection, pinNames);
-    for (const pin of usedPins) used.add(pin);
-    for (const path of missedByPins(parameters, pinNames)) missedPaths.set(path, name);
+      isTaken({ ...box, byName }, definition.name) && !tool.isClientTool
+        ? withHash(definition.name, tool.id)
+        : definition.name;
+    const { parameters, hiddenPins } = viewTool(definition, connection, pinNames);
+    for (const pin of hiddenPins) used.add(pin);
     const harmless = !requiresApproval && effectOf(definition) === 'read';
     byName.set(name, tool);
     offers.set(name, {
@@ -64,13 +63,7 @@ function extended(box: Toolbox, tools: VersionedTool[], pinNames: string[], used
       harmless,
     });
   }
-  return {
-    ...box,
-    byName,
-    offers: [...offers.values()],
-    missedPaths,
-    unmatchedPins: box.unmatchedPins.filter((pin) => !used.has(pin)),
-  };
+  return { ...box, byName, offers: [...offers.values()] };
 }
 
 /** A toolbox depends on the names of an objective's pins but not their values, so most objectives share one. */
@@ -81,6 +74,7 @@ export class Toolboxes {
   private readonly ready = new LRUCache<string, true>({ max: CACHE_SIZE });
 
   constructor(
+    private readonly builtIns: BuiltIns,
     private readonly database: Database,
     private readonly versions: Versions,
     private readonly justInTime: JustInTime,
@@ -88,10 +82,8 @@ export class Toolboxes {
   ) {}
 
   /** Whether these tools are known to load with no failure and no warning. */
-  isReady(snapshotId: string, { pinnedParameters: pins, clientTools }: ObjectiveSetup): boolean {
-    // A pin may miss a value that is nested in a client tool.
-    if (clientTools?.length && Object.keys(pins).length > 0) return false;
-    return this.ready.has(keyOf(snapshotId, pins));
+  isReady(snapshotId: string, { pinnedParameters }: ObjectiveSetup): boolean {
+    return this.ready.has(keyOf(snapshotId, pinnedParameters));
   }
 
   /** Sets that list just in time are left out unless there is a `context` to list them for. */
@@ -105,10 +97,9 @@ export class Toolboxes {
     const key = keyOf(snapshot.id, pins);
     const shared = await this.boxes.get(key, () => this.build(snapshot, pinNames));
     let { box } = shared;
-    if (shared.unlisted.length === 0 && box.unmatchedPins.length + box.missedPaths.size === 0)
-      this.ready.set(key, true);
+    if (shared.unlisted.length === 0) this.ready.set(key, true);
     if (context && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
-    const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box.byName, llmNameOf(name)));
+    const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box, llmNameOf(name)));
     if (kept.length === 0) return box;
     const make = async () => extended(box, await this.clientTools.of(snapshot.agent.metadata, kept), pinNames);
     if (box !== shared.box) return make();
@@ -116,10 +107,11 @@ export class Toolboxes {
     return this.withClientTools.get(key + hash('sha256', JSON.stringify(kept)), make);
   }
 
-  private async build({ toolSets }: StoredSnapshot, pinNames: string[]) {
-    let box: Toolbox = { ...EMPTY, unmatchedPins: pinNames };
+  private async build(snapshot: StoredSnapshot, pinNames: string[]) {
+    const reserved = new Set([...DISCOVERY_TOOLS, ...this.builtIns.of(snapshot).keys()]);
+    let box: Toolbox = { byName: new Map(), offers: [], reserved, notices: [] };
     const unlisted = [];
-    for (const set of toolSets) {
+    for (const set of snapshot.toolSets) {
       const { tools, justInTime } = await this.versions.get(set.versionId);
       if (justInTime) unlisted.push(set);
       const used = new Set<string>();

@@ -4,9 +4,12 @@ import type { StoredSnapshot } from '../objectives/snapshots';
 import type { ConfigView } from '../platform/cache';
 import type { Toolbox } from './toolboxes';
 
+/** An objective's row with the pins and secrets that it runs with. A sub-agent whose root has ended has lost those. */
+export type BoundRow = ObjectiveRow & { hasLostRoot?: true };
+
 /** An objective and its configuration. The runner keeps `objective` and `view` current. */
 export interface ObjectiveContext {
-  objective: ObjectiveRow;
+  objective: BoundRow;
   view: ConfigView;
   snapshot: StoredSnapshot;
 }

@@ -1,7 +1,6 @@
 import { cleanText } from '@cadenya/contract/json';
 import {
   type Entry,
-  type Fact,
   type LoopState,
   MODEL,
   type Step,
@@ -16,22 +15,24 @@ import type { LeaseChange, ObjectiveRow } from '@cadenya/store';
 import type { Feed } from '../live/feed';
 import type { Journal } from '../objectives/journal';
 import type { Telemetry } from '../telemetry/telemetry';
+import { AGENT_DELETED, type Assignments } from './assignments';
 import { Draft } from './draft';
 import { limitsOf } from './limits';
 import type { ModelStep } from './model-step';
 import type { ToolStep } from './tool-step';
-import type { ObjectiveContext, Report, TurnContext, Work } from './turn-context';
+import type { BoundRow, ObjectiveContext, Report, TurnContext, Work } from './turn-context';
 
 /** An objective that takes down every worker that touches it has to fail in the end. */
 const TAKEOVER_LIMIT = 10;
 
 export interface TurnServices {
+  assignments: Assignments;
   journal: Journal;
   feed: Feed;
   model: ModelStep;
   tools: ToolStep;
   telemetry: Telemetry;
-  reload(objective: ObjectiveRow): Promise<ObjectiveRow | undefined>;
+  reload(objective: ObjectiveRow): Promise<BoundRow | undefined>;
 }
 
 interface Plan {
@@ -40,20 +41,7 @@ interface Plan {
   lease: LeaseChange;
 }
 
-function warningsOf({ toolbox, snapshot, objective }: TurnContext, state: LoopState): Fact[] {
-  // In a tree of agents, a pin may be meant for another's tools.
-  const pins = state.totals.modelCalls === 0 && !snapshot.delegates && !objective.parentId ? toolbox.unmatchedPins : [];
-  const missed = state.totals.modelCalls === 0 ? [...toolbox.missedPaths].slice(0, 5) : [];
-  return [
-    ...toolbox.notices.map(({ code, message }) => warning(code, message)),
-    ...pins.map((pin) =>
-      warning('pinned_parameter_unmatched', `No tool has a parameter called "${pin}", so pinning it has no effect.`),
-    ),
-    ...missed.map(([path, tool]) =>
-      warning('pinned_parameter_nested', `The model can still set ${path} of ${tool}. Pin that path with an overlay.`),
-    ),
-  ];
-}
+const warningsOf = ({ toolbox }: TurnContext) => toolbox.notices.map(({ code, message }) => warning(code, message));
 
 /**
  * One turn of one objective, under one lease: decide, commit, act, and again. Nothing with an effect starts before
@@ -142,6 +130,13 @@ export class Turn {
       const message = `Workers stopped ${TAKEOVER_LIMIT} times in a row while running this objective. See the server's log.`;
       draft.add(...broken(state, 'too_many_takeovers', message));
     }
+    // Calls in flight get to record their outcomes first.
+    if (
+      busy.size === 0 &&
+      !isTerminal(state.state) &&
+      !(await this.services.assignments.of(context.view, context.snapshot))
+    )
+      draft.add(...broken(state, 'agent_deleted', AGENT_DELETED));
     for (const limits = limitsOf(context); ;) {
       const step = nextStep(state, busy, limits, Date.now());
       if (step.kind === 'park') return release(step.until === undefined ? undefined : new Date(step.until));
@@ -163,7 +158,7 @@ export class Turn {
     if (context.toolbox.failure)
       return void draft.add(...broken(state, 'tool_set_load_failed', cleanText(context.toolbox.failure)));
 
-    if (step.kind === 'begin') draft.add(stateChanged(state, 'OBJECTIVE_STATE_RUNNING'), ...warningsOf(context, state));
+    if (step.kind === 'begin') draft.add(stateChanged(state, 'OBJECTIVE_STATE_RUNNING'), ...warningsOf(context));
     if (step.kind === 'callModel') work.set(MODEL, services.model.reply(context, state));
     if (step.kind === 'compact') work.set(MODEL, services.model.compaction(context, state, step.actionId, step.config));
     for (const call of step.kind === 'dispatch' ? step.calls : []) {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Entry } from '@cadenya/loop';
+import { type Entry, isTerminal } from '@cadenya/loop';
 import { type ObjectiveRow, Sealer, claimDue, renewLeases, workspaces } from '@cadenya/store';
 import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
@@ -17,9 +17,11 @@ import { TURNS } from '../platform/queues';
 import { Settings } from '../settings';
 import { Telemetry } from '../telemetry/telemetry';
 import { SessionBinding } from '../widgets/session-binding';
+import { Assignments } from './assignments';
 import { ModelStep } from './model-step';
 import { ToolStep } from './tool-step';
 import { Turn, type TurnServices } from './turn';
+import type { BoundRow } from './turn-context';
 
 const CLAIM_SIZE = 64;
 const SPARE_SHARE = 0.1;
@@ -60,6 +62,7 @@ export class Turns implements OnModuleDestroy {
     private readonly snapshots: Snapshots,
     private readonly sessions: SessionBinding,
     private readonly sealer: Sealer,
+    assignments: Assignments,
     journal: Journal,
     feed: Feed,
     model: ModelStep,
@@ -67,6 +70,7 @@ export class Turns implements OnModuleDestroy {
     telemetry: Telemetry,
   ) {
     this.services = {
+      assignments,
       journal,
       feed,
       model,
@@ -155,11 +159,11 @@ export class Turns implements OnModuleDestroy {
   }
 
   /** A sub-agent runs with the secrets and pins that the top of its tree has now. It keeps no secrets of its own. */
-  private async bind(row: ObjectiveRow): Promise<ObjectiveRow> {
+  private async bind(row: ObjectiveRow): Promise<BoundRow> {
     const { delegation } = row.setup;
     if (!delegation) return this.sessions.apply(row);
     const found = await Objectives.find(this.database.db, row.workspaceId, delegation.rootId);
-    if (!found) return row;
+    if (!found || isTerminal(found.state)) return { ...row, hasLostRoot: true };
     const root = await this.sessions.apply(found);
     return {
       ...row,

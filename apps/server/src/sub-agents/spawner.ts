@@ -20,12 +20,16 @@ import { ObjectivesService, newTurn } from '../objectives/objectives.service';
 import { Snapshots } from '../objectives/snapshots';
 import { Database } from '../platform/database';
 import { opMetaOf } from '../resources/metadata';
+import { Assignments, idOfDelegate } from '../runner/assignments';
 import { BuiltIns } from '../runner/built-ins';
 import { limitsOf } from '../runner/limits';
 import type { Dispatched, Report, TurnContext } from '../runner/turn-context';
 import { MEMBER } from './delegates';
 
 const DEPTH_LIMIT = 5;
+
+const agentOf = ({ callable, members }: Delegate, values: JsonObject) =>
+  callable.type === 'agent' ? callable.agent.id : members!.find(({ name }) => name === values[MEMBER])!.agentId;
 
 /** From here on the call waits, at no cost, for the relay. That may have been quicker. */
 const childExists =
@@ -43,6 +47,7 @@ const childExists =
 export class Spawner {
   constructor(
     builtIns: BuiltIns,
+    private readonly assignments: Assignments,
     private readonly database: Database,
     private readonly objectives: ObjectivesService,
     private readonly snapshots: Snapshots,
@@ -70,6 +75,9 @@ export class Spawner {
     const { objective, view } = context;
     if (call.child && (await Objectives.find(this.database.db, view.workspaceId, call.child.id)))
       return { facts: childExists(call.id)(state) };
+    const assigned = await this.assignments.of(await this.database.latest(view), context.snapshot);
+    if (!assigned?.has(idOfDelegate(delegate, agentOf(delegate, values))))
+      return { facts: [failed(call, 'This sub-agent is no longer available.')] };
     if (objective.setup.delegation?.depth === DEPTH_LIMIT)
       return { facts: [failed(call, `Sub-agents nest at most ${DEPTH_LIMIT} deep. Do this yourself.`)] };
     const allowance = call.child?.allowance ?? allowanceFor(state, limitsOf(context));
@@ -103,15 +111,14 @@ export class Spawner {
   private async prepare(
     { objective, view }: TurnContext,
     call: CallState,
-    { callable, members }: Delegate,
+    delegate: Delegate,
     values: JsonObject,
     allowance: Allowance,
   ): Promise<NewRow> {
     const { id: parentId, profileId, labels, tenantId, subjectId, widgetId, widgetSessionId, setup } = objective;
-    const { [MEMBER]: choice, ...rest } = values;
-    const input = members ? rest : values;
-    const agentId =
-      callable.type === 'agent' ? callable.agent.id : members!.find(({ name }) => name === choice)!.agentId;
+    const { [MEMBER]: _, ...rest } = values;
+    const input = delegate.members ? rest : values;
+    const agentId = agentOf(delegate, values);
     const { variation } = await this.snapshots.choose(view, agentId);
     const task =
       typeof input.prompt === 'string' && Object.keys(input).length === 1 ? input.prompt : stringifyJson(input);

@@ -1,7 +1,9 @@
 import type { Feature } from '../platform/feature';
+import { ApprovalTickets } from './approval-tickets';
 import { ClientTools } from './client-tools';
 import { Importer } from './importer';
 import { JustInTime } from './just-in-time';
+import { OpenWrites } from './open-writes';
 import { ToolSetReports } from './reports.service';
 import { SetCredentials } from './set-credentials';
 import { Syncs } from './syncs';
@@ -21,6 +23,8 @@ export const toolSetsFeature: Feature = {
     Importer,
     Versions,
     ToolCaller,
+    OpenWrites,
+    ApprovalTickets,
     ClientTools,
     JustInTime,
     SetCredentials,

@@ -30,7 +30,10 @@ export class SetCredentials {
     return Object.keys(literals).length > 0 ? this.sealer.seal(literals, toolSetId) : null;
   }
 
-  /** The user's secret wins, then the set's, then the workspace's. Nothing replaces a literal header. */
+  /**
+   * The user's secret wins, then the set's, then the workspace's. Nothing replaces a literal header, nor a user's
+   * secret that is empty because it is gone.
+   */
   async of(
     view: ConfigView,
     set: { spec: ToolSetSpec; literals: Literals; secrets: OpenSecrets; origins?: string[] },
@@ -43,7 +46,7 @@ export class SetCredentials {
     const find = (name: string, own: Record<string, string>): SecretValue | undefined => {
       const [literal, users] = [getOwn(literals, name), getOwn(own, name)];
       if (literal !== undefined) return { value: literal, source: 'RESOLVED_SECRET_SOURCE_TOOLSET' };
-      if (users !== undefined) return { value: users, source: 'RESOLVED_SECRET_SOURCE_OBJECTIVE' };
+      if (users !== undefined) return users ? { value: users, source: 'RESOLVED_SECRET_SOURCE_OBJECTIVE' } : undefined;
       const shared = perUser.includes(name) ? undefined : (set.secrets.get(name) ?? workspace.get(name));
       if (!shared) return undefined;
       if (shared.id) this.secrets.touch(shared.id);
@@ -52,6 +55,10 @@ export class SetCredentials {
         source: `RESOLVED_SECRET_SOURCE_${set.secrets.has(name) ? 'TOOLSET' : 'WORKSPACE'}`,
       };
     };
-    return (own = {}) => ({ find: (name) => find(name, own), origins: set.origins, perUser });
+    return (own = {}) => ({
+      find: (name) => find(name, own),
+      origins: set.origins,
+      perUser: [...perUser, ...Object.keys(own)],
+    });
   }
 }

@@ -1,11 +1,27 @@
-import { CallError, type Outcome, type Pins, type PreparedCall, prepare, send } from '@cadenya/tools';
+import {
+  CallError,
+  type Outcome,
+  type Pins,
+  type Policy,
+  type PreparedCall,
+  type SendContext,
+  type ToolDefinition,
+  effectOf,
+  isRepeatable,
+  lostGuard,
+  prepare,
+  send,
+  splitOrigin,
+  statesApprovals,
+} from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { ToolAuth } from '../oauth/tool-auth';
 import type { ConfigView } from '../platform/cache';
 import { Telemetry } from '../telemetry/telemetry';
 import { Outbound } from '../trusted-endpoints/outbound';
-import { type VersionedTool, Versions } from './versions';
+import { fieldsIn, hasSource } from './adapter';
+import { type CurrentSet, type VersionedTool, Versions } from './versions';
 
 /** On whose behalf a tool is called. */
 export interface CallContext {
@@ -18,6 +34,30 @@ export interface CallContext {
   objective?: { id: string; externalId: string; labels: Record<string, string>; agentId: string; variationId: string };
 }
 
+const originOf = ({ baseUrl = '' }: VersionedTool['connection']) => splitOrigin(baseUrl)[0];
+
+/**
+ * A tool of an older version, under today's policy. It keeps its definition, which its model was shown, unless that
+ * would escape a guard or reach another operation. It keeps a server that its set has left, since its user's secrets
+ * are for that one.
+ */
+function underPolicy(tool: VersionedTool, current: CurrentSet, today: ToolDefinition, pins: Pins): VersionedTool {
+  const { overlays } = current.connection;
+  const was = tool.definition;
+  const isOutdated =
+    was !== today &&
+    (was.key !== today.key ||
+      effectOf(was) !== effectOf(today) ||
+      isRepeatable(was) !== isRepeatable(today) ||
+      lostGuard(today, was, overlays, Object.keys(pins)) !== undefined);
+  const hasMoved = tool.connection !== current.connection && originOf(tool.connection) !== originOf(current.connection);
+  return {
+    ...tool,
+    definition: isOutdated ? today : was,
+    connection: hasMoved ? { ...tool.connection, overlays } : current.connection,
+  };
+}
+
 /** The two halves of a call to a stored tool, under its set's current policy and credentials. */
 @Injectable()
 export class ToolCaller {
@@ -28,21 +68,31 @@ export class ToolCaller {
     private readonly telemetry: Telemetry,
   ) {}
 
-  /** Throws a `CallError` if the call cannot be made. */
-  async prepare(context: CallContext, tool: VersionedTool, argumentsText: string) {
-    const current = tool.isClientTool
-      ? tool
-      : (await this.versions.current(context.view, tool.toolSetId)).policyOf(tool);
-    if (!current) throw new CallError(`The tool ${tool.definition.name} is no longer available.`);
+  /** The call and the facts about it that the gate needs. Throws a `CallError` if the call cannot be made. */
+  async prepare(context: CallContext, known: VersionedTool, argumentsText: string, isAssigned = true) {
+    const set = known.isClientTool ? undefined : await this.versions.current(context.view, known.toolSetId);
+    const today = set ? set.policyOf(known) : known;
+    const tool = set && today ? underPolicy(known, set, today.definition, context.pins) : known;
     // The runner applies a response filter itself, once it has the result.
-    const filters = context.objective && tool.definition.responseFilter;
-    const text = filters ? splitResponseFilter(tool.definition.parameters, argumentsText).argumentsText : argumentsText;
+    const filters = context.objective && known.definition.responseFilter;
+    const text = filters
+      ? splitResponseFilter(known.definition.parameters, argumentsText).argumentsText
+      : argumentsText;
     const prepared = prepare(tool.definition, tool.connection, text, context.pins, context.objective);
-    await this.auth.check(context.view, tool.toolSetId, context);
+    const offered = isAssigned && today !== undefined;
+    if (offered) await this.auth.check(context.view, tool.toolSetId, context);
+
+    const adapter = set?.row?.spec.adapter;
+    const isDefault =
+      adapter && hasSource(adapter) && !statesApprovals(fieldsIn(adapter)) && !today?.definition.confirm;
+    const approval: Policy['approval'] =
+      known.requiresApproval || today?.requiresApproval ? (isDefault ? 'default' : 'stated') : 'none';
     return {
+      tool,
       prepared,
-      requiresApproval: tool.requiresApproval || current.requiresApproval,
-      approver: (tool.approver === 'visitor' && current.approver) || 'backend',
+      offered,
+      approval,
+      approver: (known.approver === 'visitor' && today?.approver) || 'backend',
     };
   }
 
@@ -50,8 +100,7 @@ export class ToolCaller {
     context: CallContext,
     tool: VersionedTool,
     prepared: PreparedCall,
-    callId: string,
-    signal?: AbortSignal,
+    sending: Pick<SendContext, 'callId' | 'idempotencyKey' | 'signal'>,
   ): Promise<Outcome> {
     const [current, http] = await Promise.all([
       this.versions.current(context.view, tool.toolSetId),
@@ -61,7 +110,7 @@ export class ToolCaller {
     const { view, objective } = context;
     const { name } = tool.definition;
     const call = {
-      id: callId,
+      id: sending.callId,
       name,
       adapter: prepared.binding.type,
       arguments: prepared.arguments,
@@ -69,14 +118,8 @@ export class ToolCaller {
     };
     return this.telemetry.sending(call, http, async (traced) => {
       try {
-        const authorized = await this.auth.authorize(
-          view,
-          tool.toolSetId,
-          context,
-          traced,
-          prepared.effect !== 'write',
-        );
-        return await send(prepared, { callId, ...authorized, credentials, signal, objective });
+        const authorized = await this.auth.authorize(view, tool.toolSetId, context, traced, prepared.repeatable);
+        return await send(prepared, { ...sending, ...authorized, credentials, objective });
       } catch (error) {
         if (error instanceof CallError) return { kind: 'error', text: error.message };
         throw error;

@@ -35,17 +35,19 @@ export interface CurrentSet {
   row?: ToolSetRow;
   /** The tools on offer, by id. Empty for a set that is archived, gone or listed just in time. */
   tools: ReadonlyMap<string, VersionedTool>;
+  connection: Connection;
   /** Undefined for a tool that is not on offer. */
   policyOf(tool: {
     id?: string;
     definition: ToolDefinition;
-  }): Pick<VersionedTool, 'requiresApproval' | 'approver'> | undefined;
+  }): Pick<VersionedTool, 'requiresApproval' | 'approver' | 'definition'> | undefined;
   credentialsFor: CredentialsFor;
 }
 
 const NO_VERSION: Version = { connection: { headers: {} }, tools: new Map() };
 const NO_SET: CurrentSet = {
   tools: NO_VERSION.tools,
+  connection: NO_VERSION.connection,
   policyOf: () => undefined,
   credentialsFor: () => ({ find: () => undefined }),
 };
@@ -103,11 +105,12 @@ export class Versions {
     return this.sets.at(view, toolSetId, async () => {
       const row = await ToolSets.find(this.database.db, view.workspaceId, toolSetId);
       if (!row?.versionId || row.state !== 'STATE_ACTIVE') return NO_SET;
-      const offered = await this.toolsOf(row.versionId);
+      const { tools: offered, connection } = await this.get(row.versionId);
       const secrets = await this.secrets.valuesOf(view, ofToolSet(row.id));
       return {
         row,
         tools: offered,
+        connection,
         policyOf: isJustInTime(row.spec.adapter) ? await this.policyByFilters(row) : ({ id = '' }) => offered.get(id),
         credentialsFor: await this.credentials.of(view, {
           ...row,
@@ -134,7 +137,7 @@ export class Versions {
       const { omitted, requiresApproval } = curate(attributesOf(definition));
       return omitted || heldKeys.has(definition.key)
         ? undefined
-        : { requiresApproval, approver: fields.toolApprovals?.approver };
+        : { definition, requiresApproval, approver: fields.toolApprovals?.approver };
     };
   }
 }

@@ -41,6 +41,17 @@ export const Usage = z
   .meta({ id: 'Usage' });
 export type Usage = z.infer<typeof Usage>;
 
+export const ApprovalReason = enumOf('APPROVAL_REASON', [
+  'POLICY',
+  'WRITE',
+  'OUTCOME_UNKNOWN',
+  'RESTORED',
+  'REQUEST_CHANGED',
+])
+  .describe('With `OUTCOME_UNKNOWN` and `RESTORED`, the same request may already have taken effect.')
+  .meta({ id: 'ApprovalReason' });
+export type ApprovalReason = z.infer<typeof ApprovalReason>;
+
 const call = z.object({ toolCallId: z.string(), llmToolName: z.string(), tool: Callable.optional() });
 const told = z.object({ message: z.string() });
 const delta = z.object({ completionId: z.string(), text: z.string(), afterSequence: count, offset: count });
@@ -63,6 +74,11 @@ export const EventData = oneOf({
       .object({ method: z.string(), url: z.string() })
       .optional()
       .describe('What will be called, with any secret shown by name.'),
+    reason: ApprovalReason.optional(),
+    replacesToolCallId: z
+      .string()
+      .optional()
+      .describe('The call that this one stands in for, whose approval no longer fits.'),
   }),
   toolApproved: call,
   toolDenied: call.extend({ memo: z.string() }),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Ref, pageOf, paging, reference } from '../envelope';
 import { WORKSPACE, route } from '../route';
 import { count, enumOf, stringMap, timestamp } from '../wire';
+import { ApprovalReason } from './events';
 import { Curation, Overlay } from './tool-policy';
 
 const Latency = z.object({ medianMs: count, p95Ms: count }).meta({ id: 'Latency' });
@@ -30,6 +31,7 @@ export const PendingApproval = z
     llmToolName: z.string(),
     argumentsJson: z.string().describe('As text, so that no client rounds a number.'),
     request: z.object(request).optional(),
+    reason: ApprovalReason.optional(),
     lastUserMessage: z.string().describe('Its first 500 characters.'),
     subject: z.string().optional(),
     requestedAt: timestamp,
@@ -58,7 +60,8 @@ export const ToolTrial = z
     request: z.object({ ...request, headers: stringMap, body: z.string().optional() }).describe('Secrets are names.'),
     text: z.string().optional().describe('What a model would be given.'),
     durationMs: count.optional(),
-    seal: z.string().optional().describe('Send it back as `approvedSeal` to approve exactly this request.'),
+    seal: z.string().optional().describe('Send it back as `approvedSeal` to send exactly this request, once.'),
+    reason: ApprovalReason.optional(),
   })
   .meta({ id: 'ToolTrial' });
 export type ToolTrial = z.infer<typeof ToolTrial>;

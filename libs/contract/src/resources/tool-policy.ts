@@ -74,6 +74,11 @@ export const Overlay = z
     }),
     disabled: z.boolean().default(false),
     parameterActions: z.array(ParameterAction).max(100).optional(),
+    freePaths: z
+      .array(path)
+      .max(100)
+      .optional()
+      .describe("Paths that stay the model's to fill, though they have the name of a pinned parameter."),
     resultActions: z
       .array(oneOf({ transform: Transform }))
       .max(10)

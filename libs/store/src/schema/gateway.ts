@@ -29,8 +29,6 @@ export const mcpCalls = pgTable(
     subjectId: subject(),
     outcome: text().$type<McpCall['outcome']>().notNull(),
     approved: boolean().notNull(),
-    /** Of the request and who sent it, for a write whose outcome is unknown. */
-    fingerprint: text(),
     durationMs: integer().notNull(),
     createdAt: instant().notNull(),
   },
@@ -40,9 +38,6 @@ export const mcpCalls = pgTable(
     index('mcp_calls_by_subject')
       .on(table.subjectId, table.id)
       .where(sql`${table.subjectId} is not null`),
-    index('mcp_calls_in_doubt')
-      .on(table.fingerprint)
-      .where(sql`${table.fingerprint} is not null`),
   ],
 );
 

@@ -10,3 +10,4 @@ export * from './schedules';
 export * from './tenants';
 export * from './tools';
 export * from './widgets';
+export * from './writes';

@@ -71,6 +71,8 @@ export type ObjectiveSetup = Pick<
   clientTools?: ClientTool[];
   /** Its agent had a webhook, so its events go to the outbox. */
   hasWebhook?: true;
+  /** The names of the secrets that widget sessions have brought. No shared secret stands in for one. */
+  lentSecrets?: string[];
   memory?: ObjectiveMemory;
   schedule?: Schedule;
   /** For a sub-agent: the call that it answers, the top of its tree, and its share of the tree's limits. */

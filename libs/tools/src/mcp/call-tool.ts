@@ -2,16 +2,19 @@ import { type JsonObject, parseJson } from '@cadenya/contract/json';
 import { EgressError } from '@cadenya/egress';
 import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprotocol/client';
 import type { Binding } from '../definition';
-import { type Answer, binaryContent, outcomeUnknown } from '../outcome';
+import { type Answer, binaryContent, leavesDoubt, outcomeUnknown } from '../outcome';
+import type { PreparedCall } from '../prepare';
 import { McpError, type McpServer, NO_TIMEOUT, Session } from './session';
 import { addsTo, exactText } from './structured-content';
 import { type Means, Use } from './wire';
 
-interface McpCall {
+/** JSON-RPC's internal error, and the timeout that a proxy built on the MCP SDK passes on. */
+const SERVER_FAULTS = new Set([-32603, -32001]);
+
+interface McpCall extends Pick<PreparedCall, 'effect' | 'repeatable'> {
   binding: Binding & { type: 'mcp' };
   /** The name and the arguments, as JSON. */
   params: string;
-  isWrite: boolean;
 }
 
 function answerOf({ content, structuredContent, isError }: CallToolResult, { received }: Use): Answer {
@@ -36,51 +39,50 @@ function answerOf({ content, structuredContent, isError }: CallToolResult, { rec
   };
 }
 
-/** What a failed call comes to, or undefined if it is safe and worthwhile to try it on a new session. */
-function failureOf(
-  error: unknown,
-  use: Use,
-  session: Session,
-  isWrite: boolean,
-  mayRetry: boolean,
-): Answer | undefined {
-  const { refusal } = use;
+/** Why a call failed, whether the server may have run it, and whether a new session could do better. */
+function failureOf(error: unknown, { refusal, called }: Use, session: Session) {
+  const { message } = error as Error;
   // A server refuses a session that it has forgotten before it looks at the call. Many say 400 for that.
-  if (mayRetry && (refusal === 404 || (refusal === 400 && session.reused))) return undefined;
-  if (error instanceof ProtocolError) return { kind: 'error', text: `MCP error ${error.code}: ${error.message}` };
-  const cause = refusal ? `HTTP ${refusal}: ${(error as Error).message}` : (error as Error).message;
-  const mayHaveRun = refusal
-    ? refusal === 502 || refusal === 504
-    : use.called && (!(error instanceof EgressError) || error.mayHaveArrived);
-  if (isWrite && mayHaveRun) return outcomeUnknown(cause);
-  const interrupted = error instanceof EgressError && error.failure === 'interrupted';
-  return mayRetry && interrupted ? undefined : { kind: 'error', text: cause };
+  const wasForgotten = refusal === 404 || (refusal === 400 && session.reused);
+  if (error instanceof ProtocolError) {
+    const mayHaveRun = refusal ? leavesDoubt(refusal) : SERVER_FAULTS.has(error.code);
+    return { cause: `MCP error ${error.code}: ${message}`, mayHaveRun, isPassing: wasForgotten };
+  }
+  if (refusal)
+    return { cause: `HTTP ${refusal}: ${message}`, mayHaveRun: leavesDoubt(refusal), isPassing: wasForgotten };
+  const isEgress = error instanceof EgressError;
+  const mayHaveRun = called && (!isEgress || error.mayHaveArrived);
+  return { cause: message, mayHaveRun, isPassing: isEgress && error.failure === 'interrupted' };
 }
 
-/** Calls a tool of a remote MCP server. A write that may have been processed is never sent again. */
+/** Calls a tool of a remote MCP server. A write that may have been processed is sent again only if it is repeatable. */
 export async function callMcpTool(server: McpServer, means: Means, call: McpCall): Promise<Answer> {
   const { name, inputSchema = { type: 'object' } } = call.binding;
   // Given a definition, the SDK lists nothing and judges no answer by its schema.
   const options = { ...NO_TIMEOUT, signal: means.signal, toolDefinition: { name, inputSchema } as Tool };
+  let inDoubt = false;
+  const failure = (cause: string): Answer =>
+    inDoubt ? outcomeUnknown('The server gave no clear answer.', cause) : { kind: 'error', text: cause };
   for (let attempt = 1; ; attempt++) {
     const use = new Use(means, (parseJson(call.params) as { arguments: JsonObject }).arguments);
     const session = await Session.open(server, use).catch((error: unknown) => {
       if (error instanceof McpError) return error;
       throw error;
     });
-    if (session instanceof McpError) return { kind: 'error', text: session.message };
+    if (session instanceof McpError) return failure(session.message);
     try {
       const result = await session.within(
         session.client.callTool(JSON.parse(call.params) as { name: string }, options),
       );
       const answer = answerOf(result, use);
       session.release();
-      return answer;
+      return inDoubt && answer.kind === 'error' ? failure(answer.text) : answer;
     } catch (error) {
       if (error instanceof ProtocolError && !use.refusal) session.release();
       else void session.close();
-      const answer = failureOf(error, use, session, call.isWrite, attempt === 1 && !means.signal.aborted);
-      if (answer) return answer;
+      const { cause, mayHaveRun, isPassing } = failureOf(error, use, session);
+      inDoubt ||= mayHaveRun && call.effect === 'write';
+      if (!isPassing || attempt > 1 || means.signal.aborted || (inDoubt && !call.repeatable)) return failure(cause);
     }
   }
 }

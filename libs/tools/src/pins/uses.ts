@@ -1,0 +1,87 @@
+import type { Overlay } from '@cadenya/contract';
+import { type JsonObject, objectAt } from '@cadenya/contract/json';
+import type { ToolDefinition } from '../definition';
+import { isNear, nearest } from '../nearest';
+import { rootOf } from '../schema';
+import { branchesOf, isOpen, membersOf, namesIn } from '../schema-walk';
+import { foldName, stepsOf, wireNamesOf } from './names';
+
+interface Parameters {
+  /** At any depth, by their folded names. */
+  names: ReadonlyMap<string, string>;
+  hasOpenObject: boolean;
+}
+
+const known = new WeakMap<ToolDefinition, Parameters>();
+
+export function parametersOf(tool: ToolDefinition): Parameters {
+  let result = known.get(tool);
+  if (result) return result;
+  const root = rootOf(tool);
+  const names = new Set(wireNamesOf(tool).map(({ name }) => name));
+  const seen = new Set<JsonObject>();
+  const pending = [branchesOf([root], root)];
+  let hasOpenObject = false;
+  for (const branches of pending) {
+    hasOpenObject ||= isOpen(branches);
+    const fresh = branches.filter((one) => !seen.has(one) && seen.add(one));
+    if (fresh.length === 0) continue;
+    for (const name of namesIn(fresh)) names.add(name);
+    const members = fresh.flatMap((one) => [
+      ...Object.values(objectAt(one.properties)),
+      one.additionalProperties ?? [],
+    ]);
+    pending.push(membersOf(fresh, root), ...members.map((member) => branchesOf([member], root)));
+  }
+  result = { names: new Map([...names].flatMap(stepsOf).map((name) => [foldName(name), name])), hasOpenObject };
+  known.set(tool, result);
+  return result;
+}
+
+/** In JSON text, where quotes are escaped. With no name, a template takes all the pins. */
+const PIN_IN_TEMPLATE = /pinned(?:Parameters|_parameters)\b(?:\.([\w.:-]*\w)|\[(?:\\"|')([^\\']+))?/g;
+
+/** All that could give a pin an effect. */
+export class PinUses {
+  private readonly parameters = new Map<string, string>();
+  /** Overlays and templates name a pin exactly. */
+  private readonly named = new Set<string>();
+  private hasOpenObject = false;
+  private takesAny = false;
+
+  addTool(tool: ToolDefinition): void {
+    const { names, hasOpenObject } = parametersOf(tool);
+    for (const [folded, name] of names) this.parameters.set(folded, name);
+    this.hasOpenObject ||= hasOpenObject;
+    if (tool.binding.type === 'http') this.addTemplates(tool.binding.http);
+  }
+
+  /** `settings` is anything that may hold templates. */
+  addSet(settings: unknown, overlays: Overlay[] = []): void {
+    this.addTemplates([settings, overlays]);
+    for (const action of overlays.flatMap(({ parameterActions = [] }) => parameterActions))
+      if (action.type === 'pin') this.named.add(action.pin.pinnedParameter);
+  }
+
+  /** For a set whose tools are not known yet. */
+  addUnknownTools(): void {
+    this.takesAny = true;
+  }
+
+  /** Why a pin must be a mistake, if it must. An open object could hold any name, but does not excuse a near miss. */
+  problemWith(pin: string): string | undefined {
+    if (this.takesAny || this.named.has(pin) || this.parameters.has(foldName(pin))) return undefined;
+    const meant = nearest(pin, [...this.named, ...this.parameters.values()]);
+    if (this.hasOpenObject && !(meant && isNear(pin, meant))) return undefined;
+    const fix = meant ? `The nearest is "${meant}"` : 'Leave it out';
+    return `would confine nothing, since no tool, overlay or template has a parameter of this name. ${fix}`;
+  }
+
+  private addTemplates(holder: unknown): void {
+    for (const [, dotted, quoted] of JSON.stringify(holder).matchAll(PIN_IN_TEMPLATE)) {
+      const name = dotted ?? quoted;
+      if (name === undefined) this.takesAny = true;
+      else this.named.add(name).add(name.split('.')[0]!);
+    }
+  }
+}
