@@ -4,7 +4,7 @@ import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { API_KEY, launch, newDatabase, startPostgres, startRedis, startServer } from '@cadenya/testing';
+import { API_KEY, NEVER_ASK, launch, newDatabase, startPostgres, startRedis, startServer } from '@cadenya/testing';
 import { createParser } from 'eventsource-parser';
 import connect from 'postgres';
 import { request } from 'undici';
@@ -51,7 +51,10 @@ export async function peer(name, standIns, runs) {
 export async function setUpAgent({ api }, standIns, { tools = TOOL_COUNT, variation } = {}) {
   const metadata = { name: 'bench', externalId: 'bench' };
   const config = { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${standIns}/v1` } };
-  const adapter = { type: 'openapi', openapi: { type: 'url', url: `${standIns}/openapi.json?tools=${tools}` } };
+  const adapter = {
+    type: 'openapi',
+    openapi: { type: 'url', url: `${standIns}/openapi.json?tools=${tools}`, ...NEVER_ASK },
+  };
   const assignments = [{ type: 'toolSetId', toolSetId: 'bench' }];
   const spec = { modelConfig: { modelId: 'bench.scripted' }, assignments, ...variation };
   await api.post('/v1/account/trusted_endpoints', { metadata, spec: { host: new URL(standIns).host } });

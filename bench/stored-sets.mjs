@@ -1,7 +1,7 @@
 // A server with tool sets to measure, and the documents that it makes them from.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { API_KEY, startServer } from '@cadenya/testing';
+import { API_KEY, NEVER_ASK, startServer } from '@cadenya/testing';
 import { request } from 'undici';
 import { ownPostgres } from './contenders.mjs';
 
@@ -23,7 +23,7 @@ export async function startHost(origin) {
   await api.post('/v1/account/trusted_endpoints', { metadata: { name: 'api' }, spec: { host: new URL(origin).host } });
   const mcpUrlOf = (id) => `${server.url}/v1/workspaces/default/tool_sets/${id}/mcp`;
   async function create(source) {
-    const adapter = { type: 'openapi', openapi: { ...source, baseUrl: origin } };
+    const adapter = { type: 'openapi', openapi: { ...source, baseUrl: origin, ...NEVER_ASK } };
     return (await api.post('~/tool_sets', { metadata: { name: 'api' }, spec: { adapter } })).metadata.id;
   }
   return {

@@ -266,6 +266,7 @@ export type ToolSetSpec = {
       specHeaders?: { [key: string]: string };
       includeTools?: Filter;
       excludeTools?: Filter;
+      /** Without this, or with no filters in `only`, an objective asks before each write. `always: false` never asks. */
       toolApprovals?: {
         type: "always";
         always: boolean;
@@ -293,6 +294,7 @@ export type ToolSetSpec = {
       specHeaders?: { [key: string]: string };
       includeTools?: Filter;
       excludeTools?: Filter;
+      /** Without this, or with no filters in `only`, an objective asks before each write. `always: false` never asks. */
       toolApprovals?: {
         type: "always";
         always: boolean;
@@ -320,6 +322,7 @@ export type ToolSetSpec = {
       headers?: { [key: string]: string };
       includeTools?: Filter;
       excludeTools?: Filter;
+      /** Without this, or with no filters in `only`, an objective asks before each write. `always: false` never asks. */
       toolApprovals?: {
         type: "always";
         always: boolean;
@@ -2980,6 +2983,7 @@ export type InsightsPreviewToolSetParams = {
   policy?: {
     includeTools?: Filter;
     excludeTools?: Filter;
+    /** Without this, or with no filters in `only`, an objective asks before each write. `always: false` never asks. */
     toolApprovals?: {
       type: "always";
       always: boolean;

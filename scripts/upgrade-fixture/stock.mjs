@@ -4,6 +4,7 @@ import {
   API_KEY,
   APPROVE_WRITES,
   MODEL_KEY,
+  NEVER_ASK,
   ORDERS_API,
   apiClient,
   callTool,
@@ -63,7 +64,7 @@ export async function stock(server, { upstream, model }) {
     return metadata.id;
   };
   await upload('unused');
-  await toolSet('uploaded', { type: 'uploadId', uploadId: await upload('document') });
+  await toolSet('uploaded', { type: 'uploadId', uploadId: await upload('document'), ...NEVER_ASK });
   const client = { clientId: 'client', clientSecret: 'client-secret', tokenUrl: `${API}/token` };
   const signIn = (set, type, fields) => put(`~/tool_sets/${set}/auth`, { spec: { type, [type]: fields } });
   await signIn('uploaded', 'clientCredentials', client);

@@ -1,7 +1,7 @@
 import type { SkippedOperation } from '@cadenya/contract';
 import { type JsonObject, cleanText, isObject, listAt, objectAt } from '@cadenya/contract/json';
 import { layOutArguments } from './arguments';
-import { distinctNames, toolNameOf } from './names';
+import { distinctNames, fallbackNameOf, toolNameOf } from './names';
 import { DocumentError, type OperationTool, type SecurityScheme } from './operation';
 import { type Parameter, Parameters, placeOf } from './parameters';
 import { isSwagger } from './parse-document';
@@ -39,7 +39,7 @@ function nameOf(operation: JsonObject, extension: JsonObject, key: string): stri
   const given = [textAt(extension.name), grouped, textAt(operation.operationId)].find((name) =>
     /[a-zA-Z0-9]/.test(name),
   );
-  return toolNameOf(given ?? key.replace(/^\w+/, (verb) => verb.toLowerCase()));
+  return given ? toolNameOf(given) : fallbackNameOf(key);
 }
 
 /** An API that lists the values of `Accept` compares the whole header, so it gets no fallback. */

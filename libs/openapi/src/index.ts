@@ -1,6 +1,6 @@
 export { BODY } from './arguments';
 export * from './build-request';
-export { withHash } from './names';
+export { fallbackNameOf, withHash } from './names';
 export * from './operation';
 export { isJsonType } from './media-types';
 export { percentEncode } from './serialize-value';

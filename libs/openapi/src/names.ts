@@ -11,6 +11,9 @@ export function toolNameOf(text: string): string {
   return name.startsWith('_') || name.endsWith('_') ? name.replaceAll(/^_+(?=.)|(?<=.)_+$/g, '') : name;
 }
 
+/** The name of an operation that has none of its own, from its method and path. */
+export const fallbackNameOf = (key: string) => toolNameOf(key.replace(/^\w+/, (verb) => verb.toLowerCase()));
+
 export const argumentNameOf = (text: string) =>
   /^[\w.-]+$/.test(text) ? text : text.replaceAll(/[^a-zA-Z0-9_.-]/g, '_') || '_';
 

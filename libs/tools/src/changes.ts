@@ -1,6 +1,7 @@
 import type { Overlay } from '@cadenya/contract';
 import { getOwn, listAt, objectAt } from '@cadenya/contract/json';
 import type { ToolDefinition } from './definition';
+import type { Curated } from './filters';
 import { overlaid } from './overlays';
 import { pinTool } from './pin-parameters';
 import { typesOf } from './schema';
@@ -25,6 +26,12 @@ export function breakingChanges(before: ToolDefinition, after: ToolDefinition): 
   }
   const added = listAt(now.required).filter((name) => !listAt(was.required).includes(name));
   return [...changes, ...added.map((name) => `the argument ${String(name)} is now required`)];
+}
+
+/** What the filters required of a tool and would no longer. */
+export function lostRule(before: Curated, after: Curated): string | undefined {
+  if (before.requiresApproval && !after.requiresApproval) return 'its approval';
+  return before.excluded && !after.omitted ? 'its exclusion' : undefined;
 }
 
 /** The first pin, forced value or transform that holds for a tool and would not for its next definition. */

@@ -27,6 +27,8 @@ export interface ToolDefinition {
   /** Identifies the tool within its source, across syncs. */
   key: string;
   name: string;
+  /** Set once a person has renamed it: what models called it before, and the new name as it was typed. */
+  renamed?: { from: string; to: string };
   title: string;
   description: string;
   tags: string[];

@@ -1,12 +1,14 @@
 import { createRequire } from 'node:module';
 import type { AttributeFilter, Curation, Filter } from '@cadenya/contract';
-import { type ToolDefinition, methodOf } from './definition';
+import { type ToolDefinition, effectOf, methodOf } from './definition';
 
 /** The parts of a tool that filters read. */
-export type Attributes = Pick<ToolDefinition, 'name' | 'title' | 'description' | 'tags' | 'scopes' | 'confirm'> & {
+export type Attributes = Pick<ToolDefinition, 'title' | 'description' | 'tags' | 'scopes' | 'confirm'> & {
   method: string;
-  /** The name in the source, where that is not the one that models see. */
-  sourceName?: string;
+  /** The source's name, and a person's if it was renamed. */
+  names: string[];
+  /** The same two, as models would see them. */
+  llmNames: string[];
 };
 
 export type Predicate = (tool: Attributes) => boolean;
@@ -14,21 +16,47 @@ export type Predicate = (tool: Attributes) => boolean;
 /** A filter that cannot be applied. */
 export class FilterError extends Error {}
 
-export const attributesOf = (tool: ToolDefinition): Attributes => ({
-  ...tool,
-  method: methodOf(tool),
-  sourceName: tool.binding.type === 'mcp' ? tool.binding.name : undefined,
-});
+export const isEffectScope = (scope: string) => /^(read|write)$/i.test(scope);
+
+/** `read` and `write` always mean what a call does, so a document cannot pass a write off as a read. */
+export const scopesOf = (tool: ToolDefinition): string[] => [
+  ...tool.scopes.filter((scope) => !isEffectScope(scope)),
+  effectOf(tool) === 'read' ? 'read' : 'write',
+];
+
+export function attributesOf(tool: ToolDefinition): Attributes {
+  const { name, renamed, binding, title, description, tags, confirm } = tool;
+  const sourceName = binding.type === 'mcp' ? binding.name : (renamed?.from ?? name);
+  return {
+    names: renamed ? [sourceName, renamed.to] : [sourceName],
+    llmNames: renamed ? [renamed.from, name] : [name],
+    title,
+    description,
+    tags,
+    scopes: scopesOf(tool),
+    method: methodOf(tool),
+    confirm,
+  };
+}
+
+/** Every name by which a rule can select a tool. */
+export function namesOf(tool: ToolDefinition): string[] {
+  const { names, llmNames } = attributesOf(tool);
+  return [...new Set([...names, ...llmNames])];
+}
 
 const VALUES: Record<string, ((tool: Attributes) => string[]) | undefined> = {
-  ATTRIBUTE_NAME: (tool) => [tool.sourceName ?? tool.name],
-  ATTRIBUTE_LLM_TOOL_NAME: (tool) => [tool.name],
+  ATTRIBUTE_NAME: (tool) => tool.names,
+  ATTRIBUTE_LLM_TOOL_NAME: (tool) => tool.llmNames,
   ATTRIBUTE_TITLE: (tool) => [tool.title],
   ATTRIBUTE_DESCRIPTION: (tool) => [tool.description],
   ATTRIBUTE_TAG: (tool) => tool.tags,
   ATTRIBUTE_SCOPE: (tool) => tool.scopes,
   ATTRIBUTE_METHOD: (tool) => [tool.method],
 };
+
+export const attributeValues = (tool: Attributes, attribute: AttributeFilter['attribute']) =>
+  VALUES[attribute]?.(tool) ?? [];
 
 function compileMatcher(matcher: NonNullable<AttributeFilter['matcher']>): (text: string) => boolean {
   const fold = (text: string) => (matcher.caseSensitive ? text : text.toLowerCase());
@@ -91,14 +119,33 @@ export function checkSatisfiable(filter: Filter | undefined): void {
   }
 }
 
-/** Decides for each tool whether it is offered and whether it needs approval. Exclusion beats inclusion. */
-export function compileCuration({ includeTools, excludeTools, toolApprovals }: Curation) {
-  const included = compileFilter(includeTools);
-  const excluded = compileFilter(excludeTools);
-  const gated = toolApprovals?.type === 'only' ? compileFilter(toolApprovals.only) : undefined;
-  const always = toolApprovals?.type === 'always' && toolApprovals.always;
-  return (tool: Attributes) => ({
-    omitted: included?.(tool) === false || excluded?.(tool) === true,
-    requiresApproval: always || tool.confirm || gated?.(tool) === true,
-  });
+/** False for a set that is left to the default. A list with no filters says nothing. */
+export const statesApprovals = ({ toolApprovals }: Curation): boolean =>
+  toolApprovals?.type === 'only' ? Boolean(toolApprovals.only.filters?.length) : toolApprovals !== undefined;
+
+function compileApprovals({ toolApprovals }: Curation): Predicate {
+  if (toolApprovals?.type === 'always') return () => toolApprovals.always;
+  return compileFilter(toolApprovals?.only) ?? (({ scopes }) => scopes.includes('write'));
+}
+
+export interface Curated {
+  /** It matches `excludeTools`. */
+  excluded: boolean;
+  /** It is excluded, or not included. */
+  omitted: boolean;
+  requiresApproval: boolean;
+}
+
+/**
+ * Decides for each tool of a source whether it is offered and whether it needs approval. Exclusion beats inclusion.
+ * Where no approvals are stated, every write needs one.
+ */
+export function compileCuration(curation: Curation) {
+  const included = compileFilter(curation.includeTools);
+  const excludes = compileFilter(curation.excludeTools);
+  const asks = compileApprovals(curation);
+  return (tool: Attributes): Curated => {
+    const excluded = excludes?.(tool) === true;
+    return { excluded, omitted: excluded || included?.(tool) === false, requiresApproval: tool.confirm ?? asks(tool) };
+  };
 }

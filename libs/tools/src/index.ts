@@ -14,6 +14,7 @@ export * from './pin-parameters';
 export * from './prepare';
 export { schemaProblem } from './schema';
 export { unmetSchemes } from './security';
+export * from './selectors';
 export * from './send';
 export * from './template';
 export * from './validate';

@@ -1,16 +1,22 @@
 import type { Overlay } from '@cadenya/contract';
 import type { ToolDefinition } from './definition';
-import { attributesOf, compileAttributeFilter } from './filters';
+import { attributesOf, compileAttributeFilter, namesOf } from './filters';
 import { typesAt } from './schema';
 
 export type Selects = (tool: ToolDefinition) => boolean;
 
 /** Which tools an overlay applies to. */
-export function compileSelector({ selector: { operator, conditions = [] } }: Overlay): Selects {
+export function compileSelector({ selector: { operator, conditions = [] } }: Pick<Overlay, 'selector'>): Selects {
   const tests = conditions.map((condition): Selects => {
-    if (condition.type === 'tools') return ({ name }) => condition.tools.names?.includes(name) === true;
-    if (condition.type === 'hasParameter')
-      return ({ parameters }) => typesAt(parameters, condition.hasParameter.path.split('.')) !== undefined;
+    if (condition.type === 'tools') {
+      const named = new Set(condition.tools.names);
+      return (tool) => namesOf(tool).some((name) => named.has(name));
+    }
+    if (condition.type === 'hasParameter') {
+      const { path } = condition.hasParameter;
+      // A parameter's own name may hold a dot.
+      return ({ parameters }) => [[path], path.split('.')].some((steps) => typesAt(parameters, steps));
+    }
     const matches = compileAttributeFilter(condition.attribute);
     return (tool) => matches(attributesOf(tool));
   });

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { API_KEY, ORDERS_API, cadenya, scratch, startApp } from '@cadenya/testing';
+import { API_KEY, NEVER_ASK, ORDERS_API, cadenya, scratch, startApp } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
 let app;
@@ -185,4 +185,19 @@ it('keeps pools and schedules, and swaps the only member of a pool', async () =>
     state: 'AGENT_POOL_STATE_ACTIVE',
     spec: { assignments: [{ agentId: (await app.api.get('~/agents/second')).metadata.id }] },
   });
+});
+
+it('leaves a set that never asks so, until its file states approvals', async () => {
+  const { documentUrl: url } = await app.upstream();
+  const files = (more) => ({
+    'toolSets/old.yaml': { spec: { adapter: { type: 'openapi', openapi: { type: 'url', url, ...more } } } },
+  });
+  const { run, write } = bundle('old', files(NEVER_ASK));
+  const asking = async () => (await app.api.all('~/tool_sets/old/tools?requiresApproval=true')).length;
+  await run('apply');
+  write(files());
+  expect([(await run('apply')).stderr, await asking()]).toEqual([expect.stringContaining('never asks'), 0]);
+  write(files({ toolApprovals: { type: 'only', only: {} } }));
+  await run('apply');
+  expect(await asking()).toBe(1);
 });

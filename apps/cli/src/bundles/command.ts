@@ -48,6 +48,7 @@ async function planAnd(options: BundleOptions, applies: boolean): Promise<void> 
     `Bundle ${bundle.bundleKey}, in ${connection.workspaceId ?? "the key's default workspace"} at ${connection.baseUrl}`,
   );
   const steps = await withProgress('Reading the workspace', planOf(workspace, bundle));
+  for (const { note } of steps) if (note) tell(note);
   const counts = COUNTED.map((name) => [name, steps.filter(({ action }) => action === name).length] as const);
 
   const isText = connection.display === 'table';

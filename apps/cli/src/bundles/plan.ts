@@ -3,6 +3,7 @@ import { maskOf } from '../api/request';
 import { uploadFile } from '../api/upload';
 import type { Fields } from '../input';
 import { CliError } from '../terminal';
+import { keepNeverAsking } from './approvals';
 import { KINDS, type Kind, OWNER_LABEL, type Reference, childKindsOf, namesIn, needsId, referencesOf } from './kinds';
 import { type Bundle, type Wanted, keyOf, localFilesIn, routeOf } from './load';
 import { type Existing, type Workspace, pathOf } from './workspace';
@@ -11,6 +12,8 @@ export interface Step {
   action: 'detach' | 'unarchive' | 'unpublish' | 'delete' | 'create' | 'update' | 'publish' | 'activate' | 'deactivate';
   /** Such as `variation helper/main`. */
   resource: string;
+  /** Something that the file does not show. */
+  note?: string;
   run(): Promise<unknown>;
 }
 
@@ -177,6 +180,10 @@ class Planner {
   private upsert(wanted: Wanted): Step {
     const { kind, names, metadata } = wanted;
     const current = this.owned.get(titleOf(wanted));
+    const note =
+      current && keepNeverAsking(wanted.spec, current.spec)
+        ? `${wanted.file} states no toolApprovals, so the set keeps its own, and never asks.`
+        : undefined;
     const run = async () => {
       const whole = await this.resolved(wanted);
       if (!current) return this.workspace.call(kind, 'create', pathOf(names.slice(0, -1)), { metadata, spec: whole });
@@ -189,7 +196,7 @@ class Planner {
         updateMask: maskOf({ metadata, spec }),
       });
     };
-    return { action: current ? 'update' : 'create', resource: titleOf(wanted), run };
+    return { action: current ? 'update' : 'create', resource: titleOf(wanted), note, run };
   }
 
   /** The spec with ids in place of what only a bundle can say: `<parent>/<child>` and `file:<path>`. */

@@ -1,13 +1,7 @@
-import { type ToolDefinition, effectOf } from '@cadenya/tools';
+import { type ToolDefinition, scopesOf } from '@cadenya/tools';
 import { CliError } from '../terminal';
 import { someOf } from '../words';
 import type { CallingOptions } from './options';
-
-/** `read` and `write` follow the method, unless the document gives the tool one of them itself. */
-function scopesOf(tool: ToolDefinition): string[] {
-  if (tool.scopes.some((scope) => /^(read|write)$/i.test(scope))) return tool.scopes;
-  return [...tool.scopes, effectOf(tool) === 'read' ? 'read' : 'write'];
-}
 
 const folded = (texts: string[]) => texts.map((text) => text.toLowerCase());
 

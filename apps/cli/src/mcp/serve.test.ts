@@ -278,7 +278,7 @@ describe('over HTTP', () => {
 
 describe('flags', () => {
   it('narrows the tools by scope and tag', async () => {
-    expect(await (await mcpClient(1, await served({ spec, scope: ['read'] }))).names()).toEqual(['getOrder', 'report']);
+    expect(await (await mcpClient(1, await served({ spec, scope: ['read'] }))).names()).toEqual(['getOrder']);
     const flags = ['--scope', 'write', '--tag', 'orders', '--tag', 'money', '--timeout', '30'];
     expect(await (await mcpClient(1, stdio(['--spec', spec, ...flags]))).names()).toEqual(['refund']);
   });

@@ -14,21 +14,16 @@ export interface ToolOptions {
   yes?: boolean;
 }
 
-/** Any method but GET, HEAD, OPTIONS and QUERY. RE2 has no negative lookahead to say so directly. */
-const WRITE_METHODS = '^([^GHOQ]|G[^E]|H[^E]|O[^P]|Q[^U])';
-
 /** Reads the flags, and the document if it is a file, so that a mistake in them fails before anything starts. */
 export async function chooseTools({ spec, baseUrl, header = [], tool = [], yes }: ToolOptions) {
   const named = (exact: string): AttributeFilter => ({
     attribute: 'ATTRIBUTE_NAME',
     matcher: { type: 'exact', exact },
   });
-  const writes: AttributeFilter = { attribute: 'ATTRIBUTE_METHOD', matcher: { type: 'regex', regex: WRITE_METHODS } };
   const curation = {
     includeTools: { operator: 'OPERATOR_OR' as const, filters: tool.map(named) },
-    toolApprovals: yes
-      ? undefined
-      : { type: 'only' as const, only: { operator: 'OPERATOR_AND' as const, filters: [writes] } },
+    // With none stated, each write asks.
+    toolApprovals: yes ? { type: 'always' as const, always: false } : undefined,
   };
   const file = isWebUrl(spec)
     ? undefined

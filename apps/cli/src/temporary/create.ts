@@ -20,7 +20,7 @@ export interface TemporaryOptions extends ConnectionOptions {
 const NEXT = [
   {
     command: 'cadenya tool-sets create --name api --external-id api --openapi-file <path>',
-    when: 'to turn an API into tools',
+    when: 'to turn an API into tools, whose writes wait for approval',
   },
   { command: 'cadenya agents create --help', when: 'to make an agent, on the model demo.demo' },
   { command: 'cadenya workspaces claim-status --wait', when: 'after handing over the claim link' },

@@ -1,6 +1,5 @@
 import type { AttributeFilter, Filter } from '@cadenya/sdk';
 import { Button, CloseButton, Fieldset, Group, NativeSelect, Stack, TextInput } from '@mantine/core';
-import type { ReactNode } from 'react';
 import { constants } from '../resources/fields';
 import { json } from '../ui/format';
 
@@ -37,10 +36,9 @@ interface Props {
   label: string;
   filter?: Filter;
   onChange: (filter: Filter) => void;
-  children?: ReactNode;
 }
 
-export function FilterEditor({ label, filter, onChange, children }: Props) {
+export function FilterEditor({ label, filter, onChange }: Props) {
   const conditions = filter?.filters ?? [];
   const set = (filters: AttributeFilter[]) => onChange({ ...filter, filters });
 
@@ -97,7 +95,6 @@ export function FilterEditor({ label, filter, onChange, children }: Props) {
             />
           )}
         </Group>
-        {children}
       </Stack>
     </Fieldset>
   );

@@ -1,5 +1,5 @@
 import type { Overlay, ToolSet } from '@cadenya/sdk';
-import { Button, Checkbox, Group, SimpleGrid, Stack, Text, Textarea } from '@mantine/core';
+import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, Textarea } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { useMemo, useState } from 'react';
 import { useAction } from '../data';
@@ -8,6 +8,7 @@ import { Snippet } from '../ui/bits';
 import { indented, json } from '../ui/format';
 import { Loaded, Problem } from '../ui/page';
 import { type Policy, adapterPatch, fieldsOf, hasSource } from './adapter';
+import { ASKING_CHOICES, ASKING_HINT, ASKING_LABEL, type Asking, approvalsOf, askingOf } from './approvals';
 import { FilterEditor, finished } from './filter-editor';
 import { ToolList, usePreview } from './tool-list';
 
@@ -23,7 +24,7 @@ function draftOf(set: ToolSet) {
     includeTools,
     excludeTools,
     gated: toolApprovals?.type === 'only' ? toolApprovals.only : undefined,
-    always: toolApprovals?.type === 'always' && toolApprovals.always,
+    asking: askingOf(toolApprovals),
     byVisitor: toolApprovals?.approver === 'visitor',
     overlays: set.spec.overlays?.length ? json(set.spec.overlays) : '',
   };
@@ -32,14 +33,12 @@ type Draft = ReturnType<typeof draftOf>;
 
 /** Only the parts that were edited, so that saving one leaves the others exactly as they are stored. */
 function changesOf(saved: Draft, edits: Partial<Draft>): Policy {
-  const { always, gated, byVisitor, overlays } = { ...saved, ...edits };
+  const { asking, gated, byVisitor, overlays } = { ...saved, ...edits };
   const changes: Policy = {};
   for (const part of ['includeTools', 'excludeTools'] as const)
     if (part in edits) changes[part] = finished(edits[part], saved[part]);
-  if ('always' in edits || 'gated' in edits || 'byVisitor' in edits) {
-    const [only, approver] = [finished(gated, saved.gated), byVisitor ? ('visitor' as const) : undefined];
-    changes.toolApprovals = always ? { type: 'always', always, approver } : only && { type: 'only', only, approver };
-  }
+  if ('asking' in edits || 'gated' in edits || 'byVisitor' in edits)
+    changes.toolApprovals = approvalsOf(asking, finished(gated, saved.gated), byVisitor ? 'visitor' : undefined);
   if ('overlays' in edits) changes.overlays = overlays.trim() ? (parsed('Overlays', overlays) as Overlay[]) : [];
   return changes;
 }
@@ -95,18 +94,27 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
               filter={draft.excludeTools}
               onChange={(excludeTools) => change({ excludeTools })}
             />
-            <FilterEditor label="Ask for approval where" filter={draft.gated} onChange={(gated) => change({ gated })}>
-              <Checkbox
-                label="Ask for every call"
-                checked={draft.always}
-                onChange={({ target }) => change({ always: target.checked })}
+            <NativeSelect
+              label={ASKING_LABEL}
+              description={ASKING_HINT}
+              data={[...ASKING_CHOICES, { value: 'matching', label: 'Only for some tools…' }]}
+              value={draft.asking}
+              onChange={({ target }) => change({ asking: target.value as Asking })}
+            />
+            {draft.asking === 'matching' && (
+              <FilterEditor
+                label="Ask for approval where"
+                filter={draft.gated}
+                onChange={(gated) => change({ gated })}
               />
+            )}
+            {draft.asking !== 'never' && (
               <Checkbox
                 label="A widget's visitor may approve, not only staff"
                 checked={draft.byVisitor}
                 onChange={({ target }) => change({ byVisitor: target.checked })}
               />
-            </FilterEditor>
+            )}
           </>
         )}
         <Textarea

@@ -1,18 +1,11 @@
-import type { Cadenya, Filter, ToolSet, ToolSetSpec } from '@cadenya/sdk';
+import type { Cadenya, ToolSet, ToolSetSpec } from '@cadenya/sdk';
 import { Button, FileButton, Group, Text } from '@mantine/core';
 import { useState } from 'react';
 import { useAction, usePlace } from '../data';
 import { FieldForm } from '../resources/field-form';
 import { type Field, NAME } from '../resources/fields';
 import { Problem } from '../ui/page';
-
-const WRITES: Filter = {
-  operator: 'OPERATOR_OR',
-  filters: ['POST', 'PUT', 'PATCH', 'DELETE'].map((exact) => ({
-    attribute: 'ATTRIBUTE_METHOD',
-    matcher: { type: 'exact', exact },
-  })),
-};
+import { ASKING_CHOICES, ASKING_HINT, ASKING_LABEL, type Asking, approvalsOf } from './approvals';
 
 interface Source {
   metadata: { name: string };
@@ -20,13 +13,13 @@ interface Source {
   url: string;
   baseUrl?: string;
   authorization?: string;
-  guarded: boolean;
+  asking: Asking;
 }
 
 async function specOf(api: Cadenya, source: Source, file?: File): Promise<ToolSetSpec> {
-  const { type, url, baseUrl, authorization, guarded } = source;
+  const { type, url, baseUrl, authorization, asking } = source;
+  const toolApprovals = approvalsOf(asking);
   if (type === 'mcp') {
-    const toolApprovals = guarded ? ({ type: 'always', always: true } as const) : undefined;
     const headers = authorization ? { Authorization: '{{ secrets.AUTHORIZATION }}' } : undefined;
     const secrets = authorization ? [{ name: 'AUTHORIZATION', value: authorization }] : undefined;
     return { adapter: { type, mcp: { url, headers, toolApprovals } }, secrets };
@@ -34,7 +27,6 @@ async function specOf(api: Cadenya, source: Source, file?: File): Promise<ToolSe
   const document = file
     ? ({ type: 'uploadId', uploadId: await api.upload(file.name, new Uint8Array(await file.arrayBuffer())) } as const)
     : ({ type: 'url', url } as const);
-  const toolApprovals = guarded ? ({ type: 'only', only: WRITES } as const) : undefined;
   return { adapter: { type: 'openapi', openapi: { ...document, baseUrl, toolApprovals } } };
 }
 
@@ -89,11 +81,13 @@ const fieldsFor = (file?: File): Field[] => [
     when: ({ type }) => type === 'mcp' && !file,
   },
   {
-    path: 'guarded',
-    label: 'Ask a person before any change',
-    hint: 'Writes wait in Approvals. For an MCP server, every call does.',
-    type: 'flag',
-    initial: true,
+    path: 'asking',
+    label: ASKING_LABEL,
+    hint: ASKING_HINT,
+    type: 'choice',
+    required: true,
+    initial: 'writes',
+    options: ASKING_CHOICES,
   },
 ];
 

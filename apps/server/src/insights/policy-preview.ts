@@ -1,14 +1,6 @@
 import type { BodyOf, PreviewedTool, insightRoutes } from '@cadenya/contract';
 import { tools } from '@cadenya/store';
-import {
-  FilterError,
-  attributesOf,
-  compileCuration,
-  methodOf,
-  overlaid,
-  overlayProblem,
-  viewTool,
-} from '@cadenya/tools';
+import { FilterError, compileCuration, methodOf, overlaid, overlayProblem, viewTool } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { ne } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
@@ -16,7 +8,7 @@ import { invalid } from '../http/api-error';
 import { Database } from '../platform/database';
 import { connectionOf, hasSource } from '../tool-sets/adapter';
 import { ToolSets, Tools } from '../tool-sets/collections';
-import { edited } from '../tool-sets/definitions';
+import { curatedAttributes, edited } from '../tool-sets/definitions';
 import { definitionsOf } from '../tool-sets/stored-definitions';
 
 type Body = BodyOf<typeof insightRoutes.previewToolSet>;
@@ -57,8 +49,7 @@ export class PolicyPreview {
       const { name, description } = tool;
       const definition = JSON.stringify({ name, description, parameters: viewTool(tool, connection).parameters });
       if (row.id === shown?.id) definitionJson = definition;
-      // As in a sync, filters read the source's names and words, and a person's tags.
-      const judged = hasSource(set.spec.adapter) ? curate?.(attributesOf({ ...source, tags: tool.tags })) : undefined;
+      const judged = hasSource(set.spec.adapter) ? curate?.(curatedAttributes(source, row.edits)) : undefined;
       return {
         id: row.id,
         name,

@@ -19,7 +19,9 @@ function merge(current: unknown, patch: unknown, schema: z.ZodType): unknown {
   const merged = { ...(isObject(current) ? current : undefined) };
   if (patch.type !== undefined && patch.type !== merged.type) delete merged[merged.type as string];
   for (const [name, value] of Object.entries(patch)) {
-    const next = merge(merged[name], value, fields[name]!);
+    // An arm of a union is sent on purpose, even when it is false.
+    const isFalseArm = value === false && name === (patch.type ?? merged.type);
+    const next = isFalseArm ? value : merge(merged[name], value, fields[name]!);
     if (next !== undefined) merged[name] = next;
   }
   return merged;

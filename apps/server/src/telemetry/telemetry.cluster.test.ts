@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import {
   API_KEY,
+  NEVER_ASK,
   APPROVE_WRITES,
   MODEL_KEY,
   apiClient,
@@ -157,7 +158,7 @@ describe.concurrent('a trace', () => {
   it('passes through the hosted MCP gateway to an MCP server', async () => {
     const upstream = await startMcpUpstream();
     await app.trust(upstream.host);
-    const spec = { adapter: { type: 'mcp', mcp: { url: upstream.mcpUrl } } };
+    const spec = { adapter: { type: 'mcp', mcp: { url: upstream.mcpUrl, ...NEVER_ASK } } };
     const { metadata } = await app.api.post('~/tool_sets', { metadata: { name: 'mcp' }, spec });
     const { traceId, headers } = newTrace();
     await fetch(`${app.server.url}/v1/workspaces/default/tool_sets/${metadata.id}/mcp`, {

@@ -1,4 +1,11 @@
-import { type Adapter, type OpenApiAdapter, type ToolSetSpec, secondsOf, secretKey } from '@cadenya/contract';
+import {
+  type Adapter,
+  type Filter,
+  type OpenApiAdapter,
+  type ToolSetSpec,
+  secondsOf,
+  secretKey,
+} from '@cadenya/contract';
 import type { SourceFacts } from '@cadenya/store';
 import { type Connection, isTemplated, secretsNamedIn, splitOrigin } from '@cadenya/tools';
 import { snakeCase } from '../http/parse-input';
@@ -15,6 +22,12 @@ export const fieldsIn = (adapter: Adapter) =>
 export const withFields = (adapter: Adapter, fields: AdapterFields) =>
   ({ ...adapter, [adapter.type]: { ...fieldsIn(adapter), ...fields } }) as Adapter;
 export const adapterField = ({ type }: Adapter, name: string) => `spec.adapter.${type}.${snakeCase(name)}`;
+
+/** An adapter's lists of filters, by their fields. */
+export function filtersOf(adapter: Adapter): Record<string, Filter | undefined> {
+  const { includeTools, excludeTools, toolApprovals } = fieldsIn(adapter);
+  return { includeTools, excludeTools, toolApprovals: toolApprovals?.type === 'only' ? toolApprovals.only : undefined };
+}
 
 export const isJustInTime = (adapter: Adapter) => fieldsIn(adapter).justInTime?.enabled === true;
 /** Its tools come from a source, not from people. */

@@ -12,7 +12,8 @@ import {
   templateProblem,
 } from '@cadenya/tools';
 import { invalid } from '../http/api-error';
-import { HEADER_FIELDS, adapterField, fieldsIn, isJustInTime, perUserOf } from './adapter';
+import { HEADER_FIELDS, adapterField, fieldsIn, filtersOf, isJustInTime, perUserOf } from './adapter';
+import { sameJson } from './same-json';
 
 /** Framing and routing are the HTTP client's business. */
 const FORBIDDEN_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect|keep-alive)$/i;
@@ -61,12 +62,11 @@ function checkAdapter(adapter: Adapter, trust: Trust, before?: Adapter): void {
     }
   }
 
-  const { includeTools, excludeTools, toolApprovals } = fields;
-  const only = toolApprovals?.type === 'only' ? toolApprovals.only : undefined;
-  for (const [name, filter] of Object.entries({ includeTools, excludeTools, toolApprovals: only })) {
+  const stored = before && filtersOf(before);
+  for (const [name, filter] of Object.entries(filtersOf(adapter))) {
     try {
       compileFilter(filter);
-      checkSatisfiable(filter);
+      if (!sameJson(filter, stored?.[name])) checkSatisfiable(filter);
     } catch (error) {
       throw error instanceof FilterError ? invalid(adapterField(adapter, name), error.message) : error;
     }

@@ -1,5 +1,5 @@
 import { type Queries, toolSetEvents, toolSets, tools } from '@cadenya/store';
-import { type SQL, and, eq } from 'drizzle-orm';
+import { type SQL, and, eq, ne } from 'drizzle-orm';
 import { wrongState } from '../http/api-error';
 import { Collection } from '../resources/collection';
 
@@ -24,6 +24,11 @@ export function briefRowsOf(db: Queries, toolSetId: string, where?: SQL) {
     .where(and(eq(tools.toolSetId, toolSetId), where))
     .orderBy(id);
 }
+
+export type BriefRow = Awaited<ReturnType<typeof briefRowsOf>>[number];
+
+/** Selects the tools that a source still has. */
+export const IN_SOURCE = ne(tools.state, 'STATE_ARCHIVED');
 
 export function refuseIfManaged(set: ToolSetRow): void {
   if (set.clientToolsAgentId) throw wrongState("This tool set holds an agent's client tools, and cannot be changed.");

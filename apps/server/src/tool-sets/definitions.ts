@@ -8,8 +8,15 @@ export function encode(tool: ToolDefinition) {
   return { definition, hash: hash('sha256', definition, 'base64url') };
 }
 
-export const edited = (tool: ToolDefinition, edits: ToolEdits | null | undefined): ToolDefinition =>
-  edits ? { ...tool, ...edits, name: edits.name ? llmNameOf(edits.name) : tool.name } : tool;
+export function edited(tool: ToolDefinition, edits: ToolEdits | null | undefined): ToolDefinition {
+  if (!edits) return tool;
+  const { name, ...rest } = edits;
+  return { ...tool, ...rest, ...(name && { name: llmNameOf(name), renamed: { from: tool.name, to: name } }) };
+}
+
+/** What a set's filters read of a synced tool: both its names, a person's tags, and the source's own words. */
+export const curatedAttributes = (source: ToolDefinition, edits: ToolEdits | null | undefined) =>
+  attributesOf({ ...edited(source, edits), description: source.description });
 
 /** The name of a tool's resource: the source's own. */
 export const sourceNameOf = ({ binding, key, name }: ToolDefinition) =>

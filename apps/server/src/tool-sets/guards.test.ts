@@ -1,4 +1,5 @@
 import {
+  NEVER_ASK,
   callTool,
   gate,
   listen,
@@ -125,7 +126,7 @@ it("sends the account's challenge token only when asked to", async () => {
   const server = await standIn(startMcpUpstream());
   const { challengeToken } = (await api.get('/v1/account')).info;
   const sent = () => new Set(server.requests.splice(0).map(({ headers }) => headers['x-cadenya-challenge-token']));
-  const set = await api.post('~/tool_sets', bodyOf('mcp', { url: server.mcpUrl }));
+  const set = await api.post('~/tool_sets', bodyOf('mcp', { url: server.mcpUrl, ...NEVER_ASK }));
   expect(set.info.challengeToken).not.toBe(challengeToken);
   expect(sent()).toEqual(new Set([set.info.challengeToken]));
   expect((await change(set, 'mcp', { useAccountChallengeToken: true })).body.info).not.toHaveProperty('challengeToken');

@@ -3,6 +3,7 @@ import type { ToolDefinition } from '@cadenya/tools';
 import { sql } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { COMPRESS_QUICKLY } from '../uploads/large-values';
+import { IN_SOURCE, briefRowsOf } from './collections';
 
 /** Statements are kept small, since reading or writing one holds up every other request. */
 export const READ_AT_ONCE = 100;
@@ -36,6 +37,22 @@ export async function definitionsOf(
   }
   return found;
 }
+
+/** Each row with its tool as the source gave it. */
+export async function withSources<Row extends { definitionHash: string }>(db: Queries, toolSetId: string, rows: Row[]) {
+  const definitions = await definitionsOf(
+    db,
+    toolSetId,
+    rows.map(({ definitionHash }) => definitionHash),
+  );
+  return rows.map((row) => ({ ...row, source: definitions.get(row.definitionHash)! }));
+}
+
+/** The tools that a set's source has, omitted or not. */
+export const loadTools = async (db: Queries, toolSetId: string) =>
+  withSources(db, toolSetId, await briefRowsOf(db, toolSetId, IN_SOURCE));
+
+export type StoredTool = Awaited<ReturnType<typeof loadTools>>[number];
 
 export async function writeDefinitions(
   tx: Queries,

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
+import type { ToolSetSpec } from '@cadenya/contract';
 import { type Queries, toolSetDocuments, toolSets, tools } from '@cadenya/store';
 import { CallError, DocumentError, MissingSecret } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
-import { and, eq, ne, sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { ApiError, invalid, wrongState } from '../http/api-error';
 import { AwaitsSignIn } from '../oauth/not-connected';
 import type { ConfigView } from '../platform/cache';
@@ -11,7 +12,8 @@ import { SecretsService, ofToolSet } from '../secrets/secrets.service';
 import { Settings } from '../settings';
 import { Telemetry } from '../telemetry/telemetry';
 import { adapterField, baseUrlOf, fieldsIn, hasCredentials, isSynced } from './adapter';
-import { type ToolSetRow, ToolSets } from './collections';
+import { checkStoredPolicy } from './check-policy';
+import { IN_SOURCE, type ToolSetRow, ToolSets } from './collections';
 import { type Fetched, type ImportRequest, Importer } from './importer';
 import { reconcile } from './reconcile';
 import { firstNew } from './refuse-move';
@@ -23,6 +25,18 @@ import { writeVersion } from './write-version';
 export interface Attempt {
   fetched?: Fetched;
   deferred?: string;
+}
+
+const INVALID_POLICY = 'invalid_policy';
+
+const countInSource = (db: Queries, { id }: ToolSetRow) => db.$count(tools, and(eq(tools.toolSetId, id), IN_SOURCE));
+
+/** A sync has no request whose field could be at fault. */
+function asPolicyFailure(error: unknown): never {
+  const violation = error instanceof ApiError && error.info.violations?.[0];
+  if (!violation) throw error;
+  const message = `The set has no tools until its policy is corrected. ${violation.field}: ${violation.description}.`;
+  throw new ApiError('failed_precondition', message, { reason: INVALID_POLICY });
 }
 
 /** Keeps tool sets in step with their sources. A sync that fails leaves the last good version in place. */
@@ -62,10 +76,13 @@ export class Syncs {
     }
   }
 
-  /** Stores what a source gave, and says what changed. */
-  async apply(tx: Queries, set: ToolSetRow, fetched: Fetched, keepApprovals: boolean): Promise<ToolSetRow> {
+  /** Stores what a source gave, and says what changed. `before` is the spec that the stored tools were judged by. */
+  async apply(tx: Queries, set: ToolSetRow, fetched: Fetched, before: ToolSetSpec): Promise<ToolSetRow> {
     const { skipped, source, document, warnings } = fetched;
-    const changes = await reconcile(tx, set, fetched.tools, keepApprovals);
+    const isFirst = (await countInSource(tx, set)) === 0;
+    const changes = await reconcile(tx, set, fetched.tools, before);
+    // A policy that was saved before the set had tools has not been checked against any.
+    await checkStoredPolicy(tx, set, isFirst ? undefined : before);
     if (document) {
       const content = Buffer.from(document);
       await tx
@@ -112,17 +129,11 @@ export class Syncs {
         return await this.note(set, { deferred });
       }
       if (set.deferred) await start();
-      if (!fetched) {
-        await record(
-          db,
-          set,
-          completed(await db.$count(tools, and(eq(tools.toolSetId, set.id), ne(tools.state, 'STATE_ARCHIVED')))),
-        );
-      }
+      if (!fetched) await record(db, set, completed(await countInSource(db, set)));
       const synced = await (fetched
         ? this.whileUnchanged(view, set, (tx, now) => {
             this.refuseMove(now, fetched);
-            return this.apply(tx, now, fetched, true);
+            return this.apply(tx, now, fetched, now.spec).catch(asPolicyFailure);
           })
         : this.note(set, { deferred: null, lastSync: new Date() }));
       this.telemetry.synced(true);
@@ -134,6 +145,7 @@ export class Syncs {
         ? (known.info.violations?.[0]?.description ?? known.message)
         : "The sync failed unexpectedly. See the server's log.";
       const type = known?.info.reason ?? (known?.info.violations ? 'source_error' : known ? 'conflict' : 'internal');
+      if (type === INVALID_POLICY) await this.note(set, { deferred: message });
       if (known?.kind !== 'not_found') await record(db, set, failed(type, message));
       throw error;
     }

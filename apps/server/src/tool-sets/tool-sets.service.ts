@@ -33,6 +33,7 @@ import {
   isSynced,
   withFields,
 } from './adapter';
+import { checkStoredPolicy } from './check-policy';
 import { checkSpec } from './check-spec';
 import { type ToolSetRow, ToolSets, refuseIfManaged } from './collections';
 import { maskLiterals } from './literal-headers';
@@ -198,19 +199,16 @@ export class ToolSetsService {
       source: before.source && { ...before.source, etag: undefined, fingerprint: undefined },
     });
 
-    const [was, now] = [fieldsIn(before.spec.adapter), fieldsIn(adapter)];
-    const keepApprovals = sameJson(
-      { ...was.toolApprovals, approver: undefined },
-      { ...now.toolApprovals, approver: undefined },
-    );
-    if (isJustInTime(adapter) !== isJustInTime(before.spec.adapter))
-      await tx.update(tools).set({ state: 'STATE_ARCHIVED' }).where(eq(tools.toolSetId, set.id));
+    const switched = isJustInTime(adapter) !== isJustInTime(before.spec.adapter);
+    if (switched) await tx.update(tools).set({ state: 'STATE_ARCHIVED' }).where(eq(tools.toolSetId, set.id));
     if (fetched) {
       await record(tx, set, started(columns ? 'The tool set was updated.' : 'The tool set was created.'));
-      return this.syncs.apply(tx, set, fetched, keepApprovals);
+      return this.syncs.apply(tx, set, fetched, before.spec);
     }
     if (deferred) await record(tx, set, failed('deferred', deferred));
-    if (hasSource(adapter) && !sameJson(was, now)) await recurate(tx, set, keepApprovals);
+    if (hasSource(adapter) && !sameJson(before.spec.adapter, adapter)) await recurate(tx, set, before.spec);
+    // What could match a synced set's tools may never match those listed just in time.
+    await checkStoredPolicy(tx, set, columns && !switched ? before.spec : undefined);
     return writeVersion(tx, set);
   }
 

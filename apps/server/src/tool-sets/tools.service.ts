@@ -8,18 +8,19 @@ import {
   type routes,
   specified,
 } from '@cadenya/contract';
-import { type Queries, assignments, toolSets, tools } from '@cadenya/store';
+import { type Queries, type ToolEdits, assignments, toolSets, tools } from '@cadenya/store';
 import {
   type ToolDefinition,
-  attributesOf,
   compileCuration,
   lostGuard,
+  lostRule,
+  namesOf,
   overlaid,
   sortedKeys,
   viewTool,
 } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
-import { and, eq, inArray, ne, sql } from 'drizzle-orm';
+import { eq, inArray, ne, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
 import { invalid, wrongState } from '../http/api-error';
@@ -27,12 +28,13 @@ import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { metaOf } from '../resources/metadata';
-import { connectionOf, fieldsIn, hasSource, isJustInTime } from './adapter';
+import { connectionOf, fieldsIn, hasSource, isJustInTime, isSynced } from './adapter';
 import { type ToolRow, type ToolSetRow, ToolSets, Tools, briefRowsOf, refuseIfManaged } from './collections';
-import { edited, encode } from './definitions';
+import { curatedAttributes, edited, encode } from './definitions';
 import { type Literals, maskToolLiterals, withoutTool } from './literal-headers';
+import { NameOwners } from './names';
 import { SetCredentials } from './set-credentials';
-import { definitionsOf, writeDefinitions } from './stored-definitions';
+import { loadTools, withSources, writeDefinitions } from './stored-definitions';
 import { editsOf, specOf, writtenTool } from './tool-edits';
 import { writeVersion } from './write-version';
 
@@ -42,24 +44,33 @@ type Defined = Pick<ToolRow, 'definitionHash' | 'edits'>;
 const signatureOf = ({ name, description, parameters }: ToolDefinition) =>
   hash('sha256', JSON.stringify([name, description, parameters], sortedKeys));
 
-/** The tools of some rows, as their source gave them. */
-async function sourcesOf(db: Queries, set: ToolSetRow, rows: Defined[]): Promise<ToolDefinition[]> {
-  const definitions = await definitionsOf(
-    db,
-    set.id,
-    rows.map(({ definitionHash }) => definitionHash),
-  );
-  return rows.map(({ definitionHash }) => definitions.get(definitionHash)!);
-}
-
 async function toolsOf(db: Queries, set: ToolSetRow, rows: Defined[]): Promise<ToolDefinition[]> {
-  return (await sourcesOf(db, set, rows)).map((source, index) => edited(source, rows[index]!.edits));
+  return (await withSources(db, set.id, rows)).map(({ source, edits }) => edited(source, edits));
 }
 
-async function refuseTakenName(tx: Queries, set: ToolSetRow, id: string, name: string): Promise<void> {
-  const others = await briefRowsOf(tx, set.id, and(ne(tools.id, id), ne(tools.state, 'STATE_ARCHIVED')));
-  if ((await toolsOf(tx, set, others)).some((tool) => tool.name === name))
-    throw invalid('metadata.name', `models already know another tool of this set as ${name}`);
+/** Only new names are judged, so a tool that was stored with a shared name can still be changed. */
+async function refuseTakenName(
+  tx: Queries,
+  set: ToolSetRow,
+  id: string,
+  next: ToolDefinition,
+  before?: ToolDefinition,
+) {
+  const own = before ? namesOf(before) : [];
+  const added = namesOf(next).filter((name) => !own.includes(name));
+  if (added.length === 0) return;
+  const others = (await loadTools(tx, set.id)).filter((other) => other.id !== id);
+  const owners = new NameOwners(others.map(({ source, edits }) => edited(source, edits)));
+  const taken = added.find((name) => owners.has(name));
+  if (taken) throw invalid('metadata.name', `models or rules already know another tool of this set as ${taken}`);
+}
+
+async function refuseSharedName(tx: Queries, set: ToolSetRow, { id }: ToolRow): Promise<void> {
+  if (!isSynced(set.spec.adapter)) return;
+  const stored = await loadTools(tx, set.id);
+  const all = stored.map(({ source, edits }) => edited(source, edits));
+  const shared = new NameOwners(all).sharedBy(all[stored.findIndex((one) => one.id === id)]!);
+  if (shared) throw wrongState(`Two tools are named ${shared}. Give the one that was renamed another name first.`);
 }
 
 async function refuseIfAssigned(tx: Queries, { id }: ToolRow): Promise<void> {
@@ -120,7 +131,7 @@ export class ToolsService {
     return this.answering(caller, toolSetId, async (tx, set) => {
       const { adapter, overlays } = set.spec;
       const row = await Tools.get(tx, set.id, id);
-      const source = (await sourcesOf(tx, set, [row]))[0]!;
+      const { source } = (await withSources(tx, set.id, [row]))[0]!;
       const tool = edited(source, row.edits);
       const before = specOf(row, tool);
       const { spec, ...columns } = updated({ ...row, spec: before }, ToolSpec, body);
@@ -129,19 +140,24 @@ export class ToolsService {
         if (columns.name !== row.name && spec.llmToolName === tool.name) delete spec.llmToolName;
         return Tools.update(tx, row, {
           ...columns,
-          ...(await this.write(tx, set, writtenTool(set, row.id, columns.name, spec), spec)),
+          ...(await this.write(tx, set, writtenTool(set, row.id, columns.name, spec), spec, tool)),
         });
       }
 
       if (isJustInTime(adapter)) throw wrongState('A tool that is listed just in time cannot be edited.');
       const edits = editsOf(source, before, columns.name, spec);
       const next = edited(source, edits);
-      if (next.name !== tool.name) await refuseTakenName(tx, set, row.id, next.name);
+      await refuseTakenName(tx, set, row.id, next, tool);
       const lost = lostGuard(tool, next, overlays, []);
       if (lost) throw wrongState(`With this change the tool would lose ${lost}. Widen that overlay's selector first.`);
-      const curated = compileCuration(fieldsIn(adapter))(attributesOf({ ...source, tags: next.tags }));
-      const retagged = String(next.tags) !== String(tool.tags) && row.state !== 'STATE_ARCHIVED';
-      const state = retagged ? (curated.omitted || row.held ? 'STATE_OMITTED' : 'STATE_AVAILABLE') : row.state;
+      const curate = compileCuration(fieldsIn(adapter));
+      const judge = (change?: ToolEdits) => curate(curatedAttributes(source, { ...row.edits, ...change }));
+      const rule = lostRule(judge(), judge({ name: edits?.name }));
+      if (rule) throw wrongState(`With this name the tool would lose ${rule}. Change the filter that names it first.`);
+      const curated = curate(curatedAttributes(source, edits));
+      // A tool that was restored against the filters stays so, unless the edit changes what they say.
+      const rejudged = curated.omitted !== judge().omitted && row.state !== 'STATE_ARCHIVED';
+      const state = rejudged ? (curated.omitted || row.held ? 'STATE_OMITTED' : 'STATE_AVAILABLE') : row.state;
       return Tools.update(tx, row, {
         ...columns,
         edits,
@@ -165,7 +181,10 @@ export class ToolsService {
     return this.answering(caller, toolSetId, async (tx, set) => {
       const row = await Tools.get(tx, set.id, id);
       if (row.state === 'STATE_ARCHIVED') throw wrongState("This tool has left its set's source.");
-      if (!omitted) return Tools.update(tx, row, { state: 'STATE_AVAILABLE', held: null });
+      if (!omitted) {
+        if (row.held) await refuseSharedName(tx, set, row);
+        return Tools.update(tx, row, { state: 'STATE_AVAILABLE', held: null });
+      }
       await refuseIfAssigned(tx, row);
       return Tools.update(tx, row, { state: 'STATE_OMITTED', held: 'It was omitted on request.' });
     });
@@ -197,8 +216,14 @@ export class ToolsService {
       .map(({ id }) => id);
   }
 
-  private async write(tx: Queries, set: ToolSetRow, tool: ToolDefinition, { requiresApproval }: ToolSpec) {
-    await refuseTakenName(tx, set, tool.key, tool.name);
+  private async write(
+    tx: Queries,
+    set: ToolSetRow,
+    tool: ToolDefinition,
+    { requiresApproval }: ToolSpec,
+    before?: ToolDefinition,
+  ) {
+    await refuseTakenName(tx, set, tool.key, tool, before);
     const { masked, literals } = maskToolLiterals(tool, this.credentials.literalsOf(set));
     await this.seal(tx, set, literals);
     const encoded = encode(masked);

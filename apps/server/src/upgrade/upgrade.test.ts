@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { connect, copyIn, exclusively, loadInBulk, migrate, readMigrations } from '@cadenya/store';
 import {
+  NEVER_ASK,
   PASSWORD,
   ROOT,
   apiClient,
@@ -38,6 +39,35 @@ async function databaseOf(fixture) {
   return { storage, client };
 }
 
+it('makes stored sets that stated no approvals say that they never ask, and changes nothing else', async () => {
+  const { client } = await databaseOf(fixtures()[0]);
+  onTestFinished(() => client.end());
+  const description = '\0 \\u0000 \uD800 "adapter":{"mcp":{ \\';
+  const specOf = (type, toolApprovals) => ({
+    description,
+    adapter: { type, [type]: { toolApprovals, url: 'u', headers: { zz: '1', a: '2' } } },
+  });
+  const only = (filters) => ({ type: 'only', only: { operator: 'OPERATOR_AND', filters }, approver: 'visitor' });
+  const never = NEVER_ASK.toolApprovals;
+  const cases = [
+    ['mcp', undefined, never],
+    ['openapi', only(), { ...never, approver: 'visitor' }],
+    ['mcp', only([]), { ...never, approver: 'visitor' }],
+    ['mcp', only([{}]), only([{}])],
+    ['openapi', { type: 'always', always: true }, { type: 'always', always: true }],
+    ['http', undefined, undefined],
+  ];
+  for (const [at, [type, before]] of cases.entries()) {
+    await client`
+      insert into tool_sets (id, account_id, workspace_id, profile_id, name, labels, origins, skipped, spec)
+      select ${`case${at}`}, account_id, workspace_id, profile_id, name, labels, origins, skipped, ${JSON.stringify(specOf(type, before))}
+      from tool_sets limit 1`;
+  }
+  await exclusively(client, ({ sql }) => migrate(sql, migrations));
+  const stored = await client`select spec from tool_sets where id like 'case%' order by id`;
+  expect(stored.map(({ spec }) => spec)).toEqual(cases.map(([type, , after]) => JSON.stringify(specOf(type, after))));
+});
+
 describe.each(fixtures())('what release $release stored', (fixture) => {
   let storage, client, standIns;
   beforeAll(
@@ -66,6 +96,10 @@ describe.each(fixtures())('what release $release stored', (fixture) => {
     for (const path of paths) answers[path] = await answerTo(server, api, path);
     expect(paths.length).toBeGreaterThan(50);
     expect(answers).toMatchObject(fixture.answers);
+
+    const approvalsOf = async (set) => (await api.get(`~/tool_sets/${set}`)).spec.adapter.openapi.toolApprovals;
+    expect(await approvalsOf('uploaded')).toEqual(NEVER_ASK.toolApprovals);
+    expect(await approvalsOf('orders')).toMatchObject({ type: 'only' });
 
     const operator = browserClient(server);
     await operator.post('/v1/session:signIn', { email: 'operator@example.com', password: PASSWORD });

@@ -29,6 +29,7 @@ ${onThisServer(url, env.CADENYA_TEMPORARY_WORKSPACES)}
 ## 2. Make tools from the API
 
 This uploads a local OpenAPI document. For one on the web, give \`--openapi-url <url>\` in place of \`--openapi-file\`.
+Each write will wait for a person's approval. Add \`--no-openapi-tool-approvals-always\` only if they want it not to.
 
 ${shell('cadenya tool-sets create --name api --external-id api --openapi-file ./openapi.json --openapi-base-url http://localhost:3000')}
 

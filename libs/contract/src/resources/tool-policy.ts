@@ -31,7 +31,11 @@ export type Approver = z.infer<typeof Approver>;
 export const Curation = z.strictObject({
   includeTools: Filter.optional(),
   excludeTools: Filter.optional(),
-  toolApprovals: oneOf({ always: z.boolean(), only: Filter }, { approver: Approver.optional() }).optional(),
+  toolApprovals: oneOf({ always: z.boolean(), only: Filter }, { approver: Approver.optional() })
+    .optional()
+    .describe(
+      'Without this, or with no filters in `only`, an objective asks before each write. `always: false` never asks.',
+    ),
 });
 export type Curation = z.infer<typeof Curation>;
 

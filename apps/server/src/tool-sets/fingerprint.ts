@@ -1,0 +1,74 @@
+import { objectAt } from '@cadenya/contract/json';
+import { fallbackNameOf } from '@cadenya/openapi';
+import { type ToolDefinition, effectOf, methodOf, withHash } from '@cadenya/tools';
+
+/** The traits by which a tool can be recognised after its source has changed. An empty one says nothing. */
+export interface Fingerprint {
+  key: string;
+  /** The key without what is only spelling: the names of path parameters, or an MCP name's case and separators. */
+  place: string;
+  /** An operation's name. An MCP tool's is its place. */
+  name: string;
+  /** The name only repeats the method and path. */
+  isFallbackName: boolean;
+  /** Its method, or for an MCP tool whether it writes. */
+  kind: string;
+  /** Its kind and the names of its arguments, apart from those in the path. */
+  shape: string;
+  /** Its shape and all that is written about it. */
+  content: string;
+  isDescribed: boolean;
+  /** Its method with its path, and then with that path's first segments dropped one by one. Versions are left out. */
+  tails: string[];
+  /** Its kind with the last fixed segment of its path, or the last word of an MCP name. */
+  subject: string;
+}
+
+const VERSION = /^(v\d[\w.]*|\d[\d.-]*)$/i;
+const LONGEST_PREFIX = 8;
+
+/** Without the hash of its key, which a name gets when it is too long or is used twice. */
+const stemOf = ({ name, key }: ToolDefinition) =>
+  withHash(name.slice(0, -7), key) === name ? name.slice(0, -7) : name;
+
+function tailsOf(method: string, segments: string[]): string[] {
+  const tails: string[] = [];
+  for (const [start, segment] of segments.slice(0, LONGEST_PREFIX).entries()) {
+    const tail = segments.slice(start);
+    if (tail.some((part) => part !== '{}')) tails.push(`${method} ${tail.join('/')}`);
+    // What lies under a parameter belongs to that resource: /posts/{id}/comments is not /comments.
+    if (segment.includes('{')) break;
+  }
+  return tails;
+}
+
+export function fingerprintOf(tool: ToolDefinition): Fingerprint {
+  const { key, binding } = tool;
+  const operation = binding.type === 'openapi' ? binding.operation : undefined;
+  const kind = methodOf(tool) || (effectOf(tool) === 'read' ? 'read' : 'write');
+  const inPath = new Set(operation?.parameters.flatMap((one) => (one.in === 'path' ? one.argument : [])));
+  const argumentNames = Object.keys(objectAt(tool.parameters.properties)).filter((name) => !inPath.has(name));
+  const shape = JSON.stringify([kind, inPath.size, argumentNames.toSorted()]);
+  // A tool with no words of its own is given its key for them.
+  const prose = [tool.title, tool.description.replace(/^Deprecated\. /, '')].filter((text) => text && text !== key);
+  const traits = { key, kind, shape, content: shape + prose.join('\n'), isDescribed: prose.length > 0 };
+  if (!operation) {
+    const words = key.split(/[\s_./-]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+    const subject = `${kind} ${words.at(-1)}`;
+    return { ...traits, place: words.join(''), name: '', isFallbackName: true, tails: [], subject };
+  }
+  const segments = operation.path
+    .replaceAll(/\{[^{}]*\}/g, '{}')
+    .split('/')
+    .filter(Boolean);
+  const unversioned = segments.filter((segment) => !VERSION.test(segment));
+  const fallback = fallbackNameOf(key);
+  return {
+    ...traits,
+    place: `${kind} ${segments.join('/')}`,
+    name: stemOf(tool),
+    isFallbackName: tool.name === fallback || tool.name === withHash(fallback, key),
+    tails: tailsOf(kind, unversioned),
+    subject: `${kind} ${unversioned.findLast((segment) => !segment.includes('{'))}`,
+  };
+}

@@ -1,0 +1,160 @@
+import type { ToolDefinition } from '@cadenya/tools';
+import { type Fingerprint, fingerprintOf } from './fingerprint';
+
+export interface Earlier {
+  /** Its row's key, which is its definition's unless another tool has taken that. */
+  key: string;
+  source: ToolDefinition;
+  /** It left the source before this sync. */
+  isArchived: boolean;
+  /** The source still has it, exactly as it was. */
+  isUnchanged: boolean;
+}
+
+export interface Match<Old> {
+  /** The stored tool that this one is. */
+  same?: Old;
+  /** Other stored tools that it could be. Many matches share one list, so work on a list can be cached. */
+  lookalikes: Old[][];
+}
+
+interface Entry<Old> extends Fingerprint {
+  old?: Old;
+  partner?: Entry<Old>;
+}
+
+/** A stored and an imported tool that alone share some traits. */
+interface Pair<Old> {
+  before: Entry<Old>;
+  after: Entry<Old>;
+  evidence: Set<Evidence>;
+}
+
+/** Each kind counts as one vote. The fractions settle a tie, which leaves a doubt. */
+const WEIGHTS = { name: 1.3, content: 1.2, place: 1.1, arguments: 1 };
+type Evidence = keyof typeof WEIGHTS;
+
+type Trait = (one: Fingerprint) => string | string[];
+
+function indexBy<T extends Fingerprint>(entries: T[], trait: Trait): Map<string, T[]> {
+  const index = new Map<string, T[]>();
+  for (const entry of entries) {
+    for (const value of [trait(entry)].flat().filter(Boolean)) {
+      if (!index.get(value)?.push(entry)) index.set(value, [entry]);
+    }
+  }
+  return index;
+}
+
+/** The tools that are alone on each side in having a value. An archived tool yields to one that is not. */
+function uniquePairs<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[], was: Trait, is = was) {
+  const stored = indexBy(befores, was);
+  return [...indexBy(afters, is)].flatMap(([value, [after, another]]) => {
+    const all = stored.get(value) ?? [];
+    const [before, second] = all.length > 1 ? all.filter(({ old }) => !old!.isArchived) : all;
+    return before && !second && !another ? { before, after: after! } : [];
+  });
+}
+
+/** Strongest first. `unchanged` tells which names and words are too common to identify a tool. */
+function candidatePairs<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[], unchanged: Entry<Old>[]) {
+  const pairs = new Map(afters.map((after) => [after, new Map<Entry<Old>, Pair<Old>>()]));
+  const common = new Set(unchanged.flatMap(({ name, content }) => [name, content]));
+  function vote(trait: Trait, evidenceOf: (before: Fingerprint, after: Fingerprint) => Evidence | undefined) {
+    for (const { before, after } of uniquePairs(befores, afters, trait)) {
+      const evidence = evidenceOf(before, after);
+      if (!evidence) continue;
+      const pair = pairs.get(after)!.get(before) ?? { before, after, evidence: new Set<Evidence>() };
+      pairs.get(after)!.set(before, pair);
+      pair.evidence.add(evidence);
+    }
+  }
+  for (const trait of ['key', 'place'] as const)
+    vote(
+      (one) => one[trait],
+      () => 'place',
+    );
+  vote(
+    ({ name }) => (common.has(name) ? '' : name),
+    (before, after) => (before.isFallbackName && after.isFallbackName ? undefined : 'name'),
+  );
+  vote(
+    ({ content }) => content,
+    ({ isDescribed, content }) => (isDescribed && !common.has(content) ? 'content' : 'arguments'),
+  );
+  const weightOf = ({ evidence }: Pair<Old>) => [...evidence].reduce((sum, kind) => sum + WEIGHTS[kind], 0);
+  return [...pairs.values()].flatMap((own) => [...own.values()]).toSorted((a, b) => weightOf(b) - weightOf(a));
+}
+
+function link<Old>({ before, after }: Omit<Pair<Old>, 'evidence'>): void {
+  if (before.partner || after.partner) return;
+  before.partner = after;
+  after.partner = before;
+}
+
+const unlinked = <Old>(entries: Entry<Old>[]) => entries.filter(({ partner }) => !partner);
+
+/** Links the operations whose path has only gained or lost a prefix or changed its version, with the same arguments. */
+function linkMoved<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[]): void {
+  const deepest = [...befores, ...afters].reduce((most, { tails }) => Math.max(most, tails.length), 0);
+  for (let dropped = 0; dropped < deepest; dropped++) {
+    for (const part of ['content', 'shape'] as const) {
+      const tail =
+        (at: number): Trait =>
+        (one) =>
+          one.tails[at] ? one.tails[at] + one[part] : '';
+      uniquePairs(unlinked(befores), unlinked(afters), tail(0), tail(dropped)).forEach(link);
+      uniquePairs(unlinked(befores), unlinked(afters), tail(dropped), tail(0)).forEach(link);
+    }
+  }
+}
+
+/** Finds the stored tools that a tool with no stored self may have replaced, or may be a second address of. */
+function lookalikeFinder<Old extends Earlier>(stored: Entry<Old>[]): (after: Fingerprint) => Old[][] {
+  const by = (entries: Entry<Old>[], was: Trait, is = was) => {
+    const index = new Map([...indexBy(entries, was)].map(([value, group]) => [value, group.map(({ old }) => old!)]));
+    return (after: Fingerprint) => [is(after)].flat().map((value) => index.get(value) ?? []);
+  };
+  const gone = unlinked(stored).filter(({ old }) => !old!.isUnchanged);
+  const justGone = gone.filter(({ old }) => !old!.isArchived);
+  const tails: Trait = (one) => one.tails.map((tail) => tail + one.shape);
+  const path: Trait = (one) => tails(one).slice(0, 1);
+  const finders = [
+    by(stored, (one) => (one.isDescribed ? one.content : '')),
+    by(stored, ({ name }) => name),
+    by(stored, path, tails),
+    by(stored, tails, path),
+    by(gone, ({ subject }) => subject),
+    by(gone, ({ shape }) => shape),
+    by(justGone, ({ kind }) => kind),
+  ];
+  return (after) => finders.flatMap((find) => find(after)).filter((group) => group.length > 0);
+}
+
+/**
+ * Says for each new or changed tool of a source which stored tool it is, wherever its path or name has moved, and which
+ * others it could be. Tools are compared only through indexes, so the work is linear in their number.
+ */
+export function matchTools<Old extends Earlier>(stored: Old[], imported: ToolDefinition[]): Match<Old>[] {
+  const entries = stored.map((old): Entry<Old> => ({ ...fingerprintOf(old.source), key: old.key, old }));
+  const befores = entries.filter(({ old }) => !old!.isUnchanged);
+  const unchanged = entries.filter(({ old }) => old!.isUnchanged);
+  const afters = imported.map((tool): Entry<Old> => fingerprintOf(tool));
+
+  const votes = new Map<Entry<Old>, number>();
+  const rivals = new Map(afters.map((after): [Entry<Old>, Old[][]] => [after, []]));
+  for (const pair of candidatePairs(befores, afters, unchanged)) {
+    const { before, after, evidence } = pair;
+    // Arguments alone are too often alike to say that two tools are one.
+    if (evidence.size > 1 || !evidence.has('arguments')) link(pair);
+    if (after.partner === before) votes.set(after, evidence.size);
+    else if (evidence.size >= (votes.get(after) ?? 0)) rivals.get(after)!.push([before.old!]);
+  }
+  linkMoved(befores, afters);
+
+  const lookalikesOf = lookalikeFinder(entries);
+  return afters.map((after) => {
+    const same = after.partner?.old;
+    return { same, lookalikes: [...rivals.get(after)!, ...(same && !same.isArchived ? [] : lookalikesOf(after))] };
+  });
+}

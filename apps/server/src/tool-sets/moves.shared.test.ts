@@ -1,0 +1,79 @@
+import { parseDocument } from '@cadenya/openapi/convert';
+import { matching, readShared, startApp } from '@cadenya/testing';
+import { importOpenApi } from '@cadenya/tools/import-openapi';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { matchTools } from './match-tools';
+
+const FILES = [
+  ...['airflow', 'asana', 'digitalocean', 'openai', 'petstore3', 'shiori', 'weather-gov'].map((name) => `${name}.yaml`),
+  ...['discord', 'komga', 'kubernetes', 'openfga', 'prowlarr', 'slack', 'twilio'].map((name) => `${name}.json`),
+];
+
+const read = (file) => parseDocument(readShared('specs', `${file}.gz`)).document;
+const toolsOf = (document) => importOpenApi(Buffer.from(JSON.stringify(document))).tools;
+const prefixed = (path) => `/moved${path}`;
+const reparameterised = (path) => path.replaceAll('}', 'Ref}');
+
+const mapEntries = (object, change) => Object.fromEntries(Object.entries(object).map(change));
+const moved = (document, move) => ({
+  ...document,
+  paths: mapEntries(document.paths, ([path, item]) => [move(path), item]),
+});
+
+/** Without some fields of each operation. */
+const without = (document, fields) => ({
+  ...document,
+  paths: mapEntries(document.paths, ([path, item]) => [
+    path,
+    mapEntries(item, ([name, node]) => [
+      name,
+      node?.responses
+        ? mapEntries(node, ([field, value]) => [field, fields.includes(field) ? undefined : value])
+        : node,
+    ]),
+  ]),
+});
+
+/** Renames each path parameter where it is declared too. */
+function withRenamedParameters(document) {
+  const rename = (_, node) => (node?.in === 'path' && node.name ? { ...node, name: `${node.name}Ref` } : node);
+  return moved(JSON.parse(JSON.stringify(document, rename)), reparameterised);
+}
+
+describe.each(FILES)('%s', (file) => {
+  it.each([[[]], [['operationId']], [['operationId', 'summary', 'description']]])(
+    'has each operation followed to a new prefix and new parameter names, without %j',
+    (fields) => {
+      const document = without(read(file), fields);
+      const stored = toolsOf(document).map((source) => ({ source, key: source.key }));
+      const matches = matchTools(stored, toolsOf(moved(withRenamedParameters(document), prefixed)));
+      expect(matches).toHaveLength(stored.length);
+      const wrong = matches.filter(({ same }, at) => same && same !== stored[at]);
+      const unsure = matches.flatMap((match, at) => (match.same ? [] : { ...match, old: stored[at] }));
+      const forgotten = unsure.filter(({ lookalikes, old }) => !lookalikes.flat().includes(old));
+      expect([wrong.length, forgotten.length]).toEqual([0, 0]);
+      expect(unsure.length / stored.length).toBeLessThan(fields.length > 0 ? 0.1 : 0.001);
+    },
+  );
+});
+
+it("keeps every id and omission when all of Kubernetes' paths move, and writes no row when none does", async () => {
+  const app = await startApp();
+  onTestFinished(() => app.stop());
+  const document = without(read('kubernetes.json'), ['operationId']);
+  const upstream = await app.upstream(document);
+  const set = await app.toolSet(upstream, { baseUrl: upstream.url, excludeTools: matching('METHOD', 'PATCH') });
+  const { sql } = app.server;
+  await sql`update tools set state = 'STATE_OMITTED', held = 'On request.' where key like 'DELETE %'`;
+  const rows = async () => [...(await sql`select id, key, state, xmin::text from tools order by id`)];
+  const sync = () => app.api.post(`~/tool_sets/${set.metadata.id}:sync`);
+
+  const before = await rows();
+  await sync();
+  expect(await rows()).toEqual(before);
+  upstream.document = moved(document, prefixed);
+  await sync();
+  expect(await rows()).toMatchObject(
+    before.map(({ id, key, state }) => ({ id, state, key: key.replace(' ', ' /moved') })),
+  );
+});
