@@ -19,6 +19,7 @@ export { PinUses } from './pins/uses';
 export * from './prepare';
 export { schemaProblem } from './schema';
 export { unmetSchemes } from './security';
+export * from './selectors';
 export * from './send';
 export * from './template';
 export * from './validate';
