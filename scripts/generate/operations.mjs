@@ -32,6 +32,7 @@ export function operationsOf(document) {
         path,
         ids: [...path.replace(IN_WORKSPACE, '').matchAll(/\{(\w+)\}/g)].map(([, name]) => name),
         query,
+        idempotent: operation.parameters.some(({ name }) => name === 'Idempotency-Key') || undefined,
         takes: { 'application/json': 'json', 'application/x-www-form-urlencoded': 'form', '*/*': 'bytes' }[bodyType],
         body: body?.schema,
         needsBody: Boolean(operation.requestBody?.required),
@@ -43,10 +44,11 @@ export function operationsOf(document) {
 }
 
 /** What the SDK needs to send a request. */
-export const endpointOf = ({ method, path, ids, query, takes, gives }) => ({
+export const endpointOf = ({ method, path, ids, query, takes, gives, idempotent }) => ({
   method,
   path,
   ids,
   takes: takes ?? (query.length > 0 ? 'query' : undefined),
   gives,
+  idempotent,
 });

@@ -4,6 +4,7 @@ import type { CallOptions, Endpoint, Page, Query } from './endpoint';
 import { pagesOf } from './pages';
 import { type RunOptions, type RunResult, run } from './run';
 import { type RequestOptions, Transport, type TransportOptions, searchOf } from './transport';
+import { uniqueId } from './unique-id';
 import { type Webhook, type WebhookHeaders, verifyWebhook } from './webhooks';
 
 export const DEFAULT_BASE_URL = 'http://127.0.0.1:8787';
@@ -71,9 +72,12 @@ export class Cadenya extends WithResources {
   call(id: string, ids: string[], params?: unknown, options: CallOptions = {}): unknown {
     const endpoint = endpoints[id];
     if (!endpoint) throw new TypeError(`The API has no operation ${id}.`);
-    const { method, path, takes, gives } = endpoint;
+    const { method, path, takes, gives, idempotent } = endpoint;
+    // The key would let the transport repeat a write that the server does not know for a repeat.
+    if (options.idempotencyKey !== undefined && !idempotent) throw new TypeError(`${id} takes no idempotency key.`);
     const request: RequestOptions = {
       ...options,
+      idempotencyKey: idempotent && (options.idempotencyKey ?? uniqueId()),
       params: Object.fromEntries(endpoint.ids.map((name, at) => [name, ids[at]!])),
       ...(takes === 'query' ? { query: { ...(params as Query), ...options.query } } : { body: bodyOf(takes, params) }),
     };

@@ -11,6 +11,8 @@ export interface Endpoint {
   /** Where a method's `params` go. */
   takes?: 'query' | 'json' | 'form' | 'bytes';
   gives?: 'page' | 'stream';
+  /** It takes an idempotency key. */
+  idempotent?: true;
 }
 
 /** The last argument of every method. */
@@ -22,6 +24,8 @@ export interface CallOptions {
   headers?: Record<string, string>;
   /** For the few routes that take a query beside a body. */
   query?: Query;
+  /** For `objectives.create` and `continue`. By default each call makes its own, which covers its retries. */
+  idempotencyKey?: string;
   /** For a stream: start after this event. */
   lastEventId?: string;
 }

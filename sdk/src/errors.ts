@@ -55,7 +55,12 @@ function delayOf(text: string | null | undefined): number | undefined {
 
 /** 400: the input is invalid (code 3), or the resource is in the wrong state (code 9). */
 export class BadRequestError extends ApiError {
-  override readonly name = 'BadRequestError';
+  override readonly name: string = 'BadRequestError';
+}
+
+/** A decision or a result for a tool call that does not wait for it. `reason` says what became of the call. */
+export class NotWaitingError extends BadRequestError {
+  override readonly name = 'NotWaitingError';
 }
 
 /** 401, or a 403 about the credential itself. */
@@ -111,6 +116,7 @@ export function errorOf(status: number, text: string, retryAfter: string | null)
   }
   const Kind = status >= 500 ? ServerError : (BY_STATUS[status] ?? ApiError);
   const error = new Kind(status, body, retryAfter);
+  if (error.reason?.startsWith('TOOL_CALL_')) return new NotWaitingError(status, body, retryAfter);
   const isCredential = error.reason === 'AUTH_TOKEN_INVALID' || error.reason === 'API_KEY_DISABLED';
   return isCredential ? new AuthenticationError(status, body, retryAfter) : error;
 }

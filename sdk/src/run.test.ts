@@ -1,5 +1,5 @@
-import { APPROVE_WRITES, callTool, say, startApp, together } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { APPROVE_WRITES, callTool, objectiveAt, say, startApp, startLossyProxy, together } from '@cadenya/testing';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { Cadenya } from '.';
 
 let app, client, agentId, upstream;
@@ -41,6 +41,43 @@ it('executes client tools once, even when the turn is replayed, and reports what
   expect(JSON.stringify(app.model.bodiesOf(message).at(-1).messages)).toMatch(/sum\W+42[^]*out of paper/);
   expect((await client.run(options)).text).toBe('Done.');
   expect(add).toHaveBeenCalledTimes(1);
+});
+
+it('makes one objective and one message when their answers are lost', async () => {
+  const proxy = await startLossyProxy(app.server.url);
+  onTestFinished(proxy.close);
+  const lossy = new Cadenya({ baseUrl: proxy.url, apiKey: app.server.env.CADENYA_BOOTSTRAP_API_KEY });
+  const own = await app.agent();
+  proxy.lose(/objectives$/);
+  await lossy.objectives.create({ agentId: own, firstUserMessage: 'Hi' });
+  proxy.lose(/:stream$/);
+  const { objectiveId } = await lossy.run({
+    agentId: own,
+    message: app.model.script([say('One.'), say('Two.'), say('Three.')]),
+  });
+  proxy.lose(/:continue$/);
+  expect((await lossy.run({ objectiveId, message: 'Next' })).text).toBe('Two.');
+  const last = { objectiveId, message: 'Last', idempotencyKey: 'last' };
+  expect([(await lossy.run(last)).text, (await lossy.run(last)).text]).toEqual(['Three.', 'Three.']);
+
+  expect(proxy.lost).toBe(3);
+  expect(await app.api.all(`~/objectives?agentId=${own}`)).toHaveLength(2);
+  expect(await objectiveAt(app.api, objectiveId).payloads('userMessage')).toHaveLength(3);
+});
+
+it('goes on when a call was decided elsewhere first, and says how', async () => {
+  const onLateDecision = vi.fn();
+  const { text } = await client.run({
+    agentId,
+    message: app.model.script([callTool('refund', { order: 'late' }), say('Denied.')]),
+    metadata: { externalId: 'late' },
+    onApproval: ({ toolCallId }) => client.objectives.denyToolCall('late', toolCallId).then(() => true),
+    onLateDecision,
+  });
+  expect(text).toBe('Denied.');
+  expect(onLateDecision.mock.calls).toMatchObject([
+    [{ code: 9, reason: 'TOOL_CALL_ALREADY_DENIED' }, { llmToolName: 'refund' }],
+  ]);
 });
 
 it('stops when its signal fires', async () => {

@@ -1,7 +1,8 @@
 import type { EventData, ObjectiveEvent, ObjectiveState, ObjectivesCreateParams } from '../../openapi/types';
 import type { Cadenya } from './client';
 import type { CallOptions } from './endpoint';
-import { BadRequestError } from './errors';
+import { NotWaitingError } from './errors';
+import { uniqueId } from './unique-id';
 
 export type ApprovalRequest = Extract<EventData, { type: 'toolApprovalRequested' }>['toolApprovalRequested'];
 type ToolCalled = Extract<EventData, { type: 'toolCalled' }>['toolCalled'];
@@ -27,10 +28,13 @@ interface Handlers extends Pick<CallOptions, 'workspaceId' | 'signal'> {
   onEvent?: (event: ObjectiveEvent) => void;
   /** Without it, the turn waits until the call is decided elsewhere. */
   onApproval?: (request: ApprovalRequest) => Decision | Promise<Decision>;
+  /** The decision of `onApproval` did not count: the call was decided elsewhere, expired or was closed. */
+  onLateDecision?: (refusal: NotWaitingError, request: ApprovalRequest) => void;
 }
 
 type Start = Omit<ObjectivesCreateParams, 'firstUserMessage' | 'clientTools'> & { objectiveId?: undefined };
-type Continue = Pick<ObjectivesCreateParams, 'secrets'> & { objectiveId: string; message: string };
+type Continue = Pick<ObjectivesCreateParams, 'secrets'> &
+  Pick<CallOptions, 'idempotencyKey'> & { objectiveId: string; message: string };
 
 export type RunOptions = Handlers & (Start | Continue);
 
@@ -47,11 +51,6 @@ export interface RunResult {
 }
 
 const BUSY = /_(PENDING|RUNNING|INTERRUPTING)$/;
-
-/** Node 18, and a page served over plain HTTP, have no `randomUUID`. */
-const uniqueId = () =>
-  globalThis.crypto?.randomUUID?.() ??
-  [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('');
 
 class Turn {
   readonly result: RunResult = { objectiveId: '', state: 'OBJECTIVE_STATE_PENDING', stateMessage: '', text: '' };
@@ -95,13 +94,14 @@ class Turn {
     }
   }
 
-  async continue({ objectiveId, secrets }: Omit<Continue, 'message'>): Promise<void> {
+  async continue({ objectiveId, secrets, idempotencyKey }: Omit<Continue, 'message'>): Promise<void> {
     const { objectives } = this.client;
     this.result.objectiveId = objectiveId;
+    this.mayReplay = Boolean(idempotencyKey);
     const sent = await objectives.continue(
       objectiveId,
       { message: this.handlers.message ?? '', secrets },
-      this.options,
+      { ...this.options, idempotencyKey },
     );
     const after = { ...this.options, lastEventId: 'event' in sent ? sent.event.metadata.id : undefined };
     for await (const event of objectives.streamEvents(
@@ -145,11 +145,12 @@ class Turn {
     if (decision === undefined) return;
     const { approveToolCall, denyToolCall } = this.client.objectives;
     const call = [this.result.objectiveId, request.toolCallId] as const;
-    await unlessSettled(
+    const refusal = await refusalOf(
       decision === true
         ? approveToolCall(...call, {}, this.options)
         : denyToolCall(...call, { memo: decision ? decision.deny : undefined }, this.options),
     );
+    if (refusal) this.handlers.onLateDecision?.(refusal, request);
   }
 
   private async execute({ toolCallId, llmToolName, arguments: values = {}, config, tool: callable }: ToolCalled) {
@@ -164,7 +165,7 @@ class Turn {
       text = JSON.stringify({ error: error instanceof Error ? error.message : String(error) });
     }
     const content = [{ type: 'text' as const, text: { text } }];
-    await unlessSettled(
+    await refusalOf(
       this.client.objectives.setToolCallContent(this.result.objectiveId, toolCallId, { content }, this.options),
     );
   }
@@ -177,16 +178,20 @@ class Turn {
 }
 
 /** Someone else may have settled the call first, or stopped the turn. The stream then says so. */
-async function unlessSettled(answer: Promise<unknown>): Promise<void> {
-  await answer.catch((error: unknown) => {
-    if (!(error instanceof BadRequestError && /not waiting/.test(error.message))) throw error;
-  });
+async function refusalOf(answer: Promise<unknown>): Promise<NotWaitingError | undefined> {
+  try {
+    await answer;
+    return undefined;
+  } catch (error) {
+    if (error instanceof NotWaitingError) return error;
+    throw error;
+  }
 }
 
 export async function run(client: Cadenya, options: RunOptions): Promise<RunResult> {
-  const { message, tools, onText, onEvent, onApproval, workspaceId, signal, ...fields } = options;
+  const { message, tools, onText, onEvent, onApproval, onLateDecision, workspaceId, signal, ...fields } = options;
   signal?.throwIfAborted();
-  const turn = new Turn(client, { message, tools, onText, onEvent, onApproval, workspaceId });
+  const turn = new Turn(client, { message, tools, onText, onEvent, onApproval, onLateDecision, workspaceId });
   const abort = () => turn.stop.abort(signal?.reason);
   signal?.addEventListener('abort', abort);
   try {

@@ -66,8 +66,17 @@ describe('retries', () => {
   ])('never repeats a write after %s', async (_, answer, Kind) => {
     const { client, requests } = await answering(answer, [200, {}]);
     const timeoutMs = Kind === sdk.TimeoutError ? 1000 : undefined;
-    await expect(client.objectives.create({ agentId: 'a' }, { timeoutMs })).rejects.toBeInstanceOf(Kind);
+    await expect(client.agents.publish('a', { timeoutMs })).rejects.toBeInstanceOf(Kind);
     expect(requests).toHaveLength(1);
+  });
+
+  it("repeats a message under one key, which is the caller's if it gave one", async () => {
+    const { client, requests } = await answering(reset, [502, {}, NOW], [200, {}], [200, {}], [200, {}], [200, {}]);
+    for (const options of [{}, {}, { idempotencyKey: 'option' }, { headers: { 'Idempotency-Key': 'header' } }])
+      await client.objectives.continue('o', { message: 'Hi' }, options);
+    const [first, ...rest] = requests.map(({ headers }) => headers['idempotency-key']);
+    expect(rest).toEqual([first, first, expect.not.stringContaining(first), 'option', 'header']);
+    expect(() => client.agents.publish('a', { idempotencyKey: 'k' })).toThrow('takes no idempotency key');
   });
 
   it('repeats a write that was rate limited, unless the wait is long', async () => {

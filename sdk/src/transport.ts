@@ -93,7 +93,7 @@ export class Transport {
       } finally {
         timeout.stop();
       }
-      const delay = retryDelay(error, REPEATABLE.has(method), failures);
+      const delay = retryDelay(error, REPEATABLE.has(method) || Boolean(options.idempotencyKey), failures);
       if (delay === undefined || failures >= this.#retries(options)) throw error;
       await sleep(delay, options.signal);
     }
@@ -141,11 +141,13 @@ export class Transport {
     const { apiKey, fetch: send = fetch } = this.#options;
     const url = this.#urlOf(path, options);
     const { type, content: body } = encode(options.body);
+    const given = Object.entries({ ...this.#options.headers, ...options.headers });
     const common = {
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
       ...(type && { 'content-type': type }),
-      ...this.#options.headers,
-      ...options.headers,
+      ...(options.idempotencyKey && { 'idempotency-key': options.idempotencyKey }),
+      // In lower case, so that a caller's header replaces ours and is not joined to it.
+      ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), value])),
     };
     return async (more: Record<string, string>, signal: AbortSignal) => {
       const response = await send(url, { method, headers: { ...common, ...more }, body, signal });

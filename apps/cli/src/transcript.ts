@@ -5,6 +5,11 @@ import { shortened } from './words';
 
 const EXCERPT_CHARACTERS = 200;
 
+/** At a terminal, a line that comes sooner than this after a question was typed before the question was read. */
+const READING_MS = 500;
+
+const QUESTION = '  Send it? [y/N] ';
+
 /** The notices after which a turn goes on. One that ends it is told by the caller, as the state's message. */
 const WARNINGS = /^(output_truncated|pinned_parameter_|tool_set_load_failed|\w+_left_out)/;
 
@@ -28,6 +33,7 @@ export class Transcript {
     },
     onEvent: ({ data }) => this.show(data),
     onApproval: (request) => this.approvesAll || this.decide(request),
+    onLateDecision: ({ message }, { llmToolName }) => this.note(`! ${llmToolName}: ${message}`),
   } satisfies Partial<RunOptions>;
 
   note(text: string): void {
@@ -82,7 +88,9 @@ export class Transcript {
   /** Only a yes is a yes: the end of the input is a no. */
   private async decide({ llmToolName, request, arguments: values = {} }: ApprovalRequest): Promise<Decision> {
     const target = request ? `${request.method} ${request.url} ` : '';
-    const answer = await this.ask(`? ${llmToolName}: ${target}${JSON.stringify(values)}\n  Send it? [y/N] `);
+    const readAt = process.stdin.isTTY ? Date.now() + READING_MS : 0;
+    let answer = await this.ask(`? ${llmToolName}: ${target}${JSON.stringify(values)}\n${QUESTION}`);
+    while (answer !== undefined && Date.now() < readAt) answer = await this.ask(QUESTION);
     return /^y(es)?$/i.test(answer?.trim() ?? '') || { deny: 'The user declined.' };
   }
 

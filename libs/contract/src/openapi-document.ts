@@ -37,7 +37,10 @@ function parametersOf(route: Route, schemas: SchemaWriter) {
     schema: schemas.write(schema, 'output'),
   }));
   const cursor = route.stream ? [{ name: 'Last-Event-ID', in: 'header', schema: { type: 'string' } }] : [];
-  return [...inPath, ...inQuery, ...cursor];
+  const key = route.idempotent
+    ? [{ name: 'Idempotency-Key', in: 'header', schema: { type: 'string', maxLength: 255 } }]
+    : [];
+  return [...inPath, ...inQuery, ...cursor, ...key];
 }
 
 function operationOf(names: string[], route: Route, schemas: SchemaWriter) {

@@ -18,6 +18,8 @@ export interface Route {
   body?: z.ZodType;
   /** The body is bytes of any type, which the handler reads itself. */
   rawBody?: true;
+  /** Takes an `Idempotency-Key` header: a repeat under the same key does nothing, and gets the first answer. */
+  idempotent?: true;
   /** Absent when the route answers 204. For a stream, the schema of each frame. */
   response?: z.ZodType;
   stream?: true;

@@ -64,6 +64,12 @@ export interface TurnTrace {
   since: number;
 }
 
+/** Identifies a request that may be sent again: its idempotency key with its sender, and what it asked for. */
+export interface Idempotency {
+  keyHash: string;
+  bodyHash: string;
+}
+
 /** What the loop needs beyond an event's public data. Clients never see it. */
 export interface PrivateData {
   /** On the `stateChanged` that opens a turn, when traces are exported. */
@@ -99,6 +105,8 @@ export interface PrivateData {
   output?: JsonObject;
   /** On `subAgentSpawned`. */
   spawn?: { toolCallId: string; allowance: Allowance };
+  /** On the `userMessage` or `queued` of a request that had an idempotency key. */
+  idempotency?: Idempotency;
   /** The queued action that this event carries out. */
   actionId?: string;
   /** On `contextWindowCompacted`. */

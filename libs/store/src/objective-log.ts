@@ -81,7 +81,7 @@ export class ObjectiveLog {
     this.sql = typeof address === 'function' ? address : connect(address, 6);
   }
 
-  /** False if the external id is taken. With a `lease` in the row the turn is held from the start; else it is due. */
+  /** False if its external id or idempotency key is taken. With a `lease` the turn is held from the start; else it is due. */
   async create(objective: NewObjective): Promise<boolean> {
     const { result, retried } = await this.persistently(() => this.creations.add(objective));
     return result || (retried && (await this.holds(objective.row.id, objective.entries[0]!)));
@@ -190,16 +190,16 @@ export class ObjectiveLog {
             "workspaceId" text, "profileId" text, "externalId" text, labels jsonb, "createdAt" timestamptz,
             "agentId" text, "snapshotId" text, setup text, "sealedSecrets" text, position int, state text,
             "totalEvents" int, lease text, "tenantId" text, "subjectId" text, "widgetId" text, "widgetSessionId" text,
-            "scheduleId" text, "parentId" text, "inStepAt" int),
+            "scheduleId" text, "parentId" text, "inStepAt" int, "idempotencyKeyHash" text),
           string_to_table(${entriesText(batch)}, e'\\f')
         )
       ), created as (
         insert into objectives (id, account_id, workspace_id, profile_id, external_id, labels, created_at, agent_id,
           snapshot_id, setup, sealed_secrets, tenant_id, subject_id, widget_id, widget_session_id, position, state,
-          schedule_id, parent_id, in_step_at, total_events, lease, due_at)
+          schedule_id, parent_id, in_step_at, idempotency_key_hash, total_events, lease, due_at)
         select id, "accountId", "workspaceId", "profileId", "externalId", labels, "createdAt", "agentId",
           "snapshotId", setup, decode("sealedSecrets", 'hex'), "tenantId", "subjectId", "widgetId", "widgetSessionId",
-          position, state, "scheduleId", "parentId", "inStepAt", "totalEvents", lease,
+          position, state, "scheduleId", "parentId", "inStepAt", "idempotencyKeyHash", "totalEvents", lease,
           now() + make_interval(secs => case when lease is null then 0 else ${this.leaseSeconds}::float end)
         from wanted on conflict do nothing
         returning id, account_id, workspace_id, profile_id, labels, agent_id

@@ -2,6 +2,7 @@ export * from './api-client';
 export * from './app';
 export * from './furnish';
 export * from './listen';
+export * from './lossy-proxy';
 export * from './model-dialects';
 export * from './otlp-receiver';
 export * from './processes';

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { listRoutes } from '@cadenya/contract';
 import {
   API_KEY,
@@ -8,10 +9,15 @@ import {
   ORDERS_API,
   cadenya,
   callTool,
+  CLI,
+  launch,
   listen,
   say,
   scratch,
   startApp,
+  startLossyProxy,
+  together,
+  until,
 } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { commands } from '../../../../openapi/commands';
@@ -124,6 +130,34 @@ it('chats over several turns, with approvals, printing text as text', async () =
 it('says in a chat that a misspelt pin has no effect', async () => {
   const { stderr } = await cli(`chat ${await app.agent()} Hi --pin custmerId=7`);
   expect(stderr).toContain('No tool has a parameter called "custmerId"');
+});
+
+it('starts one objective when its answer is lost, and when the command is repeated under its key', async () => {
+  const [agentId, proxy] = [await app.agent(), await startLossyProxy(app.server.url)];
+  onTestFinished(proxy.close);
+  proxy.lose(/objectives$/);
+  const line = `objectives create --agent-id ${agentId} --first-user-message Hi --idempotency-key k --base-url ${proxy.url}`;
+  expect(await json(line)).toEqual(await json(line));
+  expect([proxy.lost, (await app.api.all(`~/objectives?agentId=${agentId}`)).length]).toEqual([1, 1]);
+});
+
+it('takes no answer at a terminal that was typed before its question could be read', async () => {
+  const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  const prompt = app.model.script([together(callTool('refund', { order: 'a' }), callTool('refund', { order: 'b' }))]);
+  const atTerminal = ['--import', 'data:text/javascript,process.stdin.isTTY=true'];
+  const env = { HOME: cwd, CADENYA_BASE_URL: app.server.url, CADENYA_API_KEY: API_KEY };
+  const chat = launch(process.execPath, [...atTerminal, CLI, 'chat', agentId, prompt], { cwd, env });
+  onTestFinished(() => chat.stop());
+  for (const [question, typed] of [
+    [/\? refund/, 'y\ny\n'],
+    [/\? refund[^]*\? refund/, 'n\n'],
+  ]) {
+    await until(() => question.test(chat.stderr));
+    await sleep(550);
+    chat.child.stdin.write(typed);
+  }
+  expect(await chat.closed).toBe(0);
+  expect(upstream.requests).toHaveLength(1);
 });
 
 it('describes a command', async () => {

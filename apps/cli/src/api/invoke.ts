@@ -16,6 +16,7 @@ interface Options extends ConnectionOptions {
   file?: string;
   all?: boolean;
   lastEventId?: string;
+  idempotencyKey?: string;
   dryRun?: boolean;
 }
 
@@ -58,7 +59,8 @@ export async function invoke(api: ApiCommand, ids: string[], given: Given, optio
   }
   if (options.all && flags.some((flag) => flag.name === 'limit')) query.limit ??= 100;
   const params = takes === 'bytes' ? await readBytes(options.file!) : takes === 'query' ? {} : body;
-  const result = client.call(api.id, ids, params, { query, lastEventId: options.lastEventId });
+  const { lastEventId, idempotencyKey } = options;
+  const result = client.call(api.id, ids, params, { query, lastEventId, idempotencyKey });
 
   if (gives === 'stream') {
     for await (const frame of result as AsyncIterable<unknown>) print(JSON.stringify(frame));

@@ -45,7 +45,7 @@ function optionsOf({ name, kind, list, required, choices, arms, help }: Flag): O
 }
 
 function define(command: Command, api: ApiCommand): void {
-  const { ids, takes, gives } = endpoints[api.id]!;
+  const { ids, takes, gives, idempotent } = endpoints[api.id]!;
   const given: Given = new Map();
   for (const id of ids) command.argument(`<${kebabCase(id)}>`, 'an id or an external id');
   for (const flag of api.flags()) {
@@ -59,6 +59,7 @@ function define(command: Command, api: ApiCommand): void {
     command.option('-f, --file <path>', 'the whole body, as JSON or YAML; other options override it');
   if (gives === 'page') command.option('--all', 'fetch every page');
   if (gives === 'stream') command.option('--last-event-id <id>', 'start after this event');
+  if (idempotent) command.option('--idempotency-key <key>', 'a repeat under this key gets the first answer');
   connected(command.option('--dry-run', 'print the body, and send nothing'));
   if (takes) command.addHelpText('after', VALUES_HELP);
   // One long flag must not push the text of all the others off the screen.

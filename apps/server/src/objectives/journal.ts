@@ -19,7 +19,7 @@ export class Journal {
     private readonly telemetry: Telemetry,
   ) {}
 
-  /** False if the external id is taken. */
+  /** False if the external id or the idempotency key is taken. */
   async create(row: ObjectiveRow, entries: Entry[]): Promise<boolean> {
     const outbox = outgoingOf(row, entries);
     const observe = this.telemetry.committing(row, entries);

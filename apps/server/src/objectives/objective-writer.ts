@@ -47,7 +47,7 @@ export class ObjectiveWriter {
     private readonly turns: Turns,
   ) {}
 
-  /** Undefined if the external id is taken. */
+  /** Undefined if the external id or the idempotency key is taken. */
   create(view: ConfigView, given: NewRow, facts: Fact[]) {
     return this.withSlot(view, async (slot) => {
       const draft = new Draft(emptyState()).add(...facts);
@@ -75,6 +75,7 @@ export class ObjectiveWriter {
         lease: slot?.token ?? null,
         dueAt: null,
         takeovers: 0,
+        idempotencyKeyHash: facts.find((one) => one.private?.idempotency)?.private?.idempotency?.keyHash ?? null,
         inStepAt: given.parentId ? 0 : null,
       };
       if (!(await this.journal.create(row, entries))) return undefined;
@@ -90,7 +91,7 @@ export class ObjectiveWriter {
   async append(
     view: Pick<ConfigView, 'workspaceId'> & Audited,
     reference: string,
-    decide: (state: LoopState, row: ObjectiveRow) => Fact[],
+    decide: (state: LoopState, row: ObjectiveRow, history: Entry[]) => Fact[],
     secrets?: SecretValues,
   ) {
     for (;;) {
@@ -100,7 +101,7 @@ export class ObjectiveWriter {
       if (before.parentId && secrets?.length)
         throw wrongState('A sub-agent uses the secrets of the objective at the top of its tree. Set them there.');
       const draft = new Draft(fold(history));
-      const { entries, state } = draft.add(...decide(draft.state, before));
+      const { entries, state } = draft.add(...decide(draft.state, before, history));
       if (entries.length === 0) return { row: before, entries, state };
 
       const sealedSecrets = sealSecrets(this.sealer, before, secrets);

@@ -4,6 +4,7 @@ import { type Call, Route } from '../http/route';
 import { ContextService } from './context.service';
 import { EventsService } from './events.service';
 import { FeedbackService } from './feedback.service';
+import { idempotencyOf } from './idempotency';
 import { MediaLinks } from './media-links';
 import { ObjectivesService } from './objectives.service';
 import { SteeringService } from './steering.service';
@@ -29,8 +30,8 @@ export class ObjectivesController {
   }
 
   @Route(api.create)
-  create({ caller, body }: Call<typeof api.create>) {
-    return this.objectives.create(caller, body);
+  create({ caller, body, request }: Call<typeof api.create>) {
+    return this.objectives.create(caller, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
   @Route(api.retrieve)
@@ -39,8 +40,8 @@ export class ObjectivesController {
   }
 
   @Route(api.continue)
-  continue({ caller, params, body }: Call<typeof api.continue>) {
-    return this.steering.continue(caller, params.id, body);
+  continue({ caller, params, body, request }: Call<typeof api.continue>) {
+    return this.steering.continue(caller, params.id, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
   @Route(api.interrupt)

@@ -1,5 +1,5 @@
 import { type CreateObjective, type Objective, type QueryOf, type routes, specified } from '@cadenya/contract';
-import { type LoopState, emptyState, fact, fold, stateChanged } from '@cadenya/loop';
+import { type Idempotency, type LoopState, emptyState, fact, fold, stateChanged } from '@cadenya/loop';
 import { type ObjectiveRow, Sealer, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
@@ -17,6 +17,7 @@ import { Schedules, WorkspaceSchedules } from '../schedules/follow-agent';
 import { assertParties, partiesInFilter, partyRefsOf } from '../tenants/parties';
 import { Sessions, Widgets } from '../widgets/collections';
 import { Objectives } from './collections';
+import { entryWithKey, sendOnce } from './idempotency';
 import { Logs } from './logs';
 import { openSecrets, sealSecrets } from './objective-secrets';
 import { type NewRow, ObjectiveWriter, type Origin } from './objective-writer';
@@ -37,9 +38,9 @@ const NO_ORIGIN: Origin = {
   parentId: null,
 };
 
-export const newTurn = (state: LoopState, content: string, by: string) => [
+export const newTurn = (state: LoopState, content: string, by: string, idempotency?: Idempotency) => [
   { ...stateChanged(state, 'OBJECTIVE_STATE_PENDING'), by },
-  fact('userMessage', { content }, { by }),
+  fact('userMessage', { content }, { by, private: idempotency && { idempotency } }),
 ];
 
 @Injectable()
@@ -91,15 +92,28 @@ export class ObjectivesService {
     return mapPage(page, (rows) => this.present(rows, query.includeInfo));
   }
 
-  async create(caller: WorkspaceCaller, body: CreateObjective): Promise<Objective> {
-    const started = await this.start(caller, body);
-    if (!started) throw alreadyExists();
-    return (await this.present([started.row]))[0]!;
+  async create(caller: WorkspaceCaller, body: CreateObjective, idempotency?: Idempotency): Promise<Objective> {
+    const row = await sendOnce(
+      idempotency,
+      async () => (await this.start(caller, body, undefined, idempotency)).row,
+      (repeated) => this.findStarted(caller, repeated),
+    );
+    return (await this.present([row]))[0]!;
   }
 
-  /** Undefined if an objective has this external id already. */
-  async start(caller: Starter, body: CreateObjective, origin?: Partial<Origin>) {
-    return this.begin(caller, await this.prepare(caller, body, origin));
+  /** Refused if an objective has this external id or idempotency key already. */
+  async start(caller: Starter, body: CreateObjective, origin?: Partial<Origin>, idempotency?: Idempotency) {
+    const started = await this.begin(caller, await this.prepare(caller, body, origin), idempotency);
+    if (!started) throw alreadyExists();
+    return started;
+  }
+
+  /** The objective that was started under this key, in the state that it began in. */
+  async findStarted({ workspaceId }: Starter, idempotency: Idempotency): Promise<ObjectiveRow | undefined> {
+    const withKey = eq(objectives.idempotencyKeyHash, idempotency.keyHash);
+    const [row] = await Objectives.all(this.database.db, workspaceId, withKey);
+    if (!row || !entryWithKey(await this.logs.of(row), idempotency)) return undefined;
+    return { ...row, state: 'OBJECTIVE_STATE_PENDING', stateMessage: '', output: null, lastActiveAt: row.createdAt };
   }
 
   /** Checks all that an objective needs, and gives its row. `episodicKey` serves one with no key and no subject. */
@@ -141,8 +155,8 @@ export class ObjectivesService {
     return row;
   }
 
-  begin(view: ConfigView, row: NewRow) {
-    return this.writer.create(view, row, newTurn(emptyState(), row.setup.firstUserMessage, row.profileId));
+  begin(view: ConfigView, row: NewRow, idempotency?: Idempotency) {
+    return this.writer.create(view, row, newTurn(emptyState(), row.setup.firstUserMessage, row.profileId, idempotency));
   }
 
   async retrieve({ workspaceId }: WorkspaceCaller, id: string): Promise<Objective> {

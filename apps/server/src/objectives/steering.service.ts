@@ -10,8 +10,10 @@ import { newId } from '@cadenya/contract/ids';
 import { cleanText } from '@cadenya/contract/json';
 import {
   type ActionState,
+  type Entry,
   type EventEntry,
   type Fact,
+  type Idempotency,
   type LoopState,
   cancelling,
   fact,
@@ -22,8 +24,9 @@ import {
 import type { ObjectiveRow } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
-import { ApiError, invalid, notFound, wrongState } from '../http/api-error';
+import { ApiError, alreadyExists, invalid, notFound, wrongState } from '../http/api-error';
 import { mapPage } from '../resources/collection';
+import { entryWithKey, sendOnce } from './idempotency';
 import { MediaLinks } from './media-links';
 import { ObjectiveWriter } from './objective-writer';
 import { ObjectivesService, newTurn } from './objectives.service';
@@ -38,11 +41,11 @@ function checkOpen(state: LoopState): void {
   if (isTerminal(state.state) || state.cancelling) throw wrongState('This objective has ended. Start a new one.');
 }
 
-function queued(state: LoopState, action: QueuedActionData, by: string): Fact[] {
+function queued(state: LoopState, action: QueuedActionData, by: string, idempotency?: Idempotency): Fact[] {
   checkOpen(state);
   if (state.queue.length >= QUEUE_LIMIT)
     throw wrongState(`${QUEUE_LIMIT} actions are queued already. Wait for them, or remove some.`);
-  return [{ data: { type: 'queued', actionId: newId('objqa'), action }, by }];
+  return [{ data: { type: 'queued', actionId: newId('objqa'), action }, by, private: idempotency && { idempotency } }];
 }
 
 const presentAction = (row: ObjectiveRow, { id, createdAt, by, state, data, sent }: ActionState): QueuedAction => ({
@@ -63,10 +66,25 @@ export class SteeringService {
     private readonly writer: ObjectiveWriter,
   ) {}
 
-  async continue(caller: WorkspaceCaller, id: string, { message, enqueue, secrets }: BodyOf<Routes['continue']>) {
+  continue(caller: WorkspaceCaller, id: string, body: BodyOf<Routes['continue']>, idempotency?: Idempotency) {
+    return sendOnce(
+      idempotency,
+      () => this.send(caller, id, body, idempotency),
+      (repeated) => this.findSent(caller, id, repeated),
+    );
+  }
+
+  /** Refused if the objective has a message with this idempotency key already. */
+  async send(
+    caller: WorkspaceCaller,
+    id: string,
+    { message, enqueue, secrets }: BodyOf<Routes['continue']>,
+    idempotency?: Idempotency,
+  ) {
     if (!message.trim()) throw invalid('message', 'must not be blank');
     const content = cleanText(message);
-    const decide = (state: LoopState, { parentId, scheduleId }: ObjectiveRow) => {
+    const decide = (state: LoopState, { parentId, scheduleId }: ObjectiveRow, history: Entry[]) => {
+      if (idempotency && entryWithKey(history, idempotency)) throw alreadyExists();
       if (parentId ?? scheduleId)
         throw wrongState(
           `An objective that a ${parentId ? 'parent' : 'schedule'} started cannot be continued. Start a new one.`,
@@ -74,15 +92,20 @@ export class SteeringService {
       checkOpen(state);
       const isFree =
         state.state === 'OBJECTIVE_STATE_WAITING' && !state.queue.some(({ data }) => data.type === 'userMessage');
-      if (isFree) return newTurn(state, content, caller.profileId);
-      if (enqueue) return queued(state, { type: 'userMessage', userMessage: { content } }, caller.profileId);
+      if (isFree) return newTurn(state, content, caller.profileId, idempotency);
+      if (enqueue)
+        return queued(state, { type: 'userMessage', userMessage: { content } }, caller.profileId, idempotency);
       throw new ApiError('invalid_argument', 'This objective is busy. Wait until it is WAITING, or set enqueue.');
     };
-    const { row, entries, state } = await this.writer.append(caller, id, decide, secrets);
-    const last = entries.at(-1)!;
-    return last.data.type === 'queued'
-      ? ({ type: 'queuedAction', queuedAction: presentAction(row, state.queue.at(-1)!) } as const)
-      : ({ type: 'event', event: presentEvent(row, last as EventEntry, this.links) } as const);
+    const { row, entries } = await this.writer.append(caller, id, decide, secrets);
+    return this.presentSent(row, entries.at(-1)!);
+  }
+
+  /** What `send` answered under this key. */
+  async findSent(caller: WorkspaceCaller, id: string, idempotency: Idempotency) {
+    const { row, entries } = await this.objectives.load(caller, id);
+    const entry = entryWithKey(entries, idempotency);
+    return entry && this.presentSent(row, entry);
   }
 
   async interrupt(caller: WorkspaceCaller, id: string) {
@@ -140,5 +163,13 @@ export class SteeringService {
       return [{ data: { type: 'dequeued', actionId, state: 'STATE_REMOVED' }, by: caller.profileId }];
     });
     return presentAction(row, state.actions.get(actionId)!);
+  }
+
+  private presentSent(row: ObjectiveRow, entry: Entry) {
+    const { data, at: createdAt, by } = entry;
+    if (data.type !== 'queued')
+      return { type: 'event', event: presentEvent(row, entry as EventEntry, this.links) } as const;
+    const action: ActionState = { id: data.actionId, data: data.action, state: 'STATE_QUEUED', createdAt, by };
+    return { type: 'queuedAction', queuedAction: presentAction(row, action) } as const;
   }
 }

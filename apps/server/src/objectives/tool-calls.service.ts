@@ -1,25 +1,17 @@
 import { type BodyOf, type QueryOf, type SecretValues, type ToolCall, type routes, specified } from '@cadenya/contract';
 import { cleanText } from '@cadenya/contract/json';
-import {
-  type CallState,
-  type Fact,
-  type LoopState,
-  about,
-  awaited,
-  childThatMade,
-  fact,
-  isStopping,
-} from '@cadenya/loop';
+import { type CallState, type Fact, type LoopState, about, awaited, childThatMade, fact } from '@cadenya/loop';
 import { type ObjectiveRow, toolSets, tools } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq, inArray } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { makersOf } from '../accounts/makers';
 import { requireScope } from '../accounts/require-scope';
-import { notFound, wrongState } from '../http/api-error';
+import { notFound } from '../http/api-error';
 import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { opMetaOf } from '../resources/metadata';
+import { type AnswerKind, NotWaiting, type Reason, whyNotWaiting } from './late-answer';
 import { MediaLinks } from './media-links';
 import { ObjectiveWriter } from './objective-writer';
 import { ObjectivesService } from './objectives.service';
@@ -125,22 +117,36 @@ export class ToolCallsService {
     caller: WorkspaceCaller,
     objectiveId: string,
     id: string,
-    kind: 'approval' | 'content',
+    kind: AnswerKind,
     factFor: (call: CallState) => Fact,
     secrets?: SecretValues,
   ): Promise<ToolCall> {
     const facts = (state: LoopState): Fact[] => {
       const call = callIn(state, id);
-      if (awaited(call) !== kind || call.waitsUntil! <= Date.now() || isStopping(state))
-        throw wrongState(`This tool call is not waiting for ${kind}.`);
+      if (whyNotWaiting(state, call, kind)) return [];
       if (!childThatMade(state, call)) return [{ ...factFor(call), by: caller.profileId }];
       return secrets?.length ? [{ data: { type: 'secretsSet' }, by: caller.profileId }] : [];
     };
-    const { row, state } = await this.writer.append(caller, objectiveId, facts, secrets);
+    const { row, entries, state } = await this.writer.append(caller, objectiveId, facts, secrets);
+    const call = callIn(state, id);
+    const child = childThatMade(state, call);
+    if (!child && entries.length > 0) return (await this.present(row, [call], true))[0]!;
     // A child's call is only shown here. Its own log decides, and the parent hears of that.
-    const child = childThatMade(state, callIn(state, id));
-    if (child) return this.answer(caller, child.id, id, kind, factFor);
-    return (await this.present(row, [callIn(state, id)], true))[0]!;
+    if (child && !whyNotWaiting(state, call, kind)) return this.answer(caller, child.id, id, kind, factFor);
+    throw new NotWaiting(kind, (await this.outcomeOf(caller, state, id, kind)) ?? 'TOOL_CALL_CLOSED');
+  }
+
+  /** A parent that stops closes its copy of a child's call, even one whose answer it had yet to hear of. */
+  private async outcomeOf(
+    caller: WorkspaceCaller,
+    state: LoopState,
+    id: string,
+    kind: AnswerKind,
+  ): Promise<Reason | undefined> {
+    const call = callIn(state, id);
+    const child = childThatMade(state, call);
+    if (!child) return whyNotWaiting(state, call, kind);
+    return this.outcomeOf(caller, (await this.objectives.load(caller, child.id)).state, id, kind);
   }
 
   private async toolSetsOf(calls: CallState[]) {

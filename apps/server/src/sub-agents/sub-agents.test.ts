@@ -83,6 +83,7 @@ describe.concurrent('a sub-agent', () => {
       expect((await app.api.attempt('POST', `${child.path}:${verb}`, body)).body.code).toBe(9);
 
     expect((await top.approve(first)).info).toMatchObject({ objective: { id: ids[2] }, toolSet: { name: 'api' } });
+    await expect(top.deny(first)).rejects.toThrow('TOOL_CALL_ALREADY_APPROVED');
     await top.deny((await top.untilEvents('toolApprovalRequested', 2))[1], 'No.');
     await top.untilIdle();
     expect(upstream.requests.map(({ json }) => json.order)).toEqual(['a']);
@@ -98,11 +99,25 @@ describe.concurrent('a sub-agent', () => {
     const top = await app.start(await bossOf(await bossOf(agentId)), [delegate(delegate(refund))]);
     const [call] = await top.untilEvents('toolApprovalRequested');
     await app.api.post(`${top.path}:${verb}`);
-    await expect(top.approve(call)).rejects.toThrow('not waiting for approval');
+    await expect(top.approve(call)).rejects.toThrow('TOOL_CALL_CLOSED');
     const child = await (await childOf(top)).untilState('CANCELLED');
     await (await childOf(child)).untilState('CANCELLED');
     expect(await app.api.all(`${top.path}/tool_calls?status=TOOL_CALL_STATUS_WAITING_FOR_APPROVAL`)).toEqual([]);
     expect(upstream.requests).toEqual([]);
+  });
+
+  it('reports an approval that its parent had not heard of when it was stopped', async () => {
+    const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const top = await app.start(await bossOf(agentId), [delegate(refund)]);
+    const [call] = await top.untilEvents('toolApprovalRequested');
+    await top.approve(call);
+    await top.untilIdle();
+    // The parent's log as that race leaves it: the call has ended, with no decision.
+    const unheard = JSON.stringify({ type: 'parked' });
+    await app.server
+      .sql`update objective_log set entry = jsonb_set(entry::jsonb, '{data}', ${unheard}::text::jsonb)::text
+      where objective_id = ${top.id} and entry::jsonb #>> '{data,type}' = 'toolApproved'`;
+    await expect(top.deny(call)).rejects.toThrow('TOOL_CALL_ALREADY_APPROVED');
   });
 
   it("has a widget session's secrets and pins, asks the visitor, and is no conversation of theirs", async () => {

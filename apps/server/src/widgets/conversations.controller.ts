@@ -4,7 +4,8 @@ import { ApiError, invalid, notFound } from '../http/api-error';
 import { type Call, Route } from '../http/route';
 import { ConnectLinks } from '../oauth/connect-links';
 import { FeedbackService } from '../objectives/feedback.service';
-import { ConversationsService } from './conversations.service';
+import { idempotencyOf } from '../objectives/idempotency';
+import { ConversationsService, ownerOf } from './conversations.service';
 import { widgetOf } from './origin-check';
 import { SessionTokens } from './session-tokens';
 import { VisitorStreams } from './visitor-streams';
@@ -63,7 +64,8 @@ export class ConversationsController {
 
   @Route(api.create)
   async create({ body, request }: Call<typeof api.create>) {
-    return this.conversations.create(await this.visitors.of(request, 'objectives:manage'), body);
+    const visitor = await this.visitors.of(request, 'objectives:manage');
+    return this.conversations.create(visitor, body, idempotencyOf({ request, body }, ownerOf(visitor)));
   }
 
   @Route(api.retrieve)
@@ -73,7 +75,8 @@ export class ConversationsController {
 
   @Route(api.continue)
   async continue({ params, body, request }: Call<typeof api.continue>) {
-    return this.conversations.continue(await this.visitors.of(request, 'objectives:manage'), params.id, body);
+    const visitor = await this.visitors.of(request, 'objectives:manage');
+    return this.conversations.continue(visitor, params.id, body, idempotencyOf({ request, body }, ownerOf(visitor)));
   }
 
   @Route(api.interrupt)

@@ -9,13 +9,15 @@ import {
   type WidgetEvent,
   type conversationRoutes,
 } from '@cadenya/contract';
-import { type CallState, isEvent, isTerminal } from '@cadenya/loop';
+import { type CallState, type Idempotency, isEvent, isTerminal } from '@cadenya/loop';
 import { type ObjectiveRow, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, desc, eq, isNull, sql } from 'drizzle-orm';
 import { ApiError, invalid, notFound, wrongState } from '../http/api-error';
 import { parseInput } from '../http/parse-input';
 import { EventsService } from '../objectives/events.service';
+import { sendOnce } from '../objectives/idempotency';
+import { NotWaiting } from '../objectives/late-answer';
 import { MediaLinks } from '../objectives/media-links';
 import { ObjectivesService } from '../objectives/objectives.service';
 import { presentEvent } from '../objectives/present';
@@ -38,6 +40,9 @@ const historyOf = ({ session }: Visitor) =>
     eq(objectives.agentId, session.agentId),
     isNull(objectives.parentId),
   );
+
+/** A visitor's idempotency keys belong to the same history, so they outlive a session. */
+export const ownerOf = ({ session }: Visitor) => [session.subjectId, session.widgetId, session.agentId];
 
 const present = ({ id, setup, state, createdAt, lastActiveAt }: ObjectiveRow): Conversation => ({
   id,
@@ -104,7 +109,11 @@ export class ConversationsService {
     );
   }
 
-  async create(visitor: Visitor, { message, clientTools }: BodyOf<Routes['create']>): Promise<Conversation> {
+  async create(
+    visitor: Visitor,
+    { message, clientTools }: BodyOf<Routes['create']>,
+    idempotency?: Idempotency,
+  ): Promise<Conversation> {
     const {
       id: widgetSessionId,
       widgetId,
@@ -128,7 +137,7 @@ export class ConversationsService {
     };
     const start = () =>
       this.objectives
-        .start(visitor.caller, body, { tenantId, subjectId, widgetId, widgetSessionId })
+        .start(visitor.caller, body, { tenantId, subjectId, widgetId, widgetSessionId }, idempotency)
         .catch((error: unknown) => {
           // Any other refusal is about the agent's set-up, and may quote its prompt.
           const isVisitors =
@@ -136,17 +145,29 @@ export class ConversationsService {
             error.info.violations?.every(({ field }) => field.startsWith('client_tools'));
           throw isVisitors ? error : wrongState('This assistant is not available.');
         });
-    const started = await this.visitors.spendMessage(visitor, start);
-    return present(started!.row);
+    const row = await sendOnce(
+      idempotency,
+      async () => (await this.visitors.spendMessage(visitor, start)).row,
+      async (repeated) => {
+        const first = await this.objectives.findStarted(visitor.caller, repeated);
+        if (first) await this.own(visitor, first.id);
+        return first;
+      },
+    );
+    return present(row);
   }
 
   async retrieve(visitor: Visitor, id: string): Promise<Conversation> {
     return present(await this.own(visitor, id));
   }
 
-  async continue(visitor: Visitor, id: string, body: BodyOf<Routes['continue']>) {
+  async continue(visitor: Visitor, id: string, body: BodyOf<Routes['continue']>, idempotency?: Idempotency) {
     await this.own(visitor, id);
-    const answer = await this.visitors.spendMessage(visitor, () => this.steering.continue(visitor.caller, id, body));
+    const answer = await sendOnce(
+      idempotency,
+      () => this.visitors.spendMessage(visitor, () => this.steering.send(visitor.caller, id, body, idempotency)),
+      (repeated) => this.steering.findSent(visitor.caller, id, repeated),
+    );
     return answer.type === 'queuedAction'
       ? ({ type: 'queuedMessage', queuedMessage: queuedMessagesIn(answer.queuedAction)[0]! } as const)
       : ({ type: 'conversation', conversation: await this.retrieve(visitor, id) } as const);
@@ -168,10 +189,16 @@ export class ConversationsService {
     return toPage(found, limit, (last) => last.id);
   }
 
+  /** The same decision again succeeds, and does nothing. */
   async decide(visitor: Visitor, id: string, callId: string, verdict: 'approve' | 'deny'): Promise<void> {
     await this.checkCall(visitor, id, callId, (call) => call.visitor?.mayApprove, 'Only staff can decide this call.');
-    if (verdict === 'approve') await this.calls.approve(visitor.caller, id, callId, {});
-    else await this.calls.deny(visitor.caller, id, callId, { memo: 'The user declined.' });
+    try {
+      if (verdict === 'approve') await this.calls.approve(visitor.caller, id, callId, {});
+      else await this.calls.deny(visitor.caller, id, callId, { memo: 'The user declined.' });
+    } catch (error) {
+      const repeat = verdict === 'approve' ? 'TOOL_CALL_ALREADY_APPROVED' : 'TOOL_CALL_ALREADY_DENIED';
+      if (!(error instanceof NotWaiting && error.reason === repeat)) throw error;
+    }
   }
 
   async setContent(visitor: Visitor, id: string, callId: string, text: string): Promise<void> {

@@ -25,7 +25,7 @@ export class OriginCheck implements OnModuleInit {
       reply
         .status(204)
         .header('access-control-allow-methods', 'GET, POST, OPTIONS')
-        .header('access-control-allow-headers', 'Authorization, Content-Type, Last-Event-ID')
+        .header('access-control-allow-headers', 'Authorization, Content-Type, Idempotency-Key, Last-Event-ID')
         .header('access-control-max-age', '600')
         .send(),
     );

@@ -48,7 +48,9 @@ async function setUp(adapter = {}) {
       fetch(`${credentials.baseUrl}${path}/events:stream`, {
         headers: { authorization: `Bearer ${credentials.token}` },
       });
-    return { credentials, call, chat, follow };
+    const send = (path, body, key) =>
+      client.attempt('POST', path, body, { headers: { origin: SITE, 'idempotency-key': key } });
+    return { credentials, call, chat, follow, send };
   }
   return { ...made, widget, visit };
 }
@@ -125,9 +127,35 @@ it('lets a visitor decide where the tool set says so, and answer only client too
   const answer = ({ toolCallId }) =>
     visitor.call('POST', `${chat.at}/tool_calls/${toolCallId}:setContent`, { content: '/cart' });
   expect([(await answer(refund)).status, (await answer(inPage)).status]).toEqual([403, 204]);
-  await visitor.call('POST', `${chat.at}/tool_calls/${refund.toolCallId}:approve`);
+  const decide = (verb) => visitor.call('POST', `${chat.at}/tool_calls/${refund.toolCallId}:${verb}`);
+  const twice = await Promise.all([decide('approve'), decide('approve')]);
   await chat.untilIdle();
+  expect([...twice, await decide('approve')].map(({ status }) => status)).toEqual([204, 204, 204]);
+  expect((await decide('deny')).body).toMatchObject({ code: 9, details: [{ reason: 'TOOL_CALL_ALREADY_APPROVED' }] });
   expect(upstream.requests.map(({ path }) => path)).toEqual(['/orders/7', '/refunds']);
+});
+
+it("keeps a visitor's idempotency keys across sessions and from other visitors, and counts a message once", async () => {
+  const { visit } = await setUp();
+  const [first, later, other] = [await visit('sender'), await visit('sender'), await visit('other')];
+  const create = async (visitor) => (await visitor.send('/v1/conversations', { message: 'Hi' }, 'key')).body;
+  const [created, duplicate] = await Promise.all([create(first), create(first)]);
+  const chat = await objectiveAt(app.api, created.id).untilIdle();
+  expect([duplicate, await create(later)]).toEqual([created, created]);
+  expect((await create(other)).id).not.toBe(created.id);
+
+  const next = (visitor, key = 'key') =>
+    visitor.send(`/v1/conversations/${chat.id}:continue`, { message: 'Hi', enqueue: true }, key);
+  const answers = await Promise.all([next(first), next(first)]);
+  expect([...answers, await next(later), await next(other)].map(({ status }) => status)).toEqual([200, 200, 200, 404]);
+  const spent = async ({ credentials }) =>
+    (await app.api.get(`~/widget_sessions/${credentials.sessionId}`)).info.messageCount;
+  expect([await spent(first), await spent(later)]).toEqual([2, 0]);
+
+  await app.server.sql`update widget_sessions set message_count = 200 where id = ${first.credentials.sessionId}`;
+  expect([(await next(first)).status, (await next(first, 'new')).status]).toEqual([200, 429]);
+  expect(await create(first)).toEqual(created);
+  expect(await (await chat.untilIdle()).payloads('userMessage')).toHaveLength(2);
 });
 
 it("refuses a foreign origin, a forged token and another widget's token", async () => {

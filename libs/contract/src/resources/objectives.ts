@@ -212,7 +212,14 @@ export const objectiveRoutes = {
     }),
     response: pageOf(Objective),
   }),
-  create: route({ ...write, path: ALL, summary: 'Start an objective', body: CreateObjective, response: Objective }),
+  create: route({
+    ...write,
+    path: ALL,
+    summary: 'Start an objective',
+    idempotent: true,
+    body: CreateObjective,
+    response: Objective,
+  }),
   createAndStream: route({
     ...write,
     path: `${ALL}:stream`,
@@ -226,6 +233,7 @@ export const objectiveRoutes = {
     ...write,
     path: `${ONE}:continue`,
     summary: 'Send the next user message',
+    idempotent: true,
     body: z.strictObject({ message: message.min(1), enqueue: z.boolean().optional(), secrets: freshSecrets }),
     response: oneOf({ event: ObjectiveEvent, queuedAction: QueuedAction }),
   }),

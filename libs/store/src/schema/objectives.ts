@@ -21,6 +21,7 @@ import {
   pgTable,
   primaryKey,
   text,
+  uniqueIndex,
 } from 'drizzle-orm/pg-core';
 import { workspaces } from './accounts';
 import { byLabels, bytes, document, envelope, id, instant, owner, within } from './envelope';
@@ -93,6 +94,8 @@ export const objectives = pgTable(
     widgetSessionId: id(),
     scheduleId: id(),
     parentId: id().references((): AnyPgColumn => objectives.id, { onDelete: 'cascade' }),
+    /** Of the request that created it. */
+    idempotencyKeyHash: text(),
     /** Set while the log holds news that its parent or a child has yet to get: a position before that news. */
     inStepAt: integer(),
     /** When anyone but a runner last wrote to it, or when it ended. */
@@ -124,6 +127,9 @@ export const objectives = pgTable(
     ...within('objectives', table.workspaceId, table),
     // An update that changes an indexed column writes to every index. So none has a column that each append changes.
     byLabels('objectives', table),
+    uniqueIndex('objectives_by_idempotency_key')
+      .on(table.workspaceId, table.idempotencyKeyHash)
+      .where(sql`${table.idempotencyKeyHash} is not null`),
     index('objectives_by_agent').on(table.agentId, table.id),
     index('objectives_by_profile').on(table.profileId, table.id),
     index('objectives_by_state').on(table.workspaceId, table.state, table.id),

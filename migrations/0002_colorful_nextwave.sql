@@ -1,0 +1,2 @@
+ALTER TABLE "objectives" ADD COLUMN "idempotency_key_hash" text;--> statement-breakpoint
+CREATE UNIQUE INDEX "objectives_by_idempotency_key" ON "objectives" USING btree ("workspace_id","idempotency_key_hash") WHERE "objectives"."idempotency_key_hash" is not null;
