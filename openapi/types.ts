@@ -100,6 +100,27 @@ export type Member = {
 
 export type Role = "ROLE_ADMIN" | "ROLE_MEMBER" | "ROLE_APPROVER";
 
+export type AccessLoss = {
+  /** The affected keys that the person made, or that such keys made. */
+  keys: Array<{
+    id: string;
+    name: string;
+    createdBy?: Profile;
+    /** It acts as the person, so it cannot be kept. */
+    deviceLogin: boolean;
+    effect: "EFFECT_DISABLED" | "EFFECT_LOSES_WORKSPACE" | "EFFECT_KEPT";
+  }>;
+  /** The invited people whose links end, since this person has seen them. */
+  invitations: Array<Ref>;
+  /** Others' keys whose tokens this person has seen. They work until you rotate them. */
+  revealedKeys: Array<Ref>;
+};
+
+export type Ref = {
+  id: string;
+  name?: string;
+};
+
 export type ApiKey = {
   metadata: AccountMeta;
   spec: {
@@ -177,11 +198,6 @@ export type AuditEvent = {
   /** The names of the fields that were set or changed. */
   fields: Array<string>;
   details: { [key: string]: string };
-};
-
-export type Ref = {
-  id: string;
-  name?: string;
 };
 
 export type Secret = {
@@ -1714,6 +1730,11 @@ export type WorkspaceAdminAddMemberParams = {
   role?: Role;
 };
 
+export type WorkspaceAdminRemoveMemberParams = {
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
+};
+
 export type WorkspaceAdminListProfilesParams = {
   limit?: number;
   cursor?: string;
@@ -1733,10 +1754,16 @@ export type WorkspaceAdminListProfilesResult = {
     type: "PROFILE_TYPE_UNSPECIFIED" | "PROFILE_TYPE_USER" | "PROFILE_TYPE_API_KEY" | "PROFILE_TYPE_SYSTEM";
   };
   role?: Role;
+  /** Has not yet opened an invitation link. */
+  invited?: boolean;
+  /** Absent for an admin, who reaches every workspace. */
+  workspaceIds?: Array<string>;
 };
 
 export type WorkspaceAdminSetRoleParams = {
   role: Role;
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
 };
 
 export type WorkspaceAdminSetRoleResult = {
@@ -1747,6 +1774,22 @@ export type WorkspaceAdminSetRoleResult = {
     type: "PROFILE_TYPE_UNSPECIFIED" | "PROFILE_TYPE_USER" | "PROFILE_TYPE_API_KEY" | "PROFILE_TYPE_SYSTEM";
   };
   role?: Role;
+  /** Has not yet opened an invitation link. */
+  invited?: boolean;
+  /** Absent for an admin, who reaches every workspace. */
+  workspaceIds?: Array<string>;
+};
+
+export type WorkspaceAdminPreviewRemovalParams = {
+  /** If they left only this workspace. */
+  workspaceId?: string;
+  /** If they were only given this role. */
+  role?: Role;
+};
+
+export type WorkspaceAdminRemoveProfileParams = {
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
 };
 
 export type WorkspaceAdminCreateResetLinkResult = {
@@ -3151,16 +3194,20 @@ export interface Resources {
     update: (id: string, params?: WorkspaceAdminUpdateParams, options?: CallOptions) => Promise<Workspace>;
     /** Archive a workspace */
     archive: (id: string, options?: CallOptions) => Promise<void>;
-    /** List a workspace's members */
+    /** List everyone who reaches a workspace, admins included */
     listMembers: (id: string, params?: WorkspaceAdminListMembersParams, options?: CallOptions) => Pages<Member>;
     /** Add a member, inviting an unknown email address */
     addMember: (id: string, params: WorkspaceAdminAddMemberParams, options?: CallOptions) => Promise<Member>;
-    /** Remove a member */
-    removeMember: (id: string, profileId: string, options?: CallOptions) => Promise<void>;
+    /** Take a workspace from a member, and from the keys that they made */
+    removeMember: (id: string, profileId: string, params?: WorkspaceAdminRemoveMemberParams, options?: CallOptions) => Promise<void>;
     /** List the account's people */
     listProfiles: (params?: WorkspaceAdminListProfilesParams, options?: CallOptions) => Pages<WorkspaceAdminListProfilesResult>;
-    /** Change a person's role */
+    /** Change a person's role. A lesser one disables their keys that exceed it */
     setRole: (id: string, params: WorkspaceAdminSetRoleParams, options?: CallOptions) => Promise<WorkspaceAdminSetRoleResult>;
+    /** Show what would stop if a person were removed from the account */
+    previewRemoval: (id: string, params?: WorkspaceAdminPreviewRemovalParams, options?: CallOptions) => Promise<AccessLoss>;
+    /** Remove a person from the account, and disable the keys that they made */
+    removeProfile: (id: string, params?: WorkspaceAdminRemoveProfileParams, options?: CallOptions) => Promise<AccessLoss>;
     /** Make a link with which a person chooses a new password */
     createResetLink: (id: string, options?: CallOptions) => Promise<WorkspaceAdminCreateResetLinkResult>;
   };

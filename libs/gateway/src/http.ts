@@ -1,18 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { Backend } from './backend';
+import { Cancellation } from './cancellation';
 import {
   type Reply,
   type Exchange,
   LIST_CHANGED,
-  type Session,
   dispatch,
   dispatchBatch,
   untilAborted,
 } from './dispatch';
-import { showsForms } from './elicitation';
 import {
   CODES,
   HANDSHAKE_REVISIONS,
@@ -31,19 +29,14 @@ import {
 } from './json-rpc';
 import { Mailbox } from './mailbox';
 import type { Mode } from './mode';
+import { type DeletedSessions, DeletedSessionsInMemory, newSessionId, sessionKey, sessionNotFound, sessionOf } from './sessions';
 
 const KEEP_ALIVE_MS = 15_000;
 const LINGER_MS = 5000;
 const STREAMS_PER_CALLER = 256;
 
-// A session id says all there is to know of its session, so nothing is stored and any process can serve it.
-const newSessionId = (capabilities: unknown) => `${showsForms(capabilities) ? 'forms' : 'plain'}.${randomUUID()}`;
-
-function sessionOf({ 'mcp-session-id': id }: IncomingHttpHeaders): Session | undefined {
-  if (typeof id !== 'string') return undefined;
-  if (!/^(forms|plain)\.[\w-]{36}$/.test(id)) throw new RpcError(CODES.refused, 'Session not found.', 404);
-  return { id, showsForms: id.startsWith('forms') };
-}
+/** Calls `ended` when a request may no longer be served, unless the function that it gives has been called. */
+type Watch = (ended: () => void) => () => void;
 
 function readText(request: IncomingMessage): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -113,17 +106,31 @@ export class HttpTransport {
   constructor(
     private readonly onError: (error: unknown) => void,
     private readonly mailbox = new Mailbox(),
+    private readonly deleted: DeletedSessions = new DeletedSessionsInMemory(),
   ) {
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** Answers a request whose caller has been checked and whose body is unread. */
-  async handle(request: IncomingMessage, response: ServerResponse, backend: Backend, mode: Mode): Promise<void> {
+  /**
+   * Answers a request whose caller has been checked and whose body is unread. When the caller's access ends or its
+   * session is deleted, the request is cancelled but not cut off, so a write that has left still gets its answer.
+   */
+  async handle(request: IncomingMessage, response: ServerResponse, backend: Backend, mode: Mode, watchAccess?: Watch): Promise<void> {
     let id: RequestId | null = null;
+    const cancellation = new Cancellation(response);
+    const watches = [watchAccess?.(cancellation.cancel)];
     try {
       const session = sessionOf(request.headers);
-      if (request.method === 'GET' && session) return await this.notify(response, backend);
-      if (request.method === 'DELETE' && session) return void response.writeHead(204).end();
+      if (session) {
+        const key = sessionKey(backend.identity, session);
+        watches.push(this.deleted.watch(key, cancellation.cancel));
+        if (await this.deleted.has(key)) throw sessionNotFound();
+        if (request.method === 'GET') return await this.notify(response, backend, cancellation);
+        if (request.method === 'DELETE') {
+          await this.deleted.add(key);
+          return void response.writeHead(204).end();
+        }
+      }
       if (request.method !== 'POST') {
         response.setHeader('allow', 'POST');
         throw new RpcError(CODES.refused, 'This is an MCP endpoint. Send it JSON-RPC with POST.', 405);
@@ -141,10 +148,12 @@ export class HttpTransport {
           response.setHeader('mcp-session-id', newSessionId(message.params.capabilities));
         }
       }
-      await this.respond(received, response, { backend, mode, session });
+      await this.respond(received, response, cancellation, { backend, mode, session });
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
       sendError(response, error, id);
+    } finally {
+      for (const stop of watches) stop?.();
     }
   }
 
@@ -156,6 +165,7 @@ export class HttpTransport {
   private async respond(
     received: Message | Message[],
     response: ServerResponse,
+    cancellation: Cancellation,
     { backend, mode, session }: Pick<Exchange, 'backend' | 'mode' | 'session'>,
   ): Promise<void> {
     const { mailbox, onError } = this;
@@ -164,7 +174,7 @@ export class HttpTransport {
       response.write(`event: message\ndata: ${text}\n\n`);
     };
     const exchangeOf = (): Exchange => {
-      const controller = abortedWith(response);
+      const controller = cancellation.newController();
       return { backend, mode, session, mailbox, controller, closing: this.closing.signal, emit, onError };
     };
     const answer = await (Array.isArray(received)
@@ -177,11 +187,11 @@ export class HttpTransport {
   }
 
   /** The older revisions' stream of notifications. */
-  private async notify(response: ServerResponse, backend: Backend): Promise<void> {
+  private async notify(response: ServerResponse, backend: Backend, cancellation: Cancellation): Promise<void> {
     this.checkRoom(backend);
     const stop = backend.watch(() => response.write(`event: message\ndata: ${outgoingText(LIST_CHANGED)}\n\n`));
     this.openStream(response, backend);
-    await untilAborted(abortedWith(response).signal, this.closing.signal);
+    await untilAborted(cancellation.newController().signal, this.closing.signal);
     stop();
     response.end();
   }
@@ -208,11 +218,4 @@ export class HttpTransport {
       else this.streams.delete(identity);
     });
   }
-}
-
-function abortedWith(response: ServerResponse): AbortController {
-  const controller = new AbortController();
-  if (response.destroyed) controller.abort();
-  else response.setMaxListeners(0).once('close', () => response.writableEnded || controller.abort());
-  return controller;
 }

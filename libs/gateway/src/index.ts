@@ -6,4 +6,5 @@ export { CODES, RpcError } from './json-rpc';
 export * from './mailbox';
 export * from './mode';
 export * from './selection';
+export type { DeletedSessions } from './sessions';
 export * from './stdio';

@@ -1,9 +1,9 @@
-import type { ApiKey, Cadenya, Member, Secret, TrustedEndpoint, Workspace } from '@cadenya/sdk';
+import type { ApiKey, Cadenya, Secret, TrustedEndpoint, Workspace } from '@cadenya/sdk';
 import { Code } from '@mantine/core';
 import type { Place } from '../data';
 import { Snippet, State } from '../ui/bits';
-import { moment, wordsOf } from '../ui/format';
-import { DESCRIPTION, type Field, NAME, type Option, constants, valueAt } from './fields';
+import { moment } from '../ui/format';
+import { DESCRIPTION, NAME, type Option, valueAt } from './fields';
 import { type Kind, crud, crudWithin, move } from './kind';
 import { modelOptions } from './models';
 
@@ -96,45 +96,6 @@ export const trustedEndpoints: Kind<TrustedEndpoint> = {
     },
   ],
 };
-
-const ROLE: Field = {
-  path: 'role',
-  label: 'Role',
-  type: 'choice',
-  required: true,
-  hint: 'An approver reads objectives and decides approvals. An admin manages the whole account.',
-  options: constants('ROLE_MEMBER', 'ROLE_APPROVER', 'ROLE_ADMIN'),
-};
-
-export const members = ({ workspaceId }: Place): Kind<Member> => ({
-  title: 'Members',
-  noun: 'member',
-  about: 'The people in this workspace. Admins reach every workspace, listed here or not.',
-  list: (api, { cursor }) => api.workspaceAdmin.listMembers(workspaceId, { cursor }),
-  identify: ({ profileId, name, email }) => ({ id: profileId, name: name || email }),
-  columns: { Email: ({ email }) => email, Role: ({ role, invited }) => wordsOf(role) + (invited ? ', invited' : '') },
-  fields: [
-    { path: 'email', label: 'Email', required: true },
-    { ...ROLE, initial: 'ROLE_MEMBER' },
-  ],
-  create: (api, body) => api.workspaceAdmin.addMember(workspaceId, body),
-  created: ({ invitationUrl }) => invitationUrl && <Snippet label="Send them this invitation">{invitationUrl}</Snippet>,
-  actions: [
-    { label: 'Change role', fields: [ROLE], run: (api, one, body) => api.workspaceAdmin.setRole(one.profileId, body) },
-    {
-      label: 'Reset password',
-      when: ({ invited }) => !invited,
-      run: async (api, { profileId }) => (
-        <Snippet label="Send them this link">{(await api.workspaceAdmin.createResetLink(profileId)).resetUrl}</Snippet>
-      ),
-    },
-    {
-      label: 'Remove',
-      confirm: 'They lose their place in this workspace.',
-      run: (api, { profileId }) => api.workspaceAdmin.removeMember(workspaceId, profileId),
-    },
-  ],
-});
 
 /** `changed` is told when the list of workspaces is no longer the one that the session has. */
 export const workspaces = ({ workspaceId }: Place, changed: () => unknown): Kind<Workspace> => ({

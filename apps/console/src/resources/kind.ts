@@ -8,7 +8,7 @@ export interface Action<T> {
   /** What the person is agreeing to. Without it or `fields`, the action runs at once. */
   confirm?: string;
   fields?: Field[];
-  /** What it gives is shown in a dialog, if it is an element. */
+  /** What it gives is shown in a dialog, if it is an element. That can close itself with `useCloseDialog`. */
   run: (api: Cadenya, item: T, body: never) => Promise<unknown>;
 }
 

@@ -1,6 +1,6 @@
 import { Anchor, Button, Group, Menu, Modal, Paper, Table, Text, TextInput, VisuallyHidden } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import { type ReactNode, isValidElement, useState } from 'react';
+import { type ReactNode, createContext, isValidElement, use, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useAction, usePages } from '../data';
 import { Empty, Loaded, More, Page, Problem } from '../ui/page';
@@ -8,6 +8,10 @@ import { FieldForm } from './field-form';
 import { type Action, type Kind, identify } from './kind';
 
 type Dialog = { title: string; content: ReactNode };
+
+const CloseDialog = createContext(() => {});
+
+export const useCloseDialog = () => use(CloseDialog);
 
 interface Props<T> {
   kind: Kind<T>;
@@ -173,7 +177,7 @@ export function ResourceList<T>({ kind, toolbar, refetchInterval }: Props<T>) {
       <More query={pages} />
       {dialog && (
         <Modal opened title={dialog.title} onClose={() => setDialog(undefined)}>
-          {dialog.content}
+          <CloseDialog value={() => setDialog(undefined)}>{dialog.content}</CloseDialog>
         </Modal>
       )}
     </>

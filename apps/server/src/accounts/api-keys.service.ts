@@ -15,13 +15,14 @@ import { sql } from 'drizzle-orm';
 import { Agents } from '../agents/collections';
 import { denied, invalid, wrongState } from '../http/api-error';
 import { snakeCase } from '../http/parse-input';
-import { Database, lockAccount } from '../platform/database';
+import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { updated } from '../resources/field-mask';
 import { accountMetaOf } from '../resources/metadata';
 import { ToolSets } from '../tool-sets/collections';
 import { type Caller, reaches } from './caller';
 import { ApiKeys, Workspaces } from './collections';
+import { lockAccountAs } from './current-access';
 import { makersOf } from './makers';
 import { type KeyRow, createKey, tokenColumns } from './provision';
 import { requireScope } from './require-scope';
@@ -108,9 +109,10 @@ export class ApiKeysService {
   }
 
   async create(caller: Caller, { metadata, spec }: BodyOf<Routes['create']>): Promise<ApiKey> {
-    const { row } = await this.database.transact(caller, async (tx) =>
-      createKey(tx, this.sealer, caller, { metadata, spec: await checkSpec(tx, caller, spec), kind: 'plain' }),
-    );
+    const { row } = await this.database.transact(caller, async (tx) => {
+      const checked = await checkSpec(tx, await lockAccountAs(tx, caller), spec);
+      return createKey(tx, this.sealer, caller, { metadata, spec: checked, kind: 'plain' });
+    });
     return this.withToken(caller, row);
   }
 
@@ -121,13 +123,13 @@ export class ApiKeysService {
   }
 
   async update(caller: Caller, id: string, body: UpdateBody): Promise<ApiKey> {
-    const row = await this.change(caller, id, async (tx, key) => {
+    const row = await this.change(caller, id, async (tx, key, now) => {
       checkNotImpersonating(caller, key);
       // Turning `allWorkspaces` off keeps the workspaces that it stood for.
       const [shown] = await this.present(caller, [key], false, tx);
       const spec = { ...key.spec, workspaceAssignments: shown!.spec.workspaceAssignments };
       const next = updated({ ...key, spec }, ApiKeySpec, body);
-      return ApiKeys.update(tx, key, { ...next, spec: await checkSpec(tx, caller, next.spec) });
+      return ApiKeys.update(tx, key, { ...next, spec: await checkSpec(tx, now, next.spec) });
     });
     return this.one(caller, row);
   }
@@ -158,27 +160,27 @@ export class ApiKeysService {
   }
 
   async assign(caller: Caller, id: string, workspace: string, assigned: boolean): Promise<ApiKey> {
-    const row = await this.change(caller, id, async (tx, key) => {
+    const row = await this.change(caller, id, async (tx, key, now) => {
       checkNotImpersonating(caller, key);
       const { id: workspaceId } = await Workspaces.named(tx, caller.accountId, workspace, 'workspace_id');
       if (key.spec.allWorkspaces && !assigned)
         throw wrongState('This key reaches all workspaces. Turn that off first.');
       const others = key.spec.workspaceAssignments.filter((one) => one.workspaceId !== workspaceId);
       const workspaceAssignments = assigned ? [...others, { workspaceId }] : others;
-      return ApiKeys.update(tx, key, { spec: await checkSpec(tx, caller, { ...key.spec, workspaceAssignments }) });
+      return ApiKeys.update(tx, key, { spec: await checkSpec(tx, now, { ...key.spec, workspaceAssignments }) });
     });
     return this.one(caller, row);
   }
 
-  private change<T>(caller: Caller, id: string, apply: (tx: Queries, key: KeyRow) => Promise<T>): Promise<T> {
+  private change<T>(caller: Caller, id: string, apply: (tx: Queries, key: KeyRow, now: Caller) => Promise<T>): Promise<T> {
     return this.database.transact(caller, async (tx) => {
-      await lockAccount(tx, caller.accountId);
+      const now = await lockAccountAs(tx, caller);
       const key = await ApiKeys.get(tx, caller.accountId, id);
-      if (key.profileId !== caller.profileId && !holdsScope(caller.scopes, 'api_keys:admin')) {
+      if (key.profileId !== caller.profileId && !holdsScope(now.scopes, 'api_keys:admin')) {
         throw denied('API_KEY_NOT_OWNED', 'a key that someone else made needs the scope api_keys:admin');
       }
-      checkHeld(caller, key.spec);
-      return apply(tx, key);
+      checkHeld(now, key.spec);
+      return apply(tx, key, now);
     });
   }
 

@@ -7,7 +7,7 @@ import { type Caller, type WorkspaceCaller, reaches } from './caller';
 import { Credentials, type Identity } from './credentials';
 import { checkSameOrigin } from './people';
 import { RateLimits } from './rate-limits';
-import { missingScope } from './require-scope';
+import { missingScope, requireAdmin } from './require-scope';
 import { TemporaryLimits, refuseUntilClaimed } from './temporary-limits';
 
 function valid(identity: Identity | undefined): Identity {
@@ -27,7 +27,7 @@ function enter({ caller, workspace }: Identity, reference: string): WorkspaceCal
 
 function checkAuthority(caller: Caller, scope: Exclude<Route['scope'], 'public'>): void {
   if (scope === 'admin') {
-    if (!caller.isAdmin) throw denied('ADMIN_ROLE_REQUIRED', 'admin role required');
+    requireAdmin(caller);
   } else if (scope !== 'authenticated' && !holdsScope(caller.scopes, scope)) {
     throw missingScope(scope, `this credential needs the scope ${scope}`);
   }

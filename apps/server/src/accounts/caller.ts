@@ -14,6 +14,8 @@ export interface Caller extends Audited {
   /** A key for one MCP address. */
   isMcpOnly?: boolean;
   keyId?: string;
+  /** Names the key's token or the cookie's session, to look it up again. */
+  credentialId?: string;
 }
 
 /** A caller inside a workspace that it reaches. */

@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
-import { type ApiKeySpec, type Route, SCOPES, externalIdIn, holdsScope, idOfTarget, routes } from '@cadenya/contract';
+import { type ApiKeySpec, type Route, externalIdIn, routes } from '@cadenya/contract';
 import { profiles, temporaryWorkspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import { ApiError, denied } from '../http/api-error';
 import { Database } from '../platform/database';
-import { type Caller, reaches } from './caller';
-import { Profiles, Workspaces } from './collections';
+import type { Caller } from './caller';
+import { Workspaces } from './collections';
+import { sessionCredentialId } from './current-access';
+import { callersOfKeys } from './key-callers';
 import { ACCOUNT_HEADER, People, checkSameOrigin } from './people';
 import { authorityOf } from './roles';
 import { bearerOf, hashOfToken } from './tokens';
@@ -29,12 +31,6 @@ interface KeyRow {
   workspaceId: string | null;
   status: string;
   revision: number;
-}
-
-/** A key for one MCP address holds `mcp:call` for that address alone. */
-function scopesOf({ permissions, mcpTarget }: ApiKeySpec): string[] {
-  if (!mcpTarget) return permissions;
-  return permissions.map((scope) => (scope === 'mcp:call' ? `${scope}:${idOfTarget(mcpTarget)}` : scope));
 }
 
 /** Tells who is behind an API key or a person's cookie. `reference` is the workspace in the path. */
@@ -62,17 +58,10 @@ export class Credentials {
     if (key.state !== 'STATE_ENABLED') throw denied('API_KEY_DISABLED', 'this API key is disabled');
 
     const spec = JSON.parse(key.spec) as ApiKeySpec;
-    const caller: Caller = {
-      accountId: key.accountId,
-      profileId: key.profileId,
-      keyId: key.keyId,
-      isTemporary: key.kind === 'temporary',
-      scopes: scopesOf(spec),
-      isMcpOnly: spec.mcpTarget !== undefined,
-      workspaces: spec.allWorkspaces ? 'all' : spec.workspaceAssignments.map(({ workspaceId }) => workspaceId),
-    };
+    const caller = (await callersOfKeys(this.database.db, [{ ...key, spec, tokenHash }])).get(tokenHash);
+    if (!caller) return undefined;
     return {
-      caller: key.kind === 'personal' ? await this.withinRole(caller) : caller,
+      caller,
       workspace: key.workspaceId ? { id: key.workspaceId, status: key.status, revision: key.revision } : undefined,
     };
   }
@@ -125,36 +114,22 @@ export class Credentials {
     throw new ApiError('unauthenticated', message, { reason, metadata: { workspace_id: workspaceId } });
   }
 
-  /** A personal key loses whatever its person has lost since it was made. */
-  private async withinRole(key: Caller): Promise<Caller> {
-    const { db } = this.database;
-    const person = await authorityOf(db, await Profiles.get(db, key.accountId, key.profileId));
-    return {
-      ...key,
-      isAdmin: person.isAdmin && key.workspaces === 'all' && key.scopes.includes('*'),
-      scopes: (['*', ...SCOPES] as const).filter(
-        (one) => holdsScope(key.scopes, one) && holdsScope(person.scopes, one),
-      ),
-      workspaces: key.workspaces === 'all' ? person.workspaces : key.workspaces.filter((id) => reaches(person, id)),
-    };
-  }
-
   private async ofCookie(request: FastifyRequest, reference?: string): Promise<Identity | undefined> {
     const chosen = request.headers[ACCOUNT_HEADER];
     if (typeof chosen !== 'string') return undefined;
     checkSameOrigin(request);
-    const person = await this.people.signedIn(request);
-    if (!person) return undefined;
+    const session = await this.people.sessionOf(request);
+    if (!session) return undefined;
     const { db } = this.database;
     const [profile] = await db
       .select()
       .from(profiles)
-      .where(and(eq(profiles.personId, person.id), chosen === 'default' ? undefined : eq(profiles.accountId, chosen)))
+      .where(and(eq(profiles.personId, session.person.id), chosen === 'default' ? undefined : eq(profiles.accountId, chosen)))
       .orderBy(profiles.id)
       .limit(1);
     if (!profile) return undefined;
     return {
-      caller: await authorityOf(db, profile),
+      caller: { ...(await authorityOf(db, profile)), credentialId: sessionCredentialId(session.id, profile.id) },
       workspace: reference === undefined ? undefined : await Workspaces.find(db, profile.accountId, reference),
     };
   }

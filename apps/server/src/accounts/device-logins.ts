@@ -6,7 +6,7 @@ import { and, eq, gt, isNull } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import { recordOfPerson } from '../audit/request-audit';
 import { invalid } from '../http/api-error';
-import { Database } from '../platform/database';
+import { Database, lockAccount } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
 import { reaches } from './caller';
 import { Profiles } from './collections';
@@ -75,8 +75,12 @@ export class DeviceLogins {
         return { error: early ? 'slow_down' : 'authorization_pending' };
       }
       await tx.delete(deviceLogins).where(is(login));
-      const profile = (await Profiles.byIds(tx, [answer.profileId])).get(answer.profileId)!;
-      const caller = { ...answer, accountId: profile.accountId, scopes: SCOPES_OF_ROLE[profile.role!] };
+      const { accountId } = (await Profiles.byIds(tx, [answer.profileId])).get(answer.profileId)!;
+      // The person may have been removed since they approved, or may be being removed now.
+      await lockAccount(tx, accountId);
+      const profile = await Profiles.get(tx, accountId, answer.profileId);
+      if (!profile.role) return { error: 'access_denied', ...claim };
+      const caller = { ...answer, accountId, scopes: SCOPES_OF_ROLE[profile.role] };
       const allWorkspaces = answer.workspaces === 'all';
       const reached = await workspacesOf(tx, caller);
       const workspaceAssignments = allWorkspaces ? [] : reached.map(({ id }) => ({ workspaceId: id }));

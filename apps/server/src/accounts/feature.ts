@@ -1,4 +1,5 @@
 import type { Feature } from '../platform/feature';
+import { AccessWatch } from './access-watch';
 import { AccountSecrets } from './account-secrets';
 import { AccountsController } from './accounts.controller';
 import { ApiKeysController } from './api-keys.controller';
@@ -12,6 +13,7 @@ import { Links } from './links';
 import { MembersService } from './members.service';
 import { People } from './people';
 import { RateLimits } from './rate-limits';
+import { RemovalsService } from './removals.service';
 import { SessionsController } from './sessions.controller';
 import { SessionsService } from './sessions.service';
 import { TemporaryLimits } from './temporary-limits';
@@ -29,6 +31,7 @@ export const accountsFeature: Feature = {
   ],
   workers: [Expiry],
   services: [
+    AccessWatch,
     AccountSecrets,
     ApiKeysService,
     AuthGuard,
@@ -38,6 +41,7 @@ export const accountsFeature: Feature = {
     MembersService,
     People,
     RateLimits,
+    RemovalsService,
     SessionsService,
     TemporaryLimits,
     TemporaryWorkspacesService,

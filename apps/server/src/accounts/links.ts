@@ -58,9 +58,9 @@ export class Links {
   }
 
   /** Ends the profile's earlier links. */
-  async invite(tx: Queries, profileId: string): Promise<string> {
+  async invite(tx: Queries, profileId: string, madeBy: string): Promise<string> {
     await tx.delete(invitations).where(eq(invitations.profileId, profileId));
-    return this.url('invitation', await this.issue(tx, profileId, 7 * DAY_SECONDS));
+    return this.url('invitation', await this.issue(tx, profileId, 7 * DAY_SECONDS, madeBy));
   }
 
   /** Throws `DeadLink` unless the link can still be used. */
@@ -98,11 +98,11 @@ export class Links {
     return Profiles.update(tx, profile, { personId, name, spec: { ...profile.spec, name, email } });
   }
 
-  private async issue(db: Queries, profileId: string, seconds: number): Promise<string> {
+  private async issue(db: Queries, profileId: string, seconds: number, madeBy?: string): Promise<string> {
     const token = newToken('invite');
     await db
       .insert(invitations)
-      .values({ tokenHash: hashOfToken(token), profileId, expiresAt: secondsFromNow(seconds) });
+      .values({ tokenHash: hashOfToken(token), profileId, madeBy, expiresAt: secondsFromNow(seconds) });
     return token;
   }
 

@@ -1,24 +1,39 @@
-import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type Role, type routes } from '@cadenya/contract';
-import { type Queries, invitations, members, profiles } from '@cadenya/store';
+import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type routes } from '@cadenya/contract';
+import { type Queries, members, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, ilike, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { touch } from '../audit/audited';
-import { invalid, notFound, wrongState } from '../http/api-error';
-import { Database, lockAccount } from '../platform/database';
+import { invalid, wrongState } from '../http/api-error';
+import { Database } from '../platform/database';
 import { likeText, mapPage } from '../resources/collection';
 import { accountMetaOf } from '../resources/metadata';
 import type { Caller } from './caller';
 import { Profiles, Workspaces } from './collections';
+import { asAdmin } from './current-access';
 import { Links } from './links';
 import { People } from './people';
 import { createPersonProfile } from './provision';
-import type { ProfileRow } from './roles';
+import { type ProfileRow, authoritiesOf } from './roles';
 
 type NewMember = BodyOf<typeof routes.workspaceAdmin.addMember>;
 
 const EMAIL = sql`${profiles.spec}::jsonb ->> 'email'`;
 
-const present = (row: ProfileRow) => ({ metadata: accountMetaOf(row), spec: row.spec, role: row.role ?? undefined });
+const IS_PERSON = isNotNull(profiles.role);
+
+export async function presentPeople(db: Queries, rows: ProfileRow[]) {
+  const authorities = await authoritiesOf(db, rows);
+  return rows.map((row) => {
+    const { workspaces } = authorities.get(row.id)!;
+    return {
+      metadata: accountMetaOf(row),
+      spec: row.spec,
+      role: row.role!,
+      invited: !row.personId,
+      workspaceIds: workspaces === 'all' ? undefined : [...workspaces],
+    };
+  });
+}
 
 const memberOf = ({ id, spec, role, personId }: ProfileRow, addedAt: Date | undefined): Member => ({
   profileId: id,
@@ -33,10 +48,11 @@ const memberOf = ({ id, spec, role, personId }: ProfileRow, addedAt: Date | unde
 async function profileFor(tx: Queries, accountId: string, { profileId, email = '', role }: NewMember) {
   const [known] = profileId
     ? [await Profiles.named(tx, accountId, profileId, 'profile_id')]
-    : await Profiles.all(tx, accountId, eq(EMAIL, email));
+    : await Profiles.all(tx, accountId, and(IS_PERSON, eq(EMAIL, email)));
   if (!known)
     return createPersonProfile(tx, accountId, role ?? 'ROLE_MEMBER', { name: email.slice(0, NAME_LIMIT), email });
-  if (!known.role) throw invalid('profile_id', "is an API key's profile; give the key the workspace instead");
+  if (known.spec.type === 'PROFILE_TYPE_API_KEY') throw invalid('profile_id', "is an API key's profile; give the key the workspace instead");
+  if (!known.role) throw invalid('profile_id', 'was removed from the account; invite them again by email');
   if (role && role !== known.role)
     throw invalid('role', `is ${known.role} across the account; change it with :setRole`);
   return known;
@@ -53,27 +69,14 @@ export class MembersService {
   async listProfiles({ accountId }: Caller, { query: part, ...query }: ListQuery) {
     const pattern = `%${likeText(part ?? '')}%`;
     const matches = or(ilike(profiles.name, pattern), sql`${EMAIL} ilike ${pattern}`);
-    const page = await Profiles.page(this.database.db, accountId, query, isNotNull(profiles.role), matches);
-    return mapPage(page, (rows) => rows.map(present));
-  }
-
-  setRole(caller: Caller, id: string, role: Role) {
-    const { accountId } = caller;
-    return this.database.transact(caller, async (tx) => {
-      await lockAccount(tx, accountId);
-      const profile = await Profiles.get(tx, accountId, id);
-      if (!profile.role) throw notFound('person', id);
-      const row = await Profiles.update(tx, profile, { role });
-      const admins = await Profiles.all(tx, accountId, eq(profiles.role, 'ROLE_ADMIN'));
-      if (!admins.some(({ personId }) => personId)) throw wrongState('This is the last admin. Make another first.');
-      return present(row);
-    });
+    const page = await Profiles.page(this.database.db, accountId, query, IS_PERSON, matches);
+    return mapPage(page, (rows) => presentPeople(this.database.db, rows));
   }
 
   /** Whoever holds the link becomes the person, so an admin may have it only for someone who is in no other account. */
   async resetLink(caller: Caller, id: string): Promise<string> {
     // The link is stored on another connection, so the request is put on record first.
-    const email = await this.database.transact(caller, async (tx) => {
+    const email = await asAdmin(this.database, caller, async (tx) => {
       const { personId, spec } = await Profiles.get(tx, caller.accountId, id);
       if (!personId)
         throw wrongState('This profile has no password. For an invited person, add them again for a new link.');
@@ -87,19 +90,20 @@ export class MembersService {
     return (await this.people.resetLink(email))!;
   }
 
+  /** Admins reach every workspace, so they are listed whether or not they were added. */
   async list({ accountId }: Caller, workspace: string, query: ListQuery) {
     const { db } = this.database;
     const { id } = await Workspaces.get(db, accountId, workspace);
     const all = await db.select().from(members).where(eq(members.workspaceId, id));
     const added = new Map(all.map(({ profileId, addedAt }) => [profileId, addedAt]));
-    const page = await Profiles.page(db, accountId, query, inArray(profiles.id, [...added.keys()]));
+    const reachesIt = or(inArray(profiles.id, [...added.keys()]), eq(profiles.role, 'ROLE_ADMIN'));
+    const page = await Profiles.page(db, accountId, query, reachesIt);
     return mapPage(page, (rows) => rows.map((row) => memberOf(row, added.get(row.id))));
   }
 
   add(caller: Caller, workspace: string, body: NewMember): Promise<Member> {
     const { accountId } = caller;
-    return this.database.transact(caller, async (tx) => {
-      await lockAccount(tx, accountId);
+    return asAdmin(this.database, caller, async (tx) => {
       const { id: workspaceId } = await Workspaces.get(tx, accountId, workspace);
       const profile = touch(tx, await profileFor(tx, accountId, body));
       const [member] = await tx
@@ -107,21 +111,8 @@ export class MembersService {
         .values({ workspaceId, profileId: profile.id })
         .onConflictDoUpdate({ target: [members.profileId, members.workspaceId], set: { workspaceId } })
         .returning();
-      const invitationUrl = profile.personId ? undefined : await this.links.invite(tx, profile.id);
+      const invitationUrl = profile.personId ? undefined : await this.links.invite(tx, profile.id, caller.profileId);
       return { ...memberOf(profile, member!.addedAt), invitationUrl };
-    });
-  }
-
-  remove(caller: Caller, workspace: string, profile: string): Promise<void> {
-    const { accountId } = caller;
-    return this.database.transact(caller, async (tx) => {
-      await lockAccount(tx, accountId);
-      const { id: workspaceId } = await Workspaces.get(tx, accountId, workspace);
-      const { id } = await Profiles.get(tx, accountId, profile);
-      await tx.delete(members).where(and(eq(members.workspaceId, workspaceId), eq(members.profileId, id)));
-      if ((await tx.$count(members, eq(members.profileId, id))) === 0) {
-        await tx.delete(invitations).where(eq(invitations.profileId, id));
-      }
     });
   }
 }

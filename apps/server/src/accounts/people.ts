@@ -51,9 +51,14 @@ export class People {
     private readonly address: PublicAddress,
   ) {}
 
-  async signedIn(request: FastifyRequest): Promise<Person | undefined> {
+  async sessionOf(request: FastifyRequest): Promise<{ id: string; person: Person } | undefined> {
     if (!request.headers.cookie) return undefined;
-    return (await (await this.api()).getSession({ headers: cookiesOf(request) }))?.user;
+    const found = await (await this.api()).getSession({ headers: cookiesOf(request) });
+    return found ? { id: found.session.id, person: found.user } : undefined;
+  }
+
+  async signedIn(request: FastifyRequest): Promise<Person | undefined> {
+    return (await this.sessionOf(request))?.person;
   }
 
   async required(request: FastifyRequest): Promise<Person> {

@@ -9,3 +9,7 @@ export const missingScope = (scope: Scope, message: string) =>
 export function requireScope({ scopes }: Pick<Caller, 'scopes'>, scope: Scope, message: string): void {
   if (!holdsScope(scopes, scope)) throw missingScope(scope, message);
 }
+
+export function requireAdmin({ isAdmin }: Caller): void {
+  if (!isAdmin) throw denied('ADMIN_ROLE_REQUIRED', 'admin role required');
+}

@@ -1,6 +1,5 @@
 import { type ApiKeySpec, type Role, SCOPES, withoutRedundant } from '@cadenya/contract';
-import { type Queries, members, type profiles } from '@cadenya/store';
-import { eq } from 'drizzle-orm';
+import { type Queries, isAmong, members, type profiles } from '@cadenya/store';
 import type { Caller } from './caller';
 
 export type ProfileRow = typeof profiles.$inferSelect;
@@ -14,15 +13,25 @@ export const SCOPES_OF_ROLE: Record<Role, ApiKeySpec['permissions']> = {
   ROLE_APPROVER: ['objectives:approve', 'workspaces:read'],
 };
 
-/** All that a person may do in an account. An admin reaches every workspace; others, those they are members of. */
-export async function authorityOf(db: Queries, { id, accountId, role }: ProfileRow): Promise<Caller> {
-  const isAdmin = role === 'ROLE_ADMIN';
-  const memberships = isAdmin ? undefined : await db.select().from(members).where(eq(members.profileId, id));
-  return {
-    accountId,
-    profileId: id,
-    isAdmin,
-    scopes: role ? SCOPES_OF_ROLE[role] : [],
-    workspaces: memberships?.map(({ workspaceId }) => workspaceId) ?? 'all',
-  };
+type Holder = Pick<ProfileRow, 'id' | 'accountId' | 'role'>;
+
+/** All that each person may do in an account. An admin reaches every workspace; others, those they are members of. */
+export async function authoritiesOf(db: Queries, people: Holder[]): Promise<Map<string, Caller>> {
+  const joined = new Map(people.flatMap(({ id, role }) => (role === 'ROLE_ADMIN' ? [] : [[id, [] as string[]]])));
+  const memberships = joined.size > 0 ? await db.select().from(members).where(isAmong(members.profileId, [...joined.keys()])) : [];
+  for (const { profileId, workspaceId } of memberships) joined.get(profileId)!.push(workspaceId);
+  return new Map(
+    people.map(({ id, accountId, role }) => [
+      id,
+      {
+        accountId,
+        profileId: id,
+        isAdmin: role === 'ROLE_ADMIN',
+        scopes: role ? SCOPES_OF_ROLE[role] : [],
+        workspaces: joined.get(id) ?? 'all',
+      },
+    ]),
+  );
 }
+
+export const authorityOf = async (db: Queries, person: Holder) => (await authoritiesOf(db, [person])).get(person.id)!;

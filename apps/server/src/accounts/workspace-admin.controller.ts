@@ -2,6 +2,7 @@ import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
 import { type Call, Route } from '../http/route';
 import { MembersService } from './members.service';
+import { RemovalsService } from './removals.service';
 import { WorkspacesService } from './workspaces.service';
 
 const admin = routes.workspaceAdmin;
@@ -11,6 +12,7 @@ export class WorkspaceAdminController {
   constructor(
     private readonly workspaces: WorkspacesService,
     private readonly members: MembersService,
+    private readonly removals: RemovalsService,
   ) {}
 
   @Route(admin.listAccount)
@@ -49,8 +51,8 @@ export class WorkspaceAdminController {
   }
 
   @Route(admin.removeMember)
-  removeMember({ caller, params }: Call<typeof admin.removeMember>) {
-    return this.members.remove(caller, params.id, params.profileId);
+  removeMember({ caller, params, query }: Call<typeof admin.removeMember>) {
+    return this.removals.fromWorkspace(caller, params.id, params.profileId, query.keepKeys);
   }
 
   @Route(admin.listProfiles)
@@ -65,6 +67,16 @@ export class WorkspaceAdminController {
 
   @Route(admin.setRole)
   setRole({ caller, params, body }: Call<typeof admin.setRole>) {
-    return this.members.setRole(caller, params.id, body.role);
+    return this.removals.setRole(caller, params.id, body);
+  }
+
+  @Route(admin.previewRemoval)
+  previewRemoval({ caller, params, query }: Call<typeof admin.previewRemoval>) {
+    return this.removals.preview(caller, params.id, query);
+  }
+
+  @Route(admin.removeProfile)
+  removeProfile({ caller, params, body }: Call<typeof admin.removeProfile>) {
+    return this.removals.fromAccount(caller, params.id, body.keepKeys);
   }
 }

@@ -12,7 +12,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['profiles', 'apikey', ['logout']],
   ['workspaces', 'workspace', ['allowHosts']],
   ['workspaceAdmin', 'workspace', ['create', 'update', 'archive']],
-  ['workspaceAdmin', 'profile', ['addMember', 'removeMember', 'setRole', 'createResetLink']],
+  ['workspaceAdmin', 'profile', ['addMember', 'removeMember', 'removeProfile', 'setRole', 'createResetLink']],
   ['trustedEndpoints', 'te', ['create', 'delete']],
   ['workspaceSecrets', 'wsecret', CRUD],
   ['toolSets', 'toolset', [...CRUD, ...ARCHIVAL, 'sync']],

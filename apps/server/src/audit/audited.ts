@@ -5,6 +5,8 @@ import type { NewAuditEvent, ObjectiveRow, Queries } from '@cadenya/store';
 export interface Audit {
   /** Makes a change within the transaction `tx`, and writes the request's event there too. */
   around<T>(tx: Queries, change: () => Promise<T>): Promise<T>;
+  /** Writes a further event of the same request, for a change that follows from its own. */
+  also(tx: Queries, action: string, target: Touched, details: Record<string, string>): Promise<void>;
   /** The event to commit with these entries of an objective's log. */
   ofAppend(objective: ObjectiveRow, entries: Entry[]): NewAuditEvent | undefined;
 }

@@ -103,6 +103,10 @@ class RequestAudit implements Audit {
     return result;
   }
 
+  async also(tx: Queries, action: string, target: Touched, details: Details): Promise<void> {
+    await tx.insert(auditEvents).values(eventOf(this.origin, action, target, details));
+  }
+
   ofAppend({ id, subjectId }: ObjectiveRow, [entry]: Entry[]): NewAuditEvent {
     const { data } = entry!;
     const call = data.type === 'toolApproved' ? data.toolApproved : data.type === 'toolDenied' && data.toolDenied;

@@ -1,6 +1,7 @@
 import type { Feature } from '../platform/feature';
 import { Addresses } from './addresses';
 import { CallLog } from './call-log';
+import { StoredDeletedSessions } from './deleted-sessions';
 import { GatewayController } from './gateway.controller';
 import { HostedGateway } from './hosted-gateway';
 import { IssuerKeys } from './issuer-keys';
@@ -11,5 +12,5 @@ import { Revisions } from './revisions';
 
 export const gatewayFeature: Feature = {
   controllers: [McpController, GatewayController],
-  services: [IssuerKeys, McpSettingsService, Addresses, McpCallers, CallLog, Revisions, HostedGateway],
+  services: [IssuerKeys, McpSettingsService, Addresses, McpCallers, CallLog, Revisions, StoredDeletedSessions, HostedGateway],
 };

@@ -15,6 +15,7 @@ import {
 import { CallError } from '@cadenya/tools';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AccessWatch } from '../accounts/access-watch';
 import { AuditTrail } from '../audit/audit-trail';
 import { Sandboxes } from '../discovery/sandboxes';
 import type { ConfigView } from '../platform/cache';
@@ -23,6 +24,7 @@ import { Log } from '../platform/log';
 import { ToolCaller } from '../tool-sets/tool-caller';
 import { Addresses, type HostedTool } from './addresses';
 import { CallLog } from './call-log';
+import { StoredDeletedSessions } from './deleted-sessions';
 import type { McpCaller } from './mcp-callers';
 import { Revisions } from './revisions';
 
@@ -40,13 +42,12 @@ async function cannotList(error: unknown): Promise<never> {
 @Injectable()
 export class HostedGateway implements OnModuleDestroy {
   private readonly mailbox = new Mailbox((key, answer) => this.forward(key, answer));
-  private readonly transport = new HttpTransport(
-    (error) => this.log.error('an MCP request failed', error),
-    this.mailbox,
-  );
+  private readonly transport: HttpTransport;
   private listening?: Promise<unknown>;
 
   constructor(
+    deletedSessions: StoredDeletedSessions,
+    private readonly access: AccessWatch,
     private readonly database: Database,
     private readonly log: Log,
     private readonly addresses: Addresses,
@@ -55,7 +56,9 @@ export class HostedGateway implements OnModuleDestroy {
     private readonly revisions: Revisions,
     private readonly sandbox: Sandboxes,
     private readonly trail: AuditTrail,
-  ) {}
+  ) {
+    this.transport = new HttpTransport((error) => log.error('an MCP request failed', error), this.mailbox, deletedSessions);
+  }
 
   /** It throws only before it has taken the reply over. */
   async serve(request: FastifyRequest, reply: FastifyReply, caller: McpCaller): Promise<void> {
@@ -66,7 +69,7 @@ export class HostedGateway implements OnModuleDestroy {
     const backend = await this.backendFor(request, caller, query);
     if (request.headers['mcp-session-id']) await this.listen();
     reply.hijack();
-    await this.transport.handle(request.raw, reply.raw, backend, mode);
+    await this.transport.handle(request.raw, reply.raw, backend, mode, (ended) => this.access.watch(caller.access, ended));
   }
 
   onModuleDestroy(): void {

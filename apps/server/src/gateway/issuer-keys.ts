@@ -8,6 +8,9 @@ import { Outbound } from '../trusted-endpoints/outbound';
 
 const CLOCK_TOLERANCE_SECONDS = 30;
 
+/** When a verified token stops being accepted. */
+export const expiryOf = ({ exp }: JWTPayload) => (exp! + CLOCK_TOLERANCE_SECONDS) * 1000;
+
 /** A token that is not good. The message is fit for a WWW-Authenticate header. */
 export class TokenError extends Error {}
 

@@ -1,13 +1,15 @@
 import { hash } from 'node:crypto';
 import { type McpIssuer, type Scope, Assertion, holdsScope } from '@cadenya/contract';
 import { getOwn } from '@cadenya/contract/json';
-import { Sealer, apiKeys, subjects, tenants } from '@cadenya/store';
+import { Sealer, subjects, tenants } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { JWTPayload } from 'jose';
+import { type Access, whileFound } from '../accounts/access-watch';
 import { AuthGuard } from '../accounts/auth.guard';
 import { Workspaces } from '../accounts/collections';
+import { accessOf, loadEnabledWorkspaces } from '../accounts/current-access';
 import { RateLimits } from '../accounts/rate-limits';
 import { missingScope } from '../accounts/require-scope';
 import { bearerOf } from '../accounts/tokens';
@@ -21,9 +23,10 @@ import { assertParties } from '../tenants/parties';
 import type { CallContext } from '../tool-sets/tool-caller';
 import { stateOf } from '../widgets/collections';
 import { sessionIdIn } from '../widgets/session-tokens';
-import { type Visitor, Visitors } from '../widgets/visitors';
+import { Visitors } from '../widgets/visitors';
 import { type Address, type AddressKind, Addresses, inPath, pathOf } from './addresses';
-import { IssuerKeys, TokenError } from './issuer-keys';
+import { IssuerKeys, TokenError, expiryOf } from './issuer-keys';
+import { loadOptedInKeys, takesTokensAt, whileIssuerIsTrusted, whileSubjectExists } from './mcp-access';
 import { McpSettingsService } from './mcp-settings.service';
 
 /** An address as a request spells it. */
@@ -38,6 +41,7 @@ export interface McpCaller {
   id: string;
   address: Address;
   context: CallContext;
+  access: Access;
   /** `visitor` approves only what the tool set leaves to its end users. */
   approves: 'anything' | 'visitor' | 'nothing';
   /** The variation that a widget session is bound to. */
@@ -95,7 +99,7 @@ export class McpCallers {
     const address = await this.addresses.find(view, kind, id).catch((error: unknown) => {
       if (!(error instanceof ApiError)) throw error;
     });
-    if (!address || ![...oauth.toolSetIds, ...oauth.agentIds].includes(address.id)) return undefined;
+    if (!address || !takesTokensAt(oauth, address.id)) return undefined;
     return { view, oauth, address, profileId: profileId! };
   }
 
@@ -110,7 +114,8 @@ export class McpCallers {
     const address = await this.addresses.find(view, asked.kind, asked.id).catch((error: unknown) => {
       throw error instanceof ApiError && !holdsScope(scopes, 'mcp:call') ? refusal() : error;
     });
-    if (!holdsScope(scopes, `mcp:call:${address.id}`)) throw refusal();
+    const mayCall = `mcp:call:${address.id}` as const;
+    if (!holdsScope(scopes, mayCall)) throw refusal();
 
     let subjectId: string | undefined;
     if (tenant !== undefined || subject !== undefined) {
@@ -122,12 +127,19 @@ export class McpCallers {
       subjectId = await this.subjectOf(view, profileId, tenant as string, subject as string);
     }
     const approves = holdsScope(scopes, 'mcp:approve') ? 'anything' : 'nothing';
-    return { id: profileId, address, approves, context: { view, pins: {}, secrets: noSecrets, subjectId } };
+    const access = accessOf(
+      view,
+      mayCall,
+      ...(approves === 'anything' ? (['mcp:approve'] as const) : []),
+      ...(subjectId ? (['objectives:manage'] as const) : []),
+    );
+    if (subjectId) access.conditions.push(whileSubjectExists(subjectId));
+    return { id: profileId, address, access, approves, context: { view, pins: {}, secrets: noSecrets, subjectId } };
   }
 
   private async bySession(token: string, { workspaceId, kind, id }: Asked): Promise<McpCaller> {
-    const { session, caller: view } = await this.visitors.withToken(token);
-    const { agentId, subjectId, pinnedParameters: pins } = session;
+    const { session, caller: view, access } = await this.visitors.withToken(token);
+    const { agentId, subjectId, keyId, scopes, pinnedParameters: pins } = session;
     const variationId = session.variationId ?? undefined;
     const elsewhere = () => denied('ROUTE_NOT_HELD', "a widget session reaches only its agent's tools");
     const named = workspaceId.startsWith('workspace_')
@@ -139,24 +151,14 @@ export class McpCallers {
     });
     const reached = kind === 'agents' ? [agentId] : await this.addresses.wholeSetsOf(view, agentId, variationId);
     if (!reached.includes(address.id)) throw elsewhere();
-    if (!(await this.isOptedIn(session))) {
+    if (!keyId || !scopes.includes('mcp:call') || !(await loadOptedInKeys(this.database.db, [keyId])).has(keyId)) {
       throw needs('mcp:call', 'by name on the API key that minted its session; * does not count');
     }
     if (stateOf(session) === 'STATE_EXHAUSTED')
       throw denied('SESSION_EXHAUSTED', 'Widget session has spent its message allowance');
     const context = { view, pins, subjectId, secrets: () => openSecrets(this.sealer, session) };
-    return { id: session.id, address, approves: 'visitor', variationId, context };
-  }
-
-  /**
-   * A visitor who calls tools reads raw results with no model between, so someone must have asked for that. Nobody has
-   * with `*`, nor with a person's own key or cookie, whose scopes are spelled out from their role.
-   */
-  private async isOptedIn({ keyId, scopes }: Visitor['session']): Promise<boolean> {
-    if (!keyId || !scopes.includes('mcp:call')) return false;
-    const { id, kind, spec } = apiKeys;
-    const [key] = await this.database.db.select({ kind, spec }).from(apiKeys).where(eq(id, keyId));
-    return key !== undefined && key.kind !== 'personal' && key.spec.permissions.includes('mcp:call');
+    access.conditions.push(whileFound(loadOptedInKeys, keyId));
+    return { id: session.id, address, access, approves: 'visitor', variationId, context };
   }
 
   private async byAccessToken(token: string, asked: Asked): Promise<McpCaller> {
@@ -179,7 +181,13 @@ export class McpCallers {
     const tenant = oauth.tenantClaim ? asExternalId(claimIn(claims, oauth.tenantClaim)) : 'default';
     const subjectId = await this.subjectOf(view, profileId, tenant, asExternalId(claimIn(claims, oauth.subjectClaim)));
     const approves = oauth.approveScope && held.includes(oauth.approveScope) ? 'anything' : 'visitor';
-    return { id: subjectId, address, approves, context: { view, pins, secrets: noSecrets, subjectId } };
+    const conditions = [
+      whileFound(loadEnabledWorkspaces, view.workspaceId),
+      whileIssuerIsTrusted(view.workspaceId, oauth, address.id),
+      whileSubjectExists(subjectId),
+    ];
+    const access = { conditions, expiresAt: expiryOf(claims) };
+    return { id: subjectId, address, access, approves, context: { view, pins, secrets: noSecrets, subjectId } };
   }
 
   private claimsOf(view: ConfigView, oauth: McpIssuer, token: string, audience: string[]): Promise<JWTPayload> {

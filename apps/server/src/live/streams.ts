@@ -1,5 +1,6 @@
 import { ObjectiveLog, type ObjectiveRow } from '@cadenya/store';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
+import { type Access, AccessWatch } from '../accounts/access-watch';
 import type { EventStream } from '../http/event-stream';
 import { MediaLinks } from '../objectives/media-links';
 import { Feed } from './feed';
@@ -7,7 +8,7 @@ import { type FollowOptions, Follower } from './follower';
 
 const PING_MS = 15_000;
 
-/** A connection is cut after this long, so that its key is checked again. */
+/** A connection is cut after this long, so that none outlasts its access on a process that cannot check it. */
 const LIFETIME_MS = 600_000;
 
 /** All the open event streams of this process, which share one timer. */
@@ -18,18 +19,22 @@ export class Streams implements BeforeApplicationShutdown {
   private closing = false;
 
   constructor(
+    private readonly access: AccessWatch,
     private readonly feed: Feed,
     private readonly links: MediaLinks,
     private readonly log: ObjectiveLog,
   ) {}
 
-  follow(stream: EventStream, objective: ObjectiveRow, options: FollowOptions): void {
+  /** The stream is cut when `access` ends, and the client learns why when it reconnects. */
+  follow(stream: EventStream, access: Access, objective: ObjectiveRow, options: FollowOptions): void {
     if (this.closing) return stream.abort();
     const follower = new Follower(stream, objective, options, this.log, this.links);
     const stopListening = this.feed.listen(objective.id, follower);
+    const stopWatching = this.access.watch(access, () => stream.abort());
     this.followers.add(follower);
     stream.onClose(() => {
       stopListening();
+      stopWatching();
       this.followers.delete(follower);
     });
     follower.start();

@@ -1,10 +1,11 @@
-import type { BodyOf, ObjectiveEvent, Page, QueryOf, routes } from '@cadenya/contract';
+import { type BodyOf, type ObjectiveEvent, type Page, type QueryOf, routes } from '@cadenya/contract';
 import { positionOfEventId } from '@cadenya/contract/ids';
 import { stringifyJson } from '@cadenya/contract/json';
 import { type Entry, type EventEntry, isEvent, opensTurn } from '@cadenya/loop';
 import { ObjectiveLog, type ObjectiveRow } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
+import { accessOf } from '../accounts/current-access';
 import { makersOf } from '../accounts/makers';
 import { ApiError, invalid, wrongState } from '../http/api-error';
 import { EventStream } from '../http/event-stream';
@@ -83,7 +84,8 @@ export class EventsService {
     const stream = new EventStream(reply);
     stream.send('open', '{}');
     const after = last ?? { position: row.position, sequence: row.totalEvents };
-    this.streams.follow(stream, row, { after, deltas: query.includeDeltas === true, frame: 'event' });
+    const access = accessOf(caller, routes.objectives.streamEvents.scope);
+    this.streams.follow(stream, access, row, { after, deltas: query.includeDeltas === true, frame: 'event' });
   }
 
   async createAndStream({ caller, body, request, reply }: Call<Routes['createAndStream']>): Promise<void> {
@@ -96,7 +98,8 @@ export class EventsService {
     const stream = new EventStream(reply);
     stream.send('objective', stringifyJson({ type: 'objective', objective }));
     stream.send('open', '{}');
-    this.streams.follow(stream, row, { after, known: entries, deltas: body.includeDeltas === true, frame: 'turn' });
+    const access = accessOf(caller, routes.objectives.createAndStream.scope);
+    this.streams.follow(stream, access, row, { after, known: entries, deltas: body.includeDeltas === true, frame: 'turn' });
   }
 
   private async startOrFind(caller: WorkspaceCaller, body: BodyOf<Routes['createAndStream']>, resuming: boolean) {

@@ -1,6 +1,7 @@
 import type { WidgetSession } from '@cadenya/contract';
-import { apiKeys, widgetSessions, widgets } from '@cadenya/store';
+import { widgetSessions, widgets } from '@cadenya/store';
 import { and, eq, gt, sql } from 'drizzle-orm';
+import { stillReaches } from '../accounts/still-reaches';
 import { Collection } from '../resources/collection';
 
 export type WidgetRow = typeof widgets.$inferSelect;
@@ -18,9 +19,8 @@ export const MESSAGES_PER_SESSION = 200;
 /** Neither revoked nor expired. An exhausted session is still live: its visitor can read and decide. */
 export const isLive = and(eq(widgetSessions.revoked, false), gt(widgetSessions.expiresAt, sql`now()`))!;
 
-/** A session is only as good as the key that minted it, if a key did. */
-export const keyIsGood = sql<boolean>`(${widgetSessions.keyId} is null or exists (
-  select from ${apiKeys} k where k.id = ${widgetSessions.keyId} and k.state = 'STATE_ENABLED'))`;
+/** A session is only as good as the key or the person that minted it. */
+export const keyIsGood = stillReaches(widgetSessions);
 
 export const REVOKED = { revoked: true, sealedSecrets: null };
 

@@ -18,6 +18,9 @@ export function sessionIdIn(token: string): string | undefined {
   }
 }
 
+/** When a verified token stops being accepted. */
+export const expiryOf = (token: string) => (decodeJwt(token).exp! + TOLERANCE_SECONDS) * 1000;
+
 /** A token says only which session it is of and until when, so a visitor learns nothing from it. */
 @Injectable()
 export class SessionTokens {

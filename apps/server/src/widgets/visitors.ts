@@ -3,6 +3,7 @@ import { isAmong, widgetSessions, workspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, lt, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
+import { type Access, type Loader, byId, whileFound } from '../accounts/access-watch';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { bearerOf } from '../accounts/tokens';
 import { auditOfVisitor } from '../audit/request-audit';
@@ -10,17 +11,27 @@ import { ApiError, denied } from '../http/api-error';
 import { Database } from '../platform/database';
 import { MESSAGES_PER_SESSION, type SessionRow, isLive, keyIsGood, stateOf } from './collections';
 import { widgetOf } from './origin-check';
-import { SessionTokens, sessionIdIn } from './session-tokens';
+import { SessionTokens, expiryOf, sessionIdIn } from './session-tokens';
 
 /** Someone chatting in a widget. The services that it goes through see it as the key that minted its session. */
 export interface Visitor {
   session: SessionRow;
   caller: WorkspaceCaller;
+  access: Access;
 }
 
 const RENEWALS_PER_MINUTE = 30;
 
 const isAuthorized = sql<boolean>`${workspaces.status} = 'STATUS_ENABLED' and (${keyIsGood})`;
+
+const loadLiveSessions: Loader<unknown> = async (db, ids) =>
+  byId(
+    await db
+      .select({ id: widgetSessions.id })
+      .from(widgetSessions)
+      .innerJoin(workspaces, eq(workspaces.id, widgetSessions.workspaceId))
+      .where(and(isAmong(widgetSessions.id, ids), isLive, isAuthorized)),
+  );
 
 const unknown = (reason: string, message: string) => new ApiError('unauthenticated', message, { reason });
 
@@ -57,17 +68,11 @@ export class Visitors {
     if (!authorized) throw denied('SESSION_REVOKED', 'Widget session authorization revoked');
     if (verdict === 'expired') throw unknown('TOKEN_EXPIRED', 'Widget access token expired');
     const { accountId, workspaceId, profileId, scopes } = session;
-    return { session, caller: { accountId, workspaceId, profileId, scopes, revision, workspaces: [workspaceId] } };
-  }
-
-  /** Those of some sessions that may still be served. */
-  async stillLive(ids: string[]): Promise<Set<string>> {
-    const rows = await this.database.db
-      .select({ id: widgetSessions.id })
-      .from(widgetSessions)
-      .innerJoin(workspaces, eq(workspaces.id, widgetSessions.workspaceId))
-      .where(and(isAmong(widgetSessions.id, ids), isLive, isAuthorized));
-    return new Set(rows.map(({ id }) => id));
+    return {
+      session,
+      caller: { accountId, workspaceId, profileId, scopes, revision, workspaces: [workspaceId] },
+      access: { conditions: [whileFound(loadLiveSessions, session.id)], expiresAt: expiryOf(token) },
+    };
   }
 
   /** Counts a message first, so that parallel ones cannot pass the allowance. One that is refused is given back. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AccountMeta, Profile, flag, line, pageOf, pagePosition, paging, reference } from '../envelope';
+import { AccountMeta, Profile, Ref, createdBy, flag, line, pageOf, pagePosition, paging, reference, repeated } from '../envelope';
 import { resourceRoutes, route } from '../route';
 import { count, timestamp } from '../wire';
 import { apiKeyRoutes } from './api-keys';
@@ -71,7 +71,33 @@ const NewMember = z
   })
   .refine((given) => !given.profileId !== !given.email, { path: ['email'], error: 'give either profileId or email' });
 
-const ProfileWithRole = Profile.extend({ role: Role.optional() });
+const ProfileWithRole = Profile.extend({
+  role: Role.optional(),
+  invited: Member.shape.invited.optional(),
+  workspaceIds: z.array(z.string()).optional().describe('Absent for an admin, who reaches every workspace.'),
+});
+
+export const AccessLoss = z
+  .object({
+    keys: z
+      .array(
+        z.object({
+          id: z.string(),
+          name: z.string(),
+          createdBy,
+          deviceLogin: z.boolean().describe('It acts as the person, so it cannot be kept.'),
+          effect: z.enum(['EFFECT_DISABLED', 'EFFECT_LOSES_WORKSPACE', 'EFFECT_KEPT']),
+        }),
+      )
+      .describe('The affected keys that the person made, or that such keys made.'),
+    invitations: z.array(Ref).describe('The invited people whose links end, since this person has seen them.'),
+    revealedKeys: z.array(Ref).describe("Others' keys whose tokens this person has seen. They work until you rotate them."),
+  })
+  .meta({ id: 'AccessLoss' });
+export type AccessLoss = z.infer<typeof AccessLoss>;
+
+const KEEP_KEYS = 'Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them.';
+const keepKeys = z.array(reference).max(200).optional().describe(KEEP_KEYS);
 
 const W = '/v1/account/workspaces';
 const { crud: workspaceCrud } = resourceRoutes({
@@ -144,7 +170,7 @@ export const accountRoutes = {
     listMembers: route({
       method: 'GET',
       path: `${W}/{id}/members`,
-      summary: "List a workspace's members",
+      summary: "List everyone who reaches a workspace, admins included",
       scope: 'admin',
       query: z.strictObject(pagePosition),
       response: pageOf(Member),
@@ -160,8 +186,9 @@ export const accountRoutes = {
     removeMember: route({
       method: 'DELETE',
       path: `${W}/{id}/members/{profileId}`,
-      summary: 'Remove a member',
+      summary: 'Take a workspace from a member, and from the keys that they made',
       scope: 'admin',
+      query: z.strictObject({ keepKeys: repeated(reference).describe(KEEP_KEYS) }),
     }),
     listProfiles: route({
       method: 'GET',
@@ -174,10 +201,31 @@ export const accountRoutes = {
     setRole: route({
       method: 'POST',
       path: '/v1/account/profiles/{id}:setRole',
-      summary: "Change a person's role",
+      summary: "Change a person's role. A lesser one disables their keys that exceed it",
       scope: 'admin',
-      body: z.strictObject({ role: Role }),
+      body: z.strictObject({ role: Role, keepKeys }),
       response: ProfileWithRole,
+    }),
+    previewRemoval: route({
+      method: 'GET',
+      path: '/v1/account/profiles/{id}/removal_preview',
+      summary: 'Show what would stop if a person were removed from the account',
+      scope: 'admin',
+      query: z
+        .strictObject({
+          workspaceId: reference.optional().describe('If they left only this workspace.'),
+          role: Role.optional().describe('If they were only given this role.'),
+        })
+        .refine((given) => !(given.workspaceId && given.role), { path: ['role'], error: 'cannot go with workspaceId' }),
+      response: AccessLoss,
+    }),
+    removeProfile: route({
+      method: 'POST',
+      path: '/v1/account/profiles/{id}:remove',
+      summary: 'Remove a person from the account, and disable the keys that they made',
+      scope: 'admin',
+      body: z.strictObject({ keepKeys }),
+      response: AccessLoss,
     }),
     createResetLink: route({
       method: 'POST',

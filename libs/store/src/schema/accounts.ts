@@ -42,9 +42,9 @@ export const profiles = pgTable(
   {
     ...inAccount(),
     spec: document<Profile['spec']>().notNull(),
-    /** Null for the profile of an API key. */
+    /** Null for the profile of an API key, and of a person who was removed. */
     role: text().$type<Role>(),
-    /** Null until the invited person opens their link. */
+    /** Null until the invited person opens their link, and once they are removed. */
     personId: id().references(() => people.id),
   },
   (table) => [
@@ -106,6 +106,8 @@ export const members = pgTable(
 export const invitations = pgTable('invitations', {
   tokenHash: text().primaryKey(),
   profileId: owner(() => profiles.id),
+  /** The admin who was given the link to pass on. */
+  madeBy: id(),
   expiresAt: instant().notNull(),
 });
 

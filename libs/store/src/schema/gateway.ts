@@ -16,6 +16,13 @@ export const mcpSettings = pgTable('mcp_settings', {
   settings: document<McpSettings>().notNull(),
 });
 
+/** MCP sessions that their clients deleted. Open ones have no row. */
+export const deletedMcpSessions = pgTable('deleted_mcp_sessions', {
+  /** A hash of the session's id and its caller. */
+  id: id().primaryKey(),
+  deletedAt: instant().notNull().defaultNow(),
+});
+
 /** Who called what and how it ended, but neither arguments nor results. */
 export const mcpCalls = pgTable(
   'mcp_calls',
