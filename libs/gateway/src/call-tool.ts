@@ -6,7 +6,7 @@ import {
   describeCall,
   doubtAbout,
   judge,
-  sendOnce,
+  sendRecorded,
   withCaveat,
 } from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
@@ -126,7 +126,7 @@ export async function callTool<T extends ServedTool>(
     if (options.signal?.aborted) throw new CallError('The call was cancelled. Nothing was sent.');
     // Stopping a write that has left would only lose its outcome.
     const signal = prepared.effect === 'read' ? options.signal : undefined;
-    outcome = await sendOnce(prepared, cleared, backend.ledger, (idempotencyKey) =>
+    outcome = await sendRecorded(prepared, cleared, backend.ledger, (idempotencyKey) =>
       backend.send(cleared.tool, prepared, { callId: call.callId, idempotencyKey, signal }),
     );
     call.outcome = outcome.kind;

@@ -11,7 +11,7 @@ export { liquid } from './liquid';
 export * from './nearest';
 export { dropStrayNulls } from './nulls';
 export { type Outcome, amidDoubt } from './outcome';
-export { canHold } from './overlay-paths';
+export { pathProblem } from './overlay-paths';
 export * from './overlays';
 export * from './own-tool';
 export { conflictingPin, pinFinder } from './pins/names';

@@ -20,7 +20,7 @@ export const doubtAbout = async (call: PreparedCall, ledger: Ledger) =>
   call.effect === 'write' ? ledger.find(fingerprintOf(call)) : undefined;
 
 /** Sends a call that the gate has passed, for a channel with no log. A write is in doubt from before it leaves. */
-export async function sendOnce(
+export async function sendRecorded(
   call: PreparedCall,
   { attempt, doubt }: { attempt?: Attempt; doubt?: Attempt },
   ledger: Ledger,

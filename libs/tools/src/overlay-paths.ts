@@ -1,23 +1,42 @@
 import { type JsonObject, getOwn, isObject, setOwn } from '@cadenya/contract/json';
-import { CallError } from './definition';
+import { CallError, type ToolDefinition } from './definition';
+import { isNear, nearest } from './nearest';
 import { foldName } from './pins/names';
-import { typesAt } from './schema';
-import { branchesOf, isOpen, membersOf, propertyOf } from './schema-walk';
+import { rootOf, typesAt } from './schema';
+import { branchesOf, isOpen, membersOf, namesIn, propertyOf } from './schema-walk';
 
 /** APIs name parameters such as `filter.owner`, which no nested path would reach. */
 export const splitPath = (dotted: string, root: JsonObject) => (typesAt(root, [dotted]) ? [dotted] : dotted.split('.'));
 
-/** Whether arguments can hold a path: it is declared, or leads into an open object. */
-export function canHold(root: JsonObject, dotted: string): boolean {
+/** The branches of what a name holds, and of its members if that is an array. */
+function branchesAt(branches: JsonObject[], name: string, root: JsonObject): JsonObject[] {
+  const found = new Set(propertyOf(branches, name, root));
+  for (const schema of found) for (const member of membersOf([schema], root)) found.add(member);
+  return [...found];
+}
+
+/** How far into a tool's arguments a path leads, and what could stand there in place of its next name. */
+function follow(dotted: string, root: JsonObject) {
   const path = splitPath(dotted, root);
   let branches = branchesOf([root], root);
-  for (const name of path) {
-    if (isOpen(branches)) return true;
-    const found = new Set(propertyOf(branches, name, root));
-    for (const schema of found) for (const member of membersOf([schema], root)) found.add(member);
-    branches = [...found];
+  for (const [at, name] of path.entries()) {
+    const names = namesIn(branches);
+    if (!names.includes(name)) {
+      // An open object could hold any name, but does not excuse a near miss.
+      const holds = isOpen(branches) && !names.some((one) => isNear(name, one));
+      return { holds, others: names.map((one) => path.with(at, one).join('.')) };
+    }
+    branches = branchesAt(branches, name, root);
   }
-  return typesAt(root, path) !== undefined;
+  return { holds: true, others: [] };
+}
+
+/** Why an overlay's path can never match the arguments of any of these tools, if it cannot. */
+export function pathProblem(dotted: string, tools: ToolDefinition[]): string | undefined {
+  const found = tools.map((tool) => follow(dotted, rootOf(tool)));
+  if (found.some(({ holds }) => holds)) return undefined;
+  const meant = nearest(dotted, new Set(found.flatMap(({ others }) => others)));
+  return `no tool that the overlay selects has the path "${dotted}"${meant ? `. The nearest is "${meant}"` : ''}`;
 }
 
 /** Many servers match names loosely, so an undeclared twin of a guarded name goes. */

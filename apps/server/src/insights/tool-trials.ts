@@ -8,13 +8,14 @@ import {
   doubtAbout,
   judge,
   renderTemplate,
-  sendOnce,
+  sendRecorded,
   withCaveat,
 } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { requireScope } from '../accounts/require-scope';
 import { invalid, wrongState } from '../http/api-error';
+import { PinCheck } from '../objectives/pin-check';
 import { Database } from '../platform/database';
 import { ApprovalTickets } from '../tool-sets/approval-tickets';
 import { ToolSets, Tools } from '../tool-sets/collections';
@@ -42,6 +43,7 @@ function shown(call: PreparedCall): ToolTrial['request'] {
 export class ToolTrials {
   constructor(
     private readonly database: Database,
+    private readonly pins: PinCheck,
     private readonly tickets: ApprovalTickets,
     private readonly tools: ToolCaller,
     private readonly versions: Versions,
@@ -61,6 +63,7 @@ export class ToolTrials {
     const tool = (await this.versions.current(caller, set.id)).tools.get(row.id);
     if (!tool) throw wrongState('This tool is omitted, archived or listed just in time, so it cannot be tried.');
 
+    await this.pins.check(caller, [set.id], pinnedParameters, 'pinned_parameters');
     const own = Object.fromEntries(Object.entries(secrets).map(([name, value]) => [secretKey(name), value]));
     const context = { view: caller, pins: pinnedParameters, secrets: () => own };
     const { prepared, offered, approval } = await this.tools.prepare(context, tool, argumentsJson).catch((error) => {
@@ -86,7 +89,7 @@ export class ToolTrials {
       };
 
     const startedAt = Date.now();
-    const { kind, text } = await sendOnce(prepared, { ...verdict, doubt }, ledger, (idempotencyKey) =>
+    const { kind, text } = await sendRecorded(prepared, { ...verdict, doubt }, ledger, (idempotencyKey) =>
       this.tools.send(context, tool, prepared, { callId, idempotencyKey }),
     );
     return { outcome: OUTCOMES[kind], request, text: withCaveat(text, prepared), durationMs: Date.now() - startedAt };

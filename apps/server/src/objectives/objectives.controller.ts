@@ -152,6 +152,11 @@ export class ObjectivesController {
     return this.calls.setContent(caller, params.objectiveId, params.id, body);
   }
 
+  @Route(api.dismissToolCall)
+  dismissToolCall({ caller, params }: Call<typeof api.dismissToolCall>) {
+    return this.calls.dismiss(caller, params.objectiveId, params.id);
+  }
+
   @Route(api.denyToolCall)
   denyToolCall({ caller, params, body }: Call<typeof api.denyToolCall>) {
     return this.calls.deny(caller, params.objectiveId, params.id, body);

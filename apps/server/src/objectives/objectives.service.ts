@@ -21,6 +21,7 @@ import { entryWithKey, sendOnce } from './idempotency';
 import { Logs } from './logs';
 import { openSecrets, sealSecrets } from './objective-secrets';
 import { type NewRow, ObjectiveWriter, type Origin } from './objective-writer';
+import { PinCheck } from './pin-check';
 import { presentObjective } from './present';
 import { checkClientTools, setUp } from './set-up';
 import { Snapshots } from './snapshots';
@@ -28,6 +29,12 @@ import { Snapshots } from './snapshots';
 type Routes = typeof routes.objectives;
 
 type Starter = ConfigView & { profileId: string };
+
+/** What a widget's session gives a conversation that it begins. */
+interface Visit {
+  origin: Partial<Origin>;
+  lentSecrets: string[];
+}
 
 const NO_ORIGIN: Origin = {
   tenantId: null,
@@ -49,6 +56,7 @@ export class ObjectivesService {
     private readonly builtIns: BuiltIns,
     private readonly database: Database,
     private readonly logs: Logs,
+    private readonly pins: PinCheck,
     private readonly sealer: Sealer,
     private readonly snapshots: Snapshots,
     private readonly writer: ObjectiveWriter,
@@ -102,8 +110,19 @@ export class ObjectivesService {
   }
 
   /** Refused if an objective has this external id or idempotency key already. */
-  async start(caller: Starter, body: CreateObjective, origin?: Partial<Origin>, idempotency?: Idempotency) {
-    const started = await this.begin(caller, await this.prepare(caller, body, origin), idempotency);
+  async start(caller: Starter, body: CreateObjective, visit?: Visit, idempotency?: Idempotency) {
+    const row = await this.prepare(caller, body, visit?.origin);
+    // A session's pins were checked when it was minted.
+    if (visit) row.setup.lentSecrets = visit.lentSecrets;
+    else
+      await this.pins.check(
+        caller,
+        [row.agentId],
+        row.setup.pinnedParameters,
+        'pinned_parameters',
+        row.setup.clientTools,
+      );
+    const started = await this.begin(caller, row, idempotency);
     if (!started) throw alreadyExists();
     return started;
   }

@@ -13,7 +13,8 @@ import {
   nearest,
 } from '@cadenya/tools';
 import { invalid } from '../http/api-error';
-import { adapterField, filtersOf, hasSource, isSynced } from './adapter';
+import { adapterField, filtersOf, hasSource, isJustInTime } from './adapter';
+import { checkOverlayPaths } from './check-overlay-paths';
 import type { ToolSetRow } from './collections';
 import { curatedAttributes, edited } from './definitions';
 import { sameJson } from './same-json';
@@ -137,6 +138,8 @@ function selectorProblem(overlay: Overlay, before: Overlay[], tools: ToolDefinit
  */
 export function checkPolicy(spec: ToolSetSpec, before: ToolSetSpec | undefined, tools: KnownTool[]): void {
   const { adapter, overlays = [] } = spec;
+  const definitions = tools.map((tool) => edited(tool.source, tool.edits));
+  checkOverlayPaths(overlays, before?.overlays, definitions);
   if (!hasSource(adapter)) return;
   const isMcp = adapter.type === 'mcp';
   const source = { isMcp, tools: tools.map((tool) => curatedAttributes(tool.source, tool.edits)) };
@@ -146,7 +149,6 @@ export function checkPolicy(spec: ToolSetSpec, before: ToolSetSpec | undefined, 
     if (problem) throw invalid(adapterField(adapter, name), problem);
   }
 
-  const definitions = tools.map((tool) => edited(tool.source, tool.edits));
   const inForce = (before?.overlays ?? []).filter(({ disabled }) => !disabled);
   for (const [index, overlay] of overlays.entries()) {
     const problem = !overlay.disabled && selectorProblem(overlay, inForce, definitions, isMcp);
@@ -158,5 +160,5 @@ export function checkPolicy(spec: ToolSetSpec, before: ToolSetSpec | undefined, 
 export async function checkStoredPolicy(tx: Queries, { id, spec }: ToolSetRow, before?: ToolSetSpec): Promise<void> {
   const guardsOf = (one?: ToolSetSpec) => [one?.overlays, ...GUARDS.map((name) => one && filtersOf(one.adapter)[name])];
   if (sameJson(guardsOf(spec), guardsOf(before))) return;
-  checkPolicy(spec, before, isSynced(spec.adapter) ? await loadTools(tx, id) : []);
+  checkPolicy(spec, before, isJustInTime(spec.adapter) ? [] : await loadTools(tx, id));
 }

@@ -25,6 +25,7 @@ import { SteeringService } from '../objectives/steering.service';
 import { ToolCallsService } from '../objectives/tool-calls.service';
 import { Database } from '../platform/database';
 import { DEFAULT_PAGE_SIZE, foreignCursor, mapPage, toPage } from '../resources/collection';
+import { SessionBinding, maySee } from './session-binding';
 import { visitorEvent } from './visitor-events';
 import { type Visitor, Visitors } from './visitors';
 
@@ -69,6 +70,7 @@ const queuedMessagesIn = ({ metadata, objectiveId, state, data }: QueuedAction):
 @Injectable()
 export class ConversationsService {
   constructor(
+    private readonly binding: SessionBinding,
     private readonly database: Database,
     private readonly visitors: Visitors,
     private readonly objectives: ObjectivesService,
@@ -84,8 +86,13 @@ export class ConversationsService {
       .select()
       .from(objectives)
       .where(and(eq(objectives.id, id), historyOf(visitor)));
-    if (!row) throw notFound('conversation', id);
+    if (!row || !maySee(visitor.session, row)) throw notFound('conversation', id);
     return row;
+  }
+
+  /** The same, for a visitor who is about to make it go on. */
+  private async join(visitor: Visitor, id: string): Promise<ObjectiveRow> {
+    return this.binding.adopt(await this.own(visitor, id), visitor.session);
   }
 
   async list(
@@ -94,17 +101,24 @@ export class ConversationsService {
   ): Promise<Page<Conversation>> {
     const [, time, id] = /^(\d{1,14})\.(\w+)$/.exec(cursor ?? '') ?? [];
     if (cursor && !id) throw foreignCursor();
-    const before = id
-      ? sql`(${objectives.lastActiveAt}, ${objectives.id}) < (${new Date(Number(time)).toISOString()}::timestamptz, ${id})`
-      : undefined;
-    const rows = await this.database.db
-      .select()
-      .from(objectives)
-      .where(and(historyOf(visitor), before))
-      .orderBy(desc(objectives.lastActiveAt), desc(objectives.id))
-      .limit(limit + 1);
+    const rows: ObjectiveRow[] = [];
+    let last = id ? { lastActiveAt: new Date(Number(time)), id } : undefined;
+    // Pins are in a row's text, so those that conflict are left out here.
+    for (let hasMore = true; hasMore && rows.length <= limit;) {
+      const before =
+        last &&
+        sql`(${objectives.lastActiveAt}, ${objectives.id}) < (${last.lastActiveAt.toISOString()}::timestamptz, ${last.id})`;
+      const some = await this.database.db
+        .select()
+        .from(objectives)
+        .where(and(historyOf(visitor), before))
+        .orderBy(desc(objectives.lastActiveAt), desc(objectives.id))
+        .limit(limit + 1);
+      rows.push(...some.filter((row) => maySee(visitor.session, row)));
+      [last, hasMore] = [some.at(-1), some.length > limit];
+    }
     return mapPage(
-      toPage(rows, limit, (last) => `${last.lastActiveAt.getTime()}.${last.id}`),
+      toPage(rows, limit, (row) => `${row.lastActiveAt.getTime()}.${row.id}`),
       (items) => items.map(present),
     );
   }
@@ -135,16 +149,15 @@ export class ConversationsService {
       // A page must not be able to stand in for an assigned tool and invent its results.
       clientTools: given && { definitions: given.definitions.map((tool) => ({ ...tool, yields: true })) },
     };
+    const origin = { tenantId, subjectId, widgetId, widgetSessionId };
+    const lentSecrets = this.binding.secretNamesOf(visitor.session);
     const start = () =>
-      this.objectives
-        .start(visitor.caller, body, { tenantId, subjectId, widgetId, widgetSessionId }, idempotency)
-        .catch((error: unknown) => {
-          // Any other refusal is about the agent's set-up, and may quote its prompt.
-          const isVisitors =
-            !(error instanceof ApiError) ||
-            error.info.violations?.every(({ field }) => field.startsWith('client_tools'));
-          throw isVisitors ? error : wrongState('This assistant is not available.');
-        });
+      this.objectives.start(visitor.caller, body, { origin, lentSecrets }, idempotency).catch((error: unknown) => {
+        // Any other refusal is about the agent's set-up, and may quote its prompt.
+        const isVisitors =
+          !(error instanceof ApiError) || error.info.violations?.every(({ field }) => field.startsWith('client_tools'));
+        throw isVisitors ? error : wrongState('This assistant is not available.');
+      });
     const row = await sendOnce(
       idempotency,
       async () => (await this.visitors.spendMessage(visitor, start)).row,
@@ -162,7 +175,7 @@ export class ConversationsService {
   }
 
   async continue(visitor: Visitor, id: string, body: BodyOf<Routes['continue']>, idempotency?: Idempotency) {
-    await this.own(visitor, id);
+    await this.join(visitor, id);
     const answer = await sendOnce(
       idempotency,
       () => this.visitors.spendMessage(visitor, () => this.steering.send(visitor.caller, id, body, idempotency)),
@@ -230,7 +243,7 @@ export class ConversationsService {
     allows: (call: CallState) => boolean | undefined,
     refusal: string,
   ) {
-    const { state } = await this.objectives.load(visitor.caller, (await this.own(visitor, id)).id);
+    const { state } = await this.objectives.load(visitor.caller, (await this.join(visitor, id)).id);
     const call = state.calls.get(callId);
     if (!call) throw notFound('tool call', callId);
     if (!allows(call)) throw new ApiError('permission_denied', refusal);

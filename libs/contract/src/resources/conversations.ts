@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { flag, pageOf, pagePosition } from '../envelope';
 import { route } from '../route';
 import { count, enumOf, jsonObject, oneOf, timestamp } from '../wire';
+import { ApprovalReason } from './events';
 import { SessionCredentials } from './widgets';
 
 export const Conversation = z.object({
@@ -34,7 +35,11 @@ export const WidgetEvent = oneOf(
     userMessage: z.object({ content: z.string() }),
     assistantMessage: z.object({ content: z.string(), completionId: z.string().optional() }),
     assistantMessageDelta: z.object({ completionId: z.string(), text: z.string(), offset: count }),
-    toolApprovalRequested: call.extend({ approver: z.enum(['backend', 'visitor']), arguments: jsonObject.optional() }),
+    toolApprovalRequested: call.extend({
+      approver: z.enum(['backend', 'visitor']),
+      arguments: jsonObject.optional(),
+      reason: ApprovalReason.optional(),
+    }),
     connectionRequired: decided.extend({ url: z.string() }),
     toolApproved: decided,
     toolDenied: decided,

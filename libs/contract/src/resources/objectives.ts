@@ -121,6 +121,10 @@ export const ToolCall = z
       'ERRORED',
       'INTERRUPTED',
     ]),
+    outcomeUnknown: z
+      .boolean()
+      .optional()
+      .describe('Its write may have taken effect, and neither a repeat nor a dismissal has settled that.'),
     data: z.object({
       callable: Callable.optional().describe('Absent when the model named a tool that does not exist.'),
       arguments: jsonObject,
@@ -364,6 +368,13 @@ export const objectiveRoutes = {
     path: `${CALL}:setContent`,
     summary: 'Give the result of a call to a bare or client tool',
     body: z.strictObject({ content: ToolContent }),
+    response: ToolCall,
+  }),
+  dismissToolCall: route({
+    ...decide,
+    path: `${CALL}:dismiss`,
+    summary: 'End the doubt over a write of unknown outcome, so that the same request counts as a new one',
+    body: z.strictObject({}),
     response: ToolCall,
   }),
   denyToolCall: route({
