@@ -11,7 +11,7 @@ export * from './overlays';
 export * from './own-tool';
 export * from './pin-parameters';
 export * from './prepare';
-export { schemaProblem } from './schema';
+export { schemaProblem } from './schema-problem';
 export { unmetSchemes } from './security';
 export * from './send';
 export * from './template';

@@ -3,13 +3,12 @@ import { type JsonObject, getOwn, isObject, listAt, objectAt, pointerKey } from 
 import { withHash } from '@cadenya/openapi';
 import type { ToolDefinition } from './definition';
 
-const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
-const NAMED = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
-const DATA = new Set(['enum', 'const', 'default', 'examples', 'example']);
-const SCHEMA_LIMIT_CHARACTERS = 1_000_000;
+export const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
+export const NAMED = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
+export const DATA = new Set(['enum', 'const', 'default', 'examples', 'example']);
 
 /** What a reference within the schema points at. */
-function targetOf(reference: unknown, root: JsonObject): unknown {
+export function targetOf(reference: unknown, root: JsonObject): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   return reference
     .split('/')
@@ -134,34 +133,4 @@ export function plainRoot(root: JsonObject): JsonObject {
     properties: Object.fromEntries([...choices].map(([name, members]) => [name, merged([...members.values()])])),
     ...(required.size > 0 && { required: [...required] }),
   };
-}
-
-const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
-
-function problemWithin(schema: unknown, root: JsonObject, depth: number): string | undefined {
-  if (depth > 64) return 'it nests more than 64 levels deep';
-  if (!isObject(schema)) return undefined;
-  if (schema.$ref !== undefined && targetOf(schema.$ref, root) === undefined)
-    return `the reference ${JSON.stringify(schema.$ref)} points at nothing within it`;
-  if (schema.type !== undefined && ![schema.type].flat().every((type) => TYPES.has(type)))
-    return `${JSON.stringify(schema.type)} is not a JSON Schema type`;
-  for (const [keyword, value] of Object.entries(schema)) {
-    if (['required', 'enum', ...COMBINATORS].includes(keyword) && !Array.isArray(value))
-      return `"${keyword}" must be a list`;
-    if (DATA.has(keyword) || keyword.startsWith('x-')) continue;
-    for (const member of NAMED.has(keyword) ? Object.values(objectAt(value)) : [value].flat()) {
-      const problem = problemWithin(member, root, depth + 1);
-      if (problem) return problem;
-    }
-  }
-  return undefined;
-}
-
-/** Why a schema cannot describe a tool's arguments, if it cannot. */
-export function schemaProblem(schema: JsonObject): string | undefined {
-  if (schema.type !== undefined && ![schema.type].flat().includes('object')) return 'it must describe an object';
-  return (
-    problemWithin(schema, schema, 0) ??
-    (JSON.stringify(schema).length > SCHEMA_LIMIT_CHARACTERS ? 'it is over the limit of 1 MB' : undefined)
-  );
 }

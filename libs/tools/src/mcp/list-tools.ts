@@ -7,7 +7,8 @@ import { type Credentials, addCredentials } from '../credentials';
 import type { Connection, Pins, ToolDefinition } from '../definition';
 import { defineTool, llmNameOf } from '../own-tool';
 import { addressOf } from '../request';
-import { plainRoot, schemaProblem, withSharedDefinitions } from '../schema';
+import { plainRoot, withSharedDefinitions } from '../schema';
+import { schemaProblem } from '../schema-problem';
 import { McpError, NO_TIMEOUT, Session } from './session';
 import { Use } from './wire';
 
