@@ -107,12 +107,12 @@ it('resumes a stream after its last whole event, even if it broke before the fir
   expect(requests.slice(1).map(({ headers }) => headers['last-event-id'])).toEqual(['e0', 'e0', 'e1', 'e1']);
 });
 
-it('keeps the digits of a long integer in an event', async () => {
-  const data = String.raw`{"id": 9007199254740993, "small": -7, "ratio": 0.12345678901234567, "text": "\" 9007199254740993"}`;
+it('keeps the digits of a long number in an event', async () => {
+  const data = String.raw`{"id": 9007199254740993, "small": -7, "ratio": 0.30000000000000004, "sum": 0.10000000000000000001, "text": "\" 9007199254740993"}`;
   const { client } = await answering([200, `data: ${data}\n\n`], [200, `{"items": [${data}]}`]);
   const seen = [];
   for await (const event of client.objectives.streamEvents('o', {}, { lastEventId: 'e0' })) seen.push(event);
-  expect(seen).toEqual([{ ...JSON.parse(data), id: '9007199254740993' }]);
+  expect(seen).toEqual([{ ...JSON.parse(data), id: '9007199254740993', sum: '0.10000000000000000001' }]);
   expect((await client.objectives.listEvents('o')).items).toEqual(seen);
 });
 

@@ -47,10 +47,14 @@ const SILENCE_MS = 50_000;
 
 const REPEATABLE = new Set(['GET', 'HEAD', 'PUT', 'DELETE']);
 
-/** Quotes each integer that a number would round, so that nobody approves or acts on an id that is not the real one. */
+/** The server writes every other number as JavaScript does. */
+const isChangedByDouble = (token: string) =>
+  /^-?\d+$/.test(token) ? !Number.isSafeInteger(Number(token)) : token[0] !== '"' && String(Number(token)) !== token;
+
+/** Quotes each number that a double would change, so that nobody approves or acts on a value that is not the real one. */
 const keepingDigits = (json: string) =>
   json.replaceAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][\d.e+-]*/gi, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+    isChangedByDouble(token) ? `"${token}"` : token,
   );
 
 export function searchOf(query: Query): URLSearchParams {

@@ -1,24 +1,33 @@
-import { parse, stringify } from 'lossless-json';
+import { parse } from 'lossless-json';
+import { ExactDecimal, decimalsSerialized, isExactNumber, parseNumber } from './exact-number';
+
+export { ExactDecimal, comparableDouble, isExactNumber, parseNumber } from './exact-number';
 
 export type JsonObject = Record<string, unknown>;
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+/** An object or an array. Anything else is a scalar, an `ExactDecimal` too. */
+export const isContainer = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !(value instanceof ExactDecimal);
+
+export const isObject = (value: unknown): value is JsonObject => isContainer(value) && !Array.isArray(value);
 
 export const objectAt = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const listAt = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+/** A double keeps any number of up to 15 digits whose exponent has at most two. */
+const LONG_NUMBER = /(?:^|[:,[])\s*(-?\d(?=[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})\d*(?:\.\d+)?(?:[eE][+-]?\d+)?)/g;
 
-function parseNumber(digits: string): number | bigint {
-  const value = Number(digits);
-  return Number.isSafeInteger(value) || !/^-?\d+$/.test(digits) ? value : BigInt(digits);
+/** Whether `JSON.parse` may change a number in this text. Digits within a string can give a false alarm. */
+export function mayLoseDigits(text: string): boolean {
+  LONG_NUMBER.lastIndex = 0;
+  for (let match; (match = LONG_NUMBER.exec(text));) if (isExactNumber(parseNumber(match[1]!))) return true;
+  return false;
 }
 
-/** Parses JSON, giving a `bigint` for each integer that a double would round. */
+/** Parses JSON, giving a `bigint` or an `ExactDecimal` for each number that a double would change. */
 export function parseJson(text: string): unknown {
-  // The lossless parser is several times slower, so it runs only where it can matter.
-  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
+  // The lossless parser is several times slower, so it runs only where it matters.
+  if (!mayLoseDigits(text)) return JSON.parse(text);
   return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
@@ -31,15 +40,30 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
+/** Exact numbers are written as strings behind a mark that no data can guess, and then unquoted. */
+function stringifyExactly(value: unknown, indent?: number): string {
+  const mark = `${crypto.getRandomValues(new Uint32Array(4)).join('-')}:`;
+  function marked(this: JsonObject, key: string, member: unknown) {
+    return isExactNumber(this[key]) ? mark + String(member) : member;
+  }
+  return JSON.stringify(value, marked, indent).replaceAll(new RegExp(`"${mark}([^"]+)"`, 'g'), '$1');
+}
+
 /** The inverse of `parseJson`. */
-export function stringifyJson(value: unknown): string {
+export function stringifyJson(value: unknown, indent?: number): string {
+  const before = decimalsSerialized();
   try {
-    return JSON.stringify(value);
+    const text = JSON.stringify(value, null, indent);
+    if (decimalsSerialized() === before) return text;
   } catch {
     // JSON.stringify refuses a bigint.
-    return stringify(value) ?? 'null';
   }
+  return stringifyExactly(value, indent);
 }
+
+/** JSON for a reader that uses `JSON.parse`: each number that it would change is a string of its digits. */
+export const stringifyQuotingExact = (value: unknown) =>
+  JSON.stringify(value, (_, member: unknown) => (typeof member === 'bigint' ? String(member) : member));
 
 /** Sets an own property, even one called `__proto__`. */
 export function setOwn(target: JsonObject, key: string, value: unknown): void {

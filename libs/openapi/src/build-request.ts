@@ -1,4 +1,4 @@
-import { type JsonObject, getOwn, setOwn } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isContainer, setOwn } from '@cadenya/contract/json';
 import { BODY } from './arguments';
 import { encodeBody } from './encode-body';
 import { ArgumentError, type Location, type Operation, type ParameterBinding, WHOLE_QUERY } from './operation';
@@ -36,7 +36,7 @@ function pairsOf(given: Given[], { parameters, security = [] }: Operation, separ
   return given.flatMap(({ binding, value }) => {
     const pairs = serializePairs(binding.name, value, binding);
     if (binding.style === WHOLE_QUERY) return pairs.map(([, text]) => text);
-    if (typeof value === 'object') {
+    if (isContainer(value)) {
       const credentials = security.flat().map((scheme) => ({ in: scheme.in, name: scheme.parameter }));
       const others = [...parameters, ...credentials].filter((other) => other.in === binding.in);
       checkNames(

@@ -1,4 +1,4 @@
-import { getOwn, isObject, stringifyJson } from '@cadenya/contract/json';
+import { getOwn, isContainer, isObject, stringifyJson } from '@cadenya/contract/json';
 import { isJsonType } from './media-types';
 import { ArgumentError, type Serialization } from './operation';
 
@@ -50,7 +50,7 @@ export function serializeInline(name: string, value: unknown, how: Serialization
 }
 
 function deepPairs(name: string, value: unknown): [string, unknown][] {
-  if (typeof value !== 'object' || value === null) return [[name, value]];
+  if (!isContainer(value)) return [[name, value]];
   return membersOf(value).flatMap(([key, member]) => deepPairs(`${name}[${key}]`, member));
 }
 
@@ -61,7 +61,7 @@ export function serializePairs(name: string, value: unknown, how: Serialization,
   const pair = ([key, member]: [string, unknown]): [string, string] => [encode(key), encodeValue(textOf(member))];
   if (how.mediaType) return [pair([name, asMedia(value, how.mediaType)])];
   if (how.style === 'deepObject') return deepPairs(name, value).map(pair);
-  if (typeof value !== 'object' || value === null) return [pair([name, value])];
+  if (!isContainer(value)) return [pair([name, value])];
   if (how.explode) {
     const named = Array.isArray(value) ? [[name, value] as [string, unknown]] : membersOf(value);
     return named.flatMap(([key, members]) => [members].flat().map((member) => pair([key, member])));

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseJson, stringifyJson } from '@cadenya/contract/json';
+import { parseJson, stringifyJson, stringifyQuotingExact } from '@cadenya/contract/json';
 import type { Entry, LoopState } from '@cadenya/loop';
 import type { PendingQuery, Row, Sql } from 'postgres';
 import { auditOf } from './audited-appends';
@@ -179,7 +179,7 @@ export class ObjectiveLog {
   private async writeCreations(batch: NewObjective[]): Promise<boolean[]> {
     const rows = batch.map(({ row }) => ({
       ...row,
-      setup: JSON.stringify(row.setup),
+      setup: stringifyQuotingExact(row.setup),
       sealedSecrets: row.sealedSecrets?.toString('hex'),
     }));
     const logs = batch.map(({ row, entries, outbox }) => ({ objectiveId: row.id, entries, outbox }));

@@ -1,6 +1,7 @@
 import type { HttpConfig } from '@cadenya/contract';
-import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
+import { type JsonObject, isContainer, isExactNumber, stringifyJson } from '@cadenya/contract/json';
 import { isJsonType, percentEncode } from '@cadenya/openapi';
+import type { Liquid } from 'liquidjs';
 import { CallError, type Pins } from './definition';
 import { TemplateError, Templates, liquid } from './liquid';
 import { type Template, markSecrets } from './template';
@@ -38,6 +39,22 @@ const escapeFor = (notation: Written['notation'], escape: (text: string) => stri
 const inUrl = escapeFor('url', percentEncode);
 const inXml = escapeFor('xml', (text) => text.replaceAll(/[<>&"']/g, (one) => `&#${one.codePointAt(0)};`));
 
+const ARITHMETIC = 'abs at_least at_most ceil divided_by floor minus modulo plus round sum times'.split(' ');
+
+const holdsExactNumber = (value: unknown): boolean =>
+  isContainer(value) ? Object.values(value).some(holdsExactNumber) : isExactNumber(value);
+
+/** Liquid computes with doubles, so the API would get a result that is not of the number that was given. */
+function refuseRounding(engine: Liquid, name: string): void {
+  const filter = engine.filters[name]!;
+  const compute = typeof filter === 'function' ? filter : filter.handler;
+  engine.registerFilter(name, function (value: unknown, ...operands: unknown[]): unknown {
+    if (holdsExactNumber([value, operands]))
+      throw new Error(`the filter "${name}" would round a number. Give one of at most 15 digits`);
+    return compute.call(this, value, ...operands);
+  });
+}
+
 const VALUES = Symbol('values');
 let shared: Templates | undefined;
 
@@ -52,6 +69,7 @@ function templates(): Templates {
   const { engine } = shared;
   // These would write a value with no slot.
   for (const tag of ['echo', 'cycle', 'capture']) delete engine.tags[tag];
+  for (const name of ARITHMETIC) refuseRounding(engine, name);
   engine.registerFilter('raw', (value: unknown) => value);
   engine.registerFilter('json', (value: unknown) => new Written('json', stringifyJson(value ?? null)));
   engine.registerFilter('url_encode', (value: unknown) => new Written('url', inUrl(value)));

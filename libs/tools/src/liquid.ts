@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import { type JsonObject, stringifyJson } from '@cadenya/contract/json';
 import type { Liquid, LiquidOptions, Template } from 'liquidjs';
-import { stringify } from 'lossless-json';
 import { LRUCache } from 'lru-cache';
 
 let library: typeof import('liquidjs') | undefined;
@@ -29,6 +28,9 @@ export class Templates {
       ...options,
     });
     for (const tag of ['include', 'render', 'layout']) delete this.engine.tags[tag];
+    // Liquid's own would put a long number in quotes, or fail on it.
+    for (const name of ['jsonify', 'inspect'])
+      this.engine.registerFilter(name, (value: unknown, indent?: number) => stringifyJson(value ?? null, indent));
   }
 
   problemOf(text: string): string | undefined {
@@ -56,7 +58,7 @@ let strict: Templates | undefined;
 export function overlayTemplates(): Templates {
   if (strict) return strict;
   strict = new Templates({ strictVariables: true, lenientIf: true });
-  strict.engine.registerFilter('json', (value: unknown) => stringify(value ?? null, null, 2));
+  strict.engine.registerFilter('json', (value: unknown) => stringifyJson(value ?? null, 2));
   strict.engine.registerFilter('sanitized_json', (value: unknown) =>
     stringifyJson(value ?? null).replaceAll(
       /[<>&\u2028\u2029]/g,

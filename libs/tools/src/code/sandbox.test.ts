@@ -21,6 +21,14 @@ describe('scripts', () => {
     expect(await run(code)).toEqual(ok('got [{"n":1},{"n":2}]\n{"sum":3}'));
   });
 
+  it('computes with the long decimals of an answer, and sends no number that it has rounded', async () => {
+    const call = async () => ok('{"n":0.50000000000000000001,"text":"9007199254740993"}');
+    const sum = await run('const { n, text } = await tools.a(); return [n + 1, text]', call);
+    expect(sum.text).toBe('[1.5,"9007199254740993"]');
+    for (const digits of ['0.10000000000000000001', '9007199254740993', '1e400'])
+      expect((await run(`await tools.a({ n: ${digits} })`, call)).text).toContain(`would round ${digits}`);
+  });
+
   it('keeps the digits of long integers from an answer to the next call', async () => {
     const sent = [];
     const call = async ({ argumentsText }) => (sent.push(argumentsText), ok('{"id":9007199254740993}'));

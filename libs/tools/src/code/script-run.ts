@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cleanText, parseJson } from '@cadenya/contract/json';
+import { cleanText } from '@cadenya/contract/json';
 import {
   type QuickJSContext,
   type QuickJSHandle,
@@ -18,6 +18,7 @@ import {
   type ScriptStep,
   outOfTime,
 } from './script';
+import { markLongIntegers, roundedLiterals, roundingProblem } from './script-numbers';
 
 const PAGE_BYTES = 2 ** 16;
 const STACK_BYTES = 2 ** 18;
@@ -106,9 +107,10 @@ export class ScriptRun {
         const [first = '', second = ''] = handles.map((handle) => vm.getString(handle));
         action(first, second);
       });
+    const rounded = roundedLiterals(code);
     this.world = vm
       .callFunction(vm.evalCode(PRELUDE, 'prelude', { type: 'global' }).unwrap(), vm.undefined, [
-        host((name, text) => this.request(name, this.unmarked(text))),
+        host((name, text) => this.request(name, this.unmarked(text), roundingProblem(text, rounded))),
         host((line) => this.within(line) && this.printed.push(this.unmarked(line))),
         host((kind, text) => this.finish(kind === 'error', this.unmarked(text))),
         vm.newString(this.mark),
@@ -135,10 +137,8 @@ export class ScriptRun {
 
   private encoded(text: string): [kind: string, text: string] {
     try {
-      const value = parseJson(text);
-      if (!/\d{16}/.test(text)) return ['json', text];
-      const mark = (_: string, member: unknown) => (typeof member === 'bigint' ? this.mark + member : member);
-      return ['marked', JSON.stringify(value, mark)];
+      JSON.parse(text);
+      return /\d{16}/.test(text) ? ['marked', markLongIntegers(text, this.mark)] : ['json', text];
     } catch {
       return ['text', text];
     }
@@ -148,8 +148,9 @@ export class ScriptRun {
     return text.replaceAll(new RegExp(`"${this.mark}(-?\\d+)"`, 'g'), '$1');
   }
 
-  private request(name: string, argumentsText: string): void {
-    if (this.calls.length >= LIMITS.calls) this.fail(`A script may make at most ${LIMITS.calls} calls.`);
+  private request(name: string, argumentsText: string, problem?: string): void {
+    if (problem) this.fail(problem);
+    else if (this.calls.length >= LIMITS.calls) this.fail(`A script may make at most ${LIMITS.calls} calls.`);
     else if (argumentsText.length > LIMITS.textCharacters) this.fail('The arguments of a call are over 1 MB.');
     else this.calls.push({ name: name.replaceAll(/[^\w.-]/g, '_').slice(0, 128) || '_', argumentsText });
   }

@@ -28,7 +28,7 @@ export function typeOf(schema: JsonObject): string {
   const walk = (source: unknown, depth: number): string => {
     const node = resolved(source, schema);
     if (depth > DEEPEST || (--room < 0 && depth > 1)) return 'any';
-    if (Array.isArray(node.enum)) return node.enum.map(stringifyJson).join(' | ') || 'never';
+    if (Array.isArray(node.enum)) return node.enum.map((value) => stringifyJson(value)).join(' | ') || 'never';
     const kindOf = (type: unknown): string => {
       if (type === 'array') return `Array<${walk(node.items, depth + 1)}>`;
       if (type === 'integer') return 'number';

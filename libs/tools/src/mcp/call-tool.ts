@@ -1,4 +1,4 @@
-import { type JsonObject, parseJson } from '@cadenya/contract/json';
+import { type JsonObject, parseJson, stringifyQuotingExact } from '@cadenya/contract/json';
 import { EgressError } from '@cadenya/egress';
 import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprotocol/client';
 import type { Binding } from '../definition';
@@ -62,17 +62,18 @@ export async function callMcpTool(server: McpServer, means: Means, call: McpCall
   const { name, inputSchema = { type: 'object' } } = call.binding;
   // Given a definition, the SDK lists nothing and judges no answer by its schema.
   const options = { ...NO_TIMEOUT, signal: means.signal, toolDefinition: { name, inputSchema } as Tool };
+  const params = parseJson(call.params) as { arguments: JsonObject };
+  // The wire writes the body. The SDK copies some arguments into headers, where a string keeps a number's digits.
+  const quoted = JSON.parse(stringifyQuotingExact(params)) as { name: string };
   for (let attempt = 1; ; attempt++) {
-    const use = new Use(means, (parseJson(call.params) as { arguments: JsonObject }).arguments);
+    const use = new Use(means, params.arguments);
     const session = await Session.open(server, use).catch((error: unknown) => {
       if (error instanceof McpError) return error;
       throw error;
     });
     if (session instanceof McpError) return { kind: 'error', text: session.message };
     try {
-      const result = await session.within(
-        session.client.callTool(JSON.parse(call.params) as { name: string }, options),
-      );
+      const result = await session.within(session.client.callTool(quoted, options));
       const answer = answerOf(result, use);
       session.release();
       return answer;

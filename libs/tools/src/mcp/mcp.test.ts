@@ -106,15 +106,17 @@ describe('a call', () => {
     expect((await call(tool)).text).toBe(expected);
   });
 
-  const LONG = '{"id":9007199254740993}';
+  const LONG = '{"sum":0.10000000000000000001,"tiny":1e-400}';
   const answerTo = ({ json }) =>
     `{"jsonrpc":"2.0","id":${json.id},"result":{"content":[],"structuredContent":${LONG}}}`;
 
-  it('keeps the digits of long integers in structured content', async () => {
+  it('keeps the digits of long numbers in arguments and in structured content', async () => {
     const [tool] = await start(mcpTool('t'));
     server.call = (_params, request, response) =>
       response.writeHead(200, { 'content-type': 'application/json' }).end(answerTo(request));
-    expect((await call(tool)).text).toBe(LONG);
+    const values = '{"id":9007199254740993,"sum":0.10000000000000000001,"huge":1e400}';
+    expect((await call(tool, values)).text).toBe(LONG);
+    expect(server.requestsFor('tools/call')[0].text).toContain(values);
   });
 
   it("resumes a write's broken stream from its last event, and does not send it again", async () => {

@@ -1,4 +1,4 @@
-import { objectAt, stringifyJson, tryParseJson } from '@cadenya/contract/json';
+import { mayLoseDigits, objectAt, stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { createParser } from 'eventsource-parser';
 
 /** A server should repeat its structured content as text, but many give only a sentence about it. */
@@ -12,11 +12,11 @@ export function addsTo(texts: string[], structured: unknown): boolean {
   return members.flat().some((member) => !said.has(typeof member === 'string' ? member : JSON.stringify(member)));
 }
 
-/** Structured content as JSON. The SDK rounds long integers, so those are read again from what was `received`. */
+/** Structured content as JSON. The SDK rounds long numbers, so those are read again from what was `received`. */
 export function exactText(structured: unknown, received: Uint8Array[]): string {
   const rounded = JSON.stringify(structured);
-  if (!/\d{16}|\de\+/.test(rounded)) return rounded;
   const body = Buffer.concat(received).toString();
+  if (!mayLoseDigits(body)) return rounded;
   const messages = [body];
   createParser({ onEvent: ({ data }) => messages.push(data) }).feed(body);
   const exact = messages

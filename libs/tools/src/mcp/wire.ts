@@ -18,7 +18,7 @@ export class Use {
   /** Set once a tool call has been handed to the network. */
   called = false;
   bytes = 0;
-  /** What has come since the call was sent, to read long integers from. */
+  /** What has come since the call was sent, to read long numbers from. */
   received: Uint8Array[] = [];
   /** Rejects when an answer can no longer come, which the SDK would only learn from its timeout. */
   readonly broken: Promise<never>;
@@ -26,7 +26,7 @@ export class Use {
 
   constructor(
     readonly means: Means,
-    /** A call's arguments with their long integers, which the SDK would round. */
+    /** A call's arguments with their long numbers, which the SDK would round. */
     readonly exactArguments?: JsonObject,
   ) {
     this.broken = new Promise((_, reject) => (this.fail = reject));

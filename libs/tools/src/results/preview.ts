@@ -1,4 +1,4 @@
-import { isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
+import { isContainer, isExactNumber, isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { propertyName } from '../code/signatures';
 
 /** The longest result that a model is given whole. */
@@ -12,8 +12,8 @@ const KEYS_SHOWN = 40;
 function shapeOf(values: unknown[], depth: number): string {
   const arrays = values.filter((value): value is unknown[] => Array.isArray(value));
   const objects = values.filter(isObject);
-  const scalars = values.filter((value) => typeof value !== 'object' || value === null);
-  const kinds = scalars.map((value) => (value === null ? 'null' : typeof value === 'bigint' ? 'number' : typeof value));
+  const scalars = values.filter((value) => !isContainer(value));
+  const kinds = scalars.map((value) => (value === null ? 'null' : isExactNumber(value) ? 'number' : typeof value));
   const parts: string[] = [...new Set(kinds)];
   if (arrays.length > 0) {
     const items = arrays.flatMap((array) => array.slice(0, ITEMS_SAMPLED)).slice(0, ITEMS_SAMPLED);
@@ -36,7 +36,7 @@ function shapeOf(values: unknown[], depth: number): string {
 /** The value with its long arrays and strings cut short, each cut marked. */
 function sampleOf(value: unknown, size: number, depth: number): unknown {
   if (typeof value === 'string') return value.length > size * 60 ? `${value.slice(0, size * 60)}…` : value;
-  if (typeof value !== 'object' || value === null) return value;
+  if (!isContainer(value)) return value;
   if (depth === 0) return '…';
   const within = (member: unknown) => sampleOf(member, size, depth - 1);
   if (Array.isArray(value)) {
@@ -59,7 +59,7 @@ function fitting<T>(options: T[], limit: number, render: (option: T) => string):
 /** A bounded view of a large result: for JSON its shape and a sample, for other text its two ends. */
 export function previewOf(text: string): string {
   const value = tryParseJson(text);
-  if (typeof value !== 'object' || value === null) {
+  if (!isContainer(value)) {
     return `It starts:\n${text.slice(0, SAMPLE_CHARACTERS)}\nIt ends:\n${text.slice(-SHAPE_CHARACTERS / 2)}`.toWellFormed();
   }
   const shape = fitting([6, 4, 3, 2, 1], SHAPE_CHARACTERS, (depth) => shapeOf([value], depth));

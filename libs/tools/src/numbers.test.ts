@@ -1,0 +1,70 @@
+import { openApi } from '@cadenya/testing';
+import { describe, expect, it } from 'vitest';
+import { importOpenApi } from './import-openapi';
+import { CallError, defineTool, fingerprintOf, prepare, sealOf } from './index';
+import { previewOf } from './results/preview';
+import { transform } from './transform';
+
+const number = { type: 'number' };
+const operationOf = (operation) =>
+  importOpenApi(Buffer.from(JSON.stringify(openApi({ '/things': { post: operation } })))).tools[0];
+const withBody = (type) =>
+  operationOf({ requestBody: { content: { [type]: { schema: { type: 'object', properties: { n: number } } } } } });
+const withParameter = (place, more) => operationOf({ parameters: [{ name: 'n', in: place, schema: number, ...more }] });
+const written = (config, n = {}) =>
+  defineTool(
+    't',
+    { name: 't', parameters: { type: 'object', properties: { n } } },
+    { type: 'http', http: { requestMethod: 'POST', ...config } },
+  );
+const prepared = (tool, digits) => prepare(tool, { baseUrl: 'http://api.test', headers: {} }, `{"n":${digits}}`);
+
+function wireOf({ request: { target, headers, body = '' } }) {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value.join('')}`);
+  return [target, ...lines, String(body)].join('\n');
+}
+
+describe.each(['0.10000000000000000001', '1e400', '1e-400'])('the number %s', (digits) => {
+  it.each([
+    ['a JSON body', withBody('application/json'), '{"n":#}'],
+    ['a form', withBody('application/x-www-form-urlencoded'), '\nn=#'],
+    ['a multipart body', withBody('multipart/form-data'), '"n"\r\n\r\n#\r\n'],
+    ['a query', withParameter('query'), '?n=#'],
+    ['a deep query', withParameter('query', { style: 'deepObject' }), '?n=#'],
+    ['a header', withParameter('header'), 'n: #'],
+    ['a cookie', withParameter('cookie'), 'cookie: n=#'],
+    ['a default body', written({}), '{"n":#}'],
+    ['a templated path', written({ path: '/{{ n }}', query: 'n={{ n }}' }), '/#?n=#'],
+    ['a templated body', written({ requestBodyTemplate: '[{{ n }},"{{ n }}",{{ n | json }}]' }), '[#,"#",#]'],
+  ])('keeps its digits in %s', (_, tool, expected) => {
+    expect(wireOf(prepared(tool, digits))).toContain(expected.replaceAll('#', digits));
+  });
+
+  it('is refused by a template that would compute with it', () => {
+    const tool = written({ query: 'cents={{ n | times: 100 }}' });
+    expect(() => prepared(tool, digits)).toThrow('the filter "times" would round');
+    expect(prepared(tool, '1.5').request.target).toBe('?cents=150');
+  });
+
+  it('keeps its digits in a transform and in a preview', () => {
+    const contentTemplate = '{{ result.json[0] }} {{ result.json | json }}{% if result.json[0] > -1 %}!{% endif %}';
+    const text = transform(`[${digits}]`, [], { actions: [{ contentTemplate }], scope: {} });
+    expect(text).toBe(`${digits} [\n  ${digits}\n]!`);
+    expect(previewOf(`[${digits}]`)).toBe(`Shape: Array(1)<number>\nSample: [${digits}]`);
+  });
+});
+
+it('tells apart two requests whose numbers round to the same double', () => {
+  const calls = ['0.1', '0.10000000000000000001', '0.10000000000000000002'].map((n) => prepared(written({}), n));
+  for (const hash of [sealOf, fingerprintOf]) expect(new Set(calls.map(hash)).size).toBe(3);
+});
+
+it.each([
+  [{ maximum: 100 }, '99.99999999999999999999', '100.00000000000000000001'],
+  [{ exclusiveMinimum: 0 }, '1e-400', '-1e-400'],
+  [{ type: 'integer' }, '1e400', '1.00000000000000000001'],
+  [{ enum: [0.1] }, '0.10', '0.10000000000000000001'],
+])('checks %j against the number that is sent', (schema, good, bad) => {
+  expect(() => prepared(written({}, schema), good)).not.toThrow();
+  expect(() => prepared(written({}, schema), bad)).toThrow(CallError);
+});
