@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { typeOf } from './code/signatures';
 import { CallError, defineTool, prepare, schemaProblem, viewTool, violationsOf } from './index';
+import { expandSchema, shallowSchema } from './search/shallow-schema';
 
 const text = { type: 'string' };
 const toolOf = (properties, more) =>
@@ -41,3 +43,36 @@ describe('a schema that a person or an MCP server wrote', () => {
     expect(prepare(tool, removing, '{"to":"b"}').arguments).toEqual({ to: 'b' });
   });
 });
+
+describe('a schema that refers to itself', () => {
+  const ref = (name) => ({ $ref: `#/$defs/${name}` });
+  it.each([
+    { $ref: '#' },
+    { $recursiveRef: '#' },
+    { allOf: [{ $ref: '#' }] },
+    { not: { $ref: '#' } },
+    { if: {}, else: {}, dependentSchemas: { a: { $ref: '#' } } },
+    { properties: { a: { $ref: '#/properties/a' } } },
+    { properties: { a: ref('b') }, $defs: { b: { anyOf: [text, ref('c')] }, c: { oneOf: [ref('b')] } } },
+  ])('is refused if it never reaches a property, and fails only the call if it is stored: %j', (schema) => {
+    expect(schemaProblem(schema)).toContain('leads back to itself');
+    const tool = defineTool('t', { name: 't', parameters: schema }, { type: 'bare' });
+    expect(violationsOf({ a: 1 }, schema)).toMatchObject([{ message: expect.stringContaining('leads back') }]);
+    const { parameters } = viewTool(tool, { headers: {} }, ['pin']);
+    expect(() => [typeOf(parameters), shallowSchema(parameters), expandSchema(parameters, '')]).not.toThrow(RangeError);
+  });
+
+  it('works if it recurses through a property or an item', () => {
+    const node = { anyOf: [text, { type: 'array', items: ref('node') }] };
+    const schema = { properties: { next: { $ref: '#' }, a: { allOf: [ref('node'), ref('node')] } }, $defs: { node } };
+    expect([schemaProblem(schema), violationsOf({ next: { a: [['x']] } }, schema)]).toEqual([undefined, []]);
+    expect(violationsOf({ next: { a: [[1]] } }, schema)).not.toEqual([]);
+    const deep = JSON.parse(`${'{"next":'.repeat(3000)}{}${'}'.repeat(3000)}`);
+    expect(violationsOf(deep, schema)).toEqual([{ path: [], message: 'The values nest too deeply.' }]);
+  });
+});
+
+it.each([{ anyOf: [null] }, { title: 'x', $ref: '#/title' }, { dependentRequired: { a: 1 } }])(
+  'reports the malformed schema %j as a violation',
+  (schema) => expect(violationsOf({ a: 1 }, schema)[0].message).toContain('The schema cannot be used'),
+);

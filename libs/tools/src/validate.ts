@@ -1,7 +1,8 @@
-import { type JsonObject, isObject, pointerKey } from '@cadenya/contract/json';
+import { type JsonObject, comparableDouble, isContainer, isExactNumber, pointerKey } from '@cadenya/contract/json';
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import { CallError } from './definition';
 import { mapSubschemas } from './schema';
+import { schemaProblem } from './schema-problem';
 
 export interface Violation {
   /** Property names and indexes, from the root of the value. */
@@ -31,13 +32,18 @@ function enforced(schema: JsonObject): JsonObject {
   return mapSubschemas(copy, enforced);
 }
 
-/** The validator knows no bigint or lone surrogate, and takes inherited names such as `constructor` for properties. */
-function comparable(value: unknown): unknown {
-  if (typeof value === 'bigint') return Number(value);
-  if (Array.isArray(value)) return value.map(comparable);
-  if (!isObject(value)) return value;
+/** Well within what the validator, and whatever later walks or stores a value, can recurse through. */
+const DEPTH_LIMIT = 256;
+
+class TooDeep extends Error {}
+
+/** The validator knows no exact number or lone surrogate, and takes inherited names such as `constructor` for properties. */
+function comparable(value: unknown, depth = 0): unknown {
+  if (!isContainer(value)) return isExactNumber(value) ? comparableDouble(value) : value;
+  if (depth > DEPTH_LIMIT) throw new TooDeep();
+  if (Array.isArray(value)) return value.map((item) => comparable(item, depth + 1));
   const copy = Object.create(null) as JsonObject;
-  for (const key of Object.keys(value)) copy[key.toWellFormed()] = comparable(value[key]);
+  for (const key of Object.keys(value)) copy[key.toWellFormed()] = comparable((value as JsonObject)[key], depth + 1);
   return copy;
 }
 
@@ -51,13 +57,30 @@ function violationOf({ instanceLocation, keyword, error }: OutputUnit): Violatio
 
 const validators = new WeakMap<JsonObject, Validator>();
 
-/** The ways in which a value breaks a schema. The schema is compiled once and must not change afterwards. */
-export function violationsOf(value: unknown, schema: JsonObject): Violation[] {
+function errorsOf(value: unknown, schema: JsonObject): OutputUnit[] {
   let validator = validators.get(schema);
   if (!validator) validators.set(schema, (validator = new Validator(enforced(schema), '2020-12', false)));
-  const { errors } = validator.validate(comparable(value));
-  const causes = errors.filter(({ keyword }) => !SUMMARIES.has(keyword));
-  return (causes.length > 0 ? causes : errors).map(violationOf);
+  return validator.validate(comparable(value)).errors;
+}
+
+function whyUnchecked(error: unknown, schema: JsonObject): string {
+  const problem = error instanceof TooDeep ? undefined : schemaProblem(schema);
+  if (!problem && (error instanceof TooDeep || error instanceof RangeError)) return 'The values nest too deeply.';
+  return `The schema cannot be used: ${problem ?? 'it is malformed'}. Trying again will not help until it is corrected.`;
+}
+
+/**
+ * The ways in which a value breaks a schema. The schema is compiled once and must not change afterwards.
+ * It never throws: a stored schema may be one that would now be refused, and what it cannot check does not pass.
+ */
+export function violationsOf(value: unknown, schema: JsonObject): Violation[] {
+  try {
+    const errors = errorsOf(value, schema);
+    const causes = errors.filter(({ keyword }) => !SUMMARIES.has(keyword));
+    return (causes.length > 0 ? causes : errors).map(violationOf);
+  } catch (error) {
+    return [{ path: [], message: whyUnchecked(error, schema) }];
+  }
 }
 
 export const describeViolations = (violations: Violation[]) =>

@@ -37,8 +37,8 @@ const MOVES: Record<'publish' | 'unpublish' | 'archive' | 'unarchive', { to: Sta
 const selectionModeOf = (spec: AgentSpec) =>
   specified(spec.variationSelectionMode) ?? 'VARIATION_SELECTION_MODE_WEIGHTED';
 
-const columnsOfSpec = (spec: AgentSpec) => {
-  checkAgent(spec);
+const columnsOfSpec = (spec: AgentSpec, before?: AgentSpec) => {
+  checkAgent(spec, before);
   const selectionMode = selectionModeOf(spec);
   return { spec: { ...spec, variationSelectionMode: selectionMode }, selectionMode };
 };
@@ -72,7 +72,7 @@ export class AgentsService {
     return this.write(caller, async (tx) => {
       const current = await Agents.get(tx, caller.workspaceId, id);
       const next = updated(current, AgentSpec, body);
-      return Agents.update(tx, current, { ...next, ...columnsOfSpec(next.spec) });
+      return Agents.update(tx, current, { ...next, ...columnsOfSpec(next.spec, current.spec) });
     });
   }
 
