@@ -4,3 +4,4 @@ export * from './endpoints';
 export * from './networks';
 export * from './redact';
 export * from './response-body';
+export * from './secret-parts';

@@ -1,5 +1,7 @@
 import type { ResolvedSecret } from '@cadenya/contract';
+import { basicSecrets, secretParts } from '@cadenya/egress';
 import { percentEncode } from '@cadenya/openapi';
+import { holdsCredential, isCredentialHeader } from './credential-headers';
 import { CallError } from './definition';
 import type { PreparedRequest } from './request';
 import { type Template, isTemplated, renderTemplate } from './template';
@@ -7,6 +9,8 @@ import { type Template, isTemplated, renderTemplate } from './template';
 export interface SecretValue {
   value: string;
   source: ResolvedSecret['source'];
+  /** Nobody declared it a secret: it is a header's value that was sealed for the header's name. */
+  isLiteral?: boolean;
 }
 
 export interface Credentials {
@@ -31,23 +35,27 @@ export class MissingSecret extends CallError {
 
 const CALLER = 'RESOLVED_SECRET_SOURCE_OBJECTIVE';
 
-/** Headers whose literal values are treated as secrets. */
-export const isCredentialHeader = (name: string) =>
-  /auth|token|key|secret|cookie|passw|credential|session|signature|jwt/i.test(name);
-
-/** A value, and the parts of it that an API may echo alone: the token of `Bearer <token>`, or one cookie. */
-const echoesOf = (value: string) => [value, ...value.split(/[\s;,]+|=(?!=|$)/).filter((part) => part.length >= 8)];
+/** What to redact of a secret that is sent, in `header` if it is in one. */
+function echoesOf({ value: given, isLiteral }: SecretValue, header?: string): string[] {
+  const value = given.trim();
+  if (isLiteral && header && !holdsCredential(header, value)) return [];
+  // A cookie's name, such as `language`, is an ordinary word.
+  const names = header === 'cookie' ? value.match(/(?<=^|;\s*)[^\s;=]+(?==[^=])/g) : undefined;
+  return secretParts(value).filter((part) => !names?.includes(part));
+}
 
 type Target = Pick<PreparedRequest, 'declaredOrigin' | 'origin' | 'basePath' | 'headers' | 'secretQuery' | 'basic'>;
 
 /** Puts secrets into a request's URL and headers, and lists the values to redact from its answer. */
 export function addCredentials(request: Target, credentials: Credentials) {
   const used = new Map<string, SecretValue>();
-  const render = (template: Template, escape = (value: string) => value) =>
+  const hidden: string[] = [];
+  const render = (template: Template, escape = (value: string) => value, header?: string) =>
     renderTemplate(template, (name) => {
       const secret = credentials.find(name);
       if (!secret) throw new MissingSecret(name, credentials.perUser?.includes(name));
       used.set(name, secret);
+      hidden.push(...echoesOf(secret, header));
       return escape(secret.value.trim());
     });
 
@@ -58,7 +66,7 @@ export function addCredentials(request: Target, credentials: Credentials) {
   const base = origin + render(request.basePath, (value) => percentEncode(value).replaceAll('%3A', ':'));
   const headers: Record<string, string> = {};
   for (const [name, template] of Object.entries(request.headers)) {
-    const value = render(template);
+    const value = render(template, undefined, name);
     if (/[^\t\x20-\x7e]/.test(value)) throw new CallError(`The header ${name} must be one line of ASCII text.`);
     headers[name] = value;
   }
@@ -73,12 +81,13 @@ export function addCredentials(request: Target, credentials: Credentials) {
   if (callerChoseOrigin && shared) {
     throw new CallError(`This objective chooses the API's host, so it must bring its own secret ${shared}.`);
   }
-  const password = basic ? [basic.slice(basic.indexOf(':') + 1), headers.authorization!.slice(6)] : [];
+  for (const [name, value] of Object.entries(headers))
+    if (isCredentialHeader(name)) hidden.push(...basicSecrets(value));
   return {
     base,
     query,
     headers,
-    hidden: [...new Set([...[...used.values()].flatMap(({ value }) => echoesOf(value.trim())), ...password])],
+    hidden: [...new Set(hidden)],
     resolved: [...used].map(([key, { source }]): ResolvedSecret => ({ key, source })),
   };
 }

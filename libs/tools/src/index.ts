@@ -1,5 +1,6 @@
 export { DocumentError, withHash } from '@cadenya/openapi';
 export * from './changes';
+export * from './credential-headers';
 export * from './credentials';
 export * from './definition';
 export * from './fetch-document';

@@ -5,7 +5,7 @@ import {
   type Connection,
   type Credentials,
   type ToolDefinition,
-  isCredentialHeader,
+  holdsCredential,
   isTemplated,
 } from '@cadenya/tools';
 import { CliError } from '../terminal';
@@ -27,7 +27,7 @@ function connectionOf({ baseUrl, header, auth }: SpecOptions, env: NodeJS.Proces
   const typed = new Map<string, string>();
   const headers = headersOf({ header });
   for (const [name, value] of Object.entries(headers)) {
-    if (!isCredentialHeader(name) || isTemplated(value)) continue;
+    if (!holdsCredential(name, value) || isTemplated(value)) continue;
     typed.set(secretKey(name), value);
     headers[name] = `{{ secrets.${secretKey(name)} }}`;
   }

@@ -1,10 +1,10 @@
-import { isCredentialHeader, isTemplated } from '@cadenya/tools';
+import { holdsCredential, isTemplated } from '@cadenya/tools';
 import { authOf } from '../local/options';
 import type { CallingOptions } from './options';
 import { hasVariables, variablesIn } from './variables';
 
 export const isTypedCredential = ([name, value]: [string, string]) =>
-  isCredentialHeader(name) && !isTemplated(value) && !hasVariables(value);
+  holdsCredential(name, value) && !isTemplated(value) && !hasVariables(value);
 
 /** The environment variables that serving with these options reads. */
 export function environmentOf(options: CallingOptions): string[] {

@@ -49,6 +49,13 @@ it('shows a tool of a document at a URL, and finds one by what it does', async (
   expect(JSON.parse(found.stdout)).toMatchObject([{ name: 'refund' }]);
 });
 
+it("hides a key that is typed as the user of Basic credentials, and not a header's harmless value", async () => {
+  upstream.answer = () => ({ body: 'admin has key_123456' });
+  const headers = ['--header', `Authorization: Basic ${btoa('key_123456:X')}`, '--header', 'X-Auth-User: admin'];
+  const { stdout } = await tools(['call', 'getOrder', '{"id":"1"}', ...headers, ...SPEC]);
+  expect(stdout.trim()).toBe('admin has [redacted]');
+});
+
 it('prints the request of a dry run without its secrets, and sends nothing', async () => {
   const flags = [
     '--dry-run',

@@ -42,7 +42,7 @@ export class SetCredentials {
     const perUser = perUserOf(set.spec);
     const find = (name: string, own: Record<string, string>): SecretValue | undefined => {
       const [literal, users] = [getOwn(literals, name), getOwn(own, name)];
-      if (literal !== undefined) return { value: literal, source: 'RESOLVED_SECRET_SOURCE_TOOLSET' };
+      if (literal !== undefined) return { value: literal, source: 'RESOLVED_SECRET_SOURCE_TOOLSET', isLiteral: true };
       if (users !== undefined) return { value: users, source: 'RESOLVED_SECRET_SOURCE_OBJECTIVE' };
       const shared = perUser.includes(name) ? undefined : (set.secrets.get(name) ?? workspace.get(name));
       if (!shared) return undefined;
