@@ -21,7 +21,6 @@ function addUsage(state: LoopState, usage: Usage | undefined): void {
   state.totals.outputTokens += outputTokens;
   window.promptTokens += inputTokens;
   window.completionTokens += outputTokens;
-  window.lastInputTokens = inputTokens;
 }
 
 function addCalls(state: LoopState, requests: Reply['toolCalls'], createdAt: number, parentId?: string): CallState[] {
@@ -43,6 +42,7 @@ function addReply(state: LoopState, { content = '', toolCalls, usage }: Reply, e
   state.modelCallsInTurn++;
   state.totals.modelCalls++;
   addUsage(state, usage);
+  currentWindow(state).lastInputTokens = usage?.inputTokens ?? 0;
 }
 
 function dequeue(state: LoopState, id: string, outcome: Pick<ActionState, 'state' | 'sent'>): void {
@@ -155,6 +155,7 @@ export function apply(state: LoopState, entry: Entry): LoopState {
       state.currentCalls = [];
       state.hasUnreadInput = true;
       state.justCompacted = false;
+      state.summaryFailed = false;
       state.modelCallsInTurn = 0;
       state.denials = [];
       break;
@@ -190,6 +191,8 @@ export function apply(state: LoopState, entry: Entry): LoopState {
       dequeue(state, data.actionId, { state: data.state });
       break;
     case 'notice':
+      addUsage(state, hidden?.usage);
+      if (hidden?.usage) state.summaryFailed = true;
       if (data.notice.key === 'restored_from_backup') state.wasRestored = true;
       break;
     case 'cancelRequested':

@@ -1,4 +1,4 @@
-import type { EventData, QueuedActionData, ResolvedSecret } from '@cadenya/contract';
+import type { EventData, QueuedActionData, ResolvedSecret, Usage } from '@cadenya/contract';
 import type { JsonObject } from '@cadenya/contract/json';
 import type { Media, Replay } from '@cadenya/models';
 
@@ -72,6 +72,8 @@ export interface PrivateData {
   replay?: Replay;
   /** On whatever a model call gave. */
   costCents?: number;
+  /** On a `notice`: what was used for summaries that were thrown away. */
+  usage?: Usage;
   /** On `toolApprovalRequested`: identifies the exact request that was shown. */
   seal?: string;
   /** On `toolApprovalRequested`: identifies what it asks for, however the arguments are ordered. */

@@ -90,6 +90,8 @@ export interface LoopState {
   windows: WindowState[];
   /** Nothing has joined the history since it was compacted, so compacting it again would not help. */
   justCompacted: boolean;
+  /** A summary was paid for and thrown away since the user last spoke, so none is tried again before each step. */
+  summaryFailed: boolean;
   calls: Map<string, CallState>;
   countedCalls: number;
   /** The calls of the latest assistant message and their inner calls, until a user's message follows it. */
@@ -139,6 +141,7 @@ export const emptyState = (): LoopState => ({
   history: [],
   windows: [newWindow(0)],
   justCompacted: false,
+  summaryFailed: false,
   calls: new Map(),
   countedCalls: 0,
   currentCalls: [],

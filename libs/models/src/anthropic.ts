@@ -10,6 +10,7 @@ import { specified } from '@cadenya/contract';
 import { stringifyJson } from '@cadenya/contract/json';
 import { capabilities, reasoning, reasoningModeOf, stopSequences, withCatalogue } from './catalogue';
 import { cutOff, failedInStream, guarded, withheld } from './failures';
+import { asArguments, asText, asUsage } from './loose-fields';
 import { COMMON_IMAGES, NO_MEDIA, resultFor } from './media';
 import { memoized } from './memoized';
 import {
@@ -77,7 +78,7 @@ const turnOf = memoized((message: Message, origin: string) => {
   if (replay?.origin !== origin) return { role, blocks: [...(text.trim() ? [textBlock(text)] : []), ...calls] };
   // Thinking must go back unchanged and in its place among the other blocks.
   const blocks = (replay.data as { type: string }[]).flatMap((block) =>
-    block.type === 'tool_use' ? calls.splice(0, 1) : JSON.stringify(block),
+    block.type === 'tool_use' ? calls.splice(0, 1) : stringifyJson(block),
   );
   return { role, blocks };
 });
@@ -134,34 +135,43 @@ function bodyOf(request: CompletionRequest): string {
   );
 }
 
-function completionOf({ content, usage, stop_reason }: Reply, inputs: string[], origin: string): Completion {
+const FINISHED = new Set<unknown>(['end_turn', 'stop_sequence', 'tool_use']);
+
+/** Each streamed call's arguments, as the text that the model wrote. */
+type Inputs = Map<ContentBlock, string>;
+
+function completionOf({ content, usage, stop_reason }: Reply, inputs: Inputs, origin: string): Completion {
   const thinks = content.some(({ type }) => type === 'thinking' || type === 'redacted_thinking');
   const kept = content.flatMap((block): object[] => {
-    if (block.type === 'text') return block.text.trim() ? [{ type: 'text', text: block.text }] : [];
+    if (block.type === 'text') return asText(block.text).trim() ? [{ type: 'text', text: asText(block.text) }] : [];
     return [block.type === 'tool_use' ? { type: block.type } : block];
   });
-  const [read, written] = [usage.cache_read_input_tokens ?? 0, usage.cache_creation_input_tokens ?? 0];
+  const [read, written] = [usage?.cache_read_input_tokens ?? 0, usage?.cache_creation_input_tokens ?? 0];
   const truncated = stop_reason === 'max_tokens' || stop_reason === 'model_context_window_exceeded';
   const isWithheld = stop_reason === 'refusal';
   // The `input` of a call that was cut is a whole object, of only those arguments that were finished.
   const cutAt = truncated || isWithheld ? content.length - 1 : undefined;
   return {
-    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    reasoning: content.map((block) => (block.type === 'thinking' ? block.thinking : '')).join(''),
+    text: content.map((block) => (block.type === 'text' ? asText(block.text) : '')).join(''),
+    reasoning: content.map((block) => (block.type === 'thinking' ? asText(block.thinking) : '')).join(''),
     toolCalls: content.flatMap((block, index) =>
       block.type === 'tool_use'
-        ? { name: block.name, arguments: inputs[index] || (index === cutAt ? '' : stringifyJson(block.input ?? {})) }
+        ? {
+            name: asText(block.name),
+            arguments: inputs.get(block) || (index === cutAt ? '' : stringifyJson(block.input ?? {})),
+          }
         : [],
     ),
-    usage: {
-      inputTokens: usage.input_tokens + read + written,
-      outputTokens: usage.output_tokens,
-      cacheReadInputTokens: read,
-      cacheWriteInputTokens: written,
-      reasoningOutputTokens: usage.output_tokens_details?.thinking_tokens,
-    },
+    usage: asUsage({
+      input: [usage?.input_tokens, read, written],
+      output: [usage?.output_tokens],
+      cacheRead: read,
+      cacheWrite: written,
+      reasoning: usage?.output_tokens_details?.thinking_tokens,
+    }),
     replay: thinks ? { origin, data: kept } : undefined,
     truncated,
+    incomplete: !FINISHED.has(stop_reason),
     notices: isWithheld ? withheld(stop_reason) : undefined,
   };
 }
@@ -170,21 +180,22 @@ type StreamEvent = RawMessageStreamEvent | { type: 'error'; error: { message: st
 
 async function complete(client: AnthropicClient, request: CompletionRequest): Promise<Completion> {
   let reply: Reply | undefined;
-  /** Each call's arguments as text, by block, so that long integers keep their digits. */
-  const inputs: string[] = [];
+  /** By index, in a map: an array would be as long as the largest index that a server sends. */
+  const blocks = new Map<unknown, ContentBlock>();
+  const inputs: Inputs = new Map();
 
-  function extend(
-    block: ContentBlock | undefined,
-    { index, delta }: Extract<StreamEvent, { type: 'content_block_delta' }>,
-  ) {
-    if (delta.type === 'input_json_delta') inputs[index] = (inputs[index] ?? '') + delta.partial_json;
+  function extend({ index, delta }: Extract<StreamEvent, { type: 'content_block_delta' }>) {
+    const block = blocks.get(index);
+    if (delta.type === 'input_json_delta' && block)
+      inputs.set(block, (inputs.get(block) ?? '') + asArguments(delta.partial_json));
     else if (delta.type === 'text_delta' && block?.type === 'text') {
-      block.text += delta.text;
-      request.onDelta?.('text', delta.text);
+      block.text = asText(block.text) + asText(delta.text);
+      request.onDelta?.('text', asText(delta.text));
     } else if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
-      block.thinking += delta.thinking;
-      request.onDelta?.('reasoning', delta.thinking);
-    } else if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
+      block.thinking = asText(block.thinking) + asText(delta.thinking);
+      request.onDelta?.('reasoning', asText(delta.thinking));
+    } else if (delta.type === 'signature_delta' && block?.type === 'thinking')
+      block.signature = asText(delta.signature);
   }
 
   await post(
@@ -201,18 +212,17 @@ async function complete(client: AnthropicClient, request: CompletionRequest): Pr
         if (event.type === 'error') throw failedInStream(event);
         if (event.type === 'message_start') reply = { ...event.message, content: [], stop_reason: null };
         if (!reply) return;
-        if (event.type === 'content_block_start') reply.content[event.index] = event.content_block;
-        if (event.type === 'content_block_delta') extend(reply.content[event.index], event);
+        if (event.type === 'content_block_start') blocks.set(event.index, event.content_block);
+        if (event.type === 'content_block_delta') extend(event);
         if (event.type !== 'message_delta') return;
-        reply.stop_reason = event.delta.stop_reason;
-        Object.assign(
-          reply.usage,
-          Object.fromEntries(Object.entries(event.usage ?? {}).filter(([, count]) => count !== null)),
-        );
+        reply.stop_reason = event.delta.stop_reason ?? reply.stop_reason;
+        const counts = Object.entries(event.usage ?? {}).filter(([, count]) => count !== null);
+        reply.usage = { ...reply.usage, ...Object.fromEntries(counts) };
       },
     },
   );
   if (!reply?.stop_reason) throw cutOff();
+  if (blocks.size > 0) reply.content = [...blocks.values()];
   return completionOf(reply, inputs, originOf(request));
 }
 

@@ -4,6 +4,7 @@ import { stringifyJson } from '@cadenya/contract/json';
 import type { CompletionUsage } from 'openai/resources/completions';
 import { capabilities, reasoning, stopSequences } from './catalogue';
 import { cutOff, failedInStream, guarded, withheld } from './failures';
+import { asArguments, asText, asUsage } from './loose-fields';
 import { COMMON_IMAGES, dataUrlOf, resultFor } from './media';
 import { memoized } from './memoized';
 import { OPENAI_MAX_TOOLS, OpenAiClient, effortOf } from './openai-client';
@@ -23,7 +24,7 @@ import { post, withSerialized } from './transport';
 interface CallDelta {
   index?: number;
   id?: string;
-  function?: { name?: string; arguments?: unknown };
+  function?: { name?: unknown; arguments?: unknown };
   /** Where Gemini's compatible endpoint puts a thought signature. */
   extra_content?: unknown;
 }
@@ -43,7 +44,7 @@ interface Delta {
   tool_calls?: CallDelta[] | null;
 }
 interface Chunk {
-  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: unknown; native_finish_reason?: unknown }[];
   usage?: CompletionUsage | null;
   error?: unknown;
 }
@@ -58,6 +59,10 @@ const MISTRAL = /mi[sx]tral|(code|dev|mini|magi)stral|pixtral/i;
 
 /** Why a reply ended that the server, not the model, gave up: in OpenRouter's, vLLM's and DeepSeek's words. */
 const GIVEN_UP = new Set(['error', 'abort', 'aborted', 'insufficient_system_resource']);
+
+/** Compatible servers pass on their own or their model's word for the output limit, and for a natural end. */
+const AT_LIMIT = /length|max_?\w*tokens?|limit|context/i;
+const FINISHED = /^(stop|eos|end|tool|function|complete|finish|normal)/i;
 
 const originOf = (model: string) => `chat:${model}`;
 
@@ -100,7 +105,7 @@ const messageJson = memoized((message: Message, model: string): { json: string; 
     extra_content: carried?.calls[index] ?? undefined,
   }));
   const tool_calls = calls.length > 0 ? calls : undefined;
-  return { json: JSON.stringify({ role: 'assistant', content: message.text || null, tool_calls, ...carried?.fields }) };
+  return { json: stringifyJson({ role: 'assistant', content: message.text || null, tool_calls, ...carried?.fields }) };
 });
 
 /** Mistral's models refuse a user's message right after a result, and an empty message between the two. */
@@ -156,13 +161,14 @@ function bodyOf(request: CompletionRequest, extras: object): string {
   );
 }
 
-const usageOf = (usage: CompletionUsage): Usage => ({
-  inputTokens: usage.prompt_tokens ?? 0,
-  outputTokens: usage.completion_tokens ?? 0,
-  cacheReadInputTokens: usage.prompt_tokens_details?.cached_tokens ?? undefined,
-  cacheWriteInputTokens: usage.prompt_tokens_details?.cache_write_tokens ?? undefined,
-  reasoningOutputTokens: usage.completion_tokens_details?.reasoning_tokens ?? undefined,
-});
+const usageOf = (usage: CompletionUsage): Usage =>
+  asUsage({
+    input: [usage.prompt_tokens],
+    output: [usage.completion_tokens],
+    cacheRead: usage.prompt_tokens_details?.cached_tokens,
+    cacheWrite: usage.prompt_tokens_details?.cache_write_tokens,
+    reasoning: usage.completion_tokens_details?.reasoning_tokens,
+  });
 
 type OpenCall = ToolRequest & Pick<CallDelta, 'id' | 'index' | 'extra_content'>;
 
@@ -177,9 +183,8 @@ function addCallDelta(calls: OpenCall[], { id, index, function: part, extra_cont
   if (!call) calls.push((call = { name: '', arguments: '', index }));
   call.id ||= id;
   call.extra_content ??= extra_content;
-  call.name ||= part?.name ?? '';
-  const text = part?.arguments ?? '';
-  call.arguments += typeof text === 'string' ? text : stringifyJson(text);
+  call.name ||= asText(part?.name);
+  call.arguments += asArguments(part?.arguments);
 }
 
 /** OpenRouter streams each block of reasoning in pieces, with its signature on the last. */
@@ -196,7 +201,7 @@ export async function completeChat(
   request: CompletionRequest,
   extras: object,
 ): Promise<Completion> {
-  const completion: Completion = { text: '', reasoning: '', toolCalls: [], truncated: false };
+  const completion: Completion = { text: '', reasoning: '', toolCalls: [], truncated: false, incomplete: false };
   const calls: OpenCall[] = [];
   const details: ReasoningDetail[] = [];
   let reasoningField: 'reasoning' | 'reasoning_content' | undefined;
@@ -208,9 +213,10 @@ export async function completeChat(
     const choice = chunk.choices?.[0];
     const delta = choice?.delta ?? choice?.message ?? {};
     const content = Array.isArray(delta.content)
-      ? delta.content.map((part) => part.text ?? '').join('')
-      : delta.content;
-    const [thought, text] = [delta.reasoning_content || delta.reasoning, content || delta.refusal];
+      ? delta.content.map((part) => asText(part.text)).join('')
+      : asText(delta.content);
+    const [thought, text] = [asText(delta.reasoning_content || delta.reasoning), content || asText(delta.refusal)];
+    if (delta.refusal) completion.incomplete = true;
     if (thought) {
       reasoningField = delta.reasoning_content ? 'reasoning_content' : 'reasoning';
       completion.reasoning += thought;
@@ -222,7 +228,12 @@ export async function completeChat(
     }
     delta.reasoning_details?.forEach((piece) => addDetail(details, piece));
     delta.tool_calls?.forEach((call, index) => addCallDelta(calls, choice?.delta ? call : { ...call, index }));
-    finish = choice?.finish_reason || (choice?.message ? 'stop' : finish);
+    // OpenRouter calls some cuts `stop`, beside the vendor's own reason.
+    const [given, native] = [asText(choice?.finish_reason), asText(choice?.native_finish_reason)];
+    const reason = FINISHED.test(given) && AT_LIMIT.test(native) ? native : given;
+    // A last chunk that says `stop` does not undo a cut.
+    const wasCut = finish !== undefined && (finish === 'content_filter' || AT_LIMIT.test(finish));
+    if (!wasCut) finish = reason || (choice?.message ? 'stop' : finish);
   }
 
   await post(
@@ -238,11 +249,13 @@ export async function completeChat(
   else if (reasoningField && (calls.length > 0 || (reasoningField === 'reasoning_content' && request.tools.length > 0)))
     carried.fields[reasoningField] = completion.reasoning;
   const carries = Object.keys(carried.fields).length > 0 || carried.calls.some(Boolean);
+  const truncated = AT_LIMIT.test(finish);
   return {
     ...completion,
     toolCalls: calls.map(({ name, arguments: text }) => ({ name, arguments: text })),
     replay: carries ? { origin: originOf(request.model.providerModelId), data: carried } : undefined,
-    truncated: finish === 'length' || finish === 'model_length',
+    truncated,
+    incomplete: completion.incomplete || truncated || !FINISHED.test(finish),
     notices: finish === 'content_filter' ? withheld(finish) : undefined,
   };
 }

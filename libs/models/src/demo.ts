@@ -69,6 +69,6 @@ export const demo: Provider = {
   complete(request) {
     const { text, toolCalls } = reply(request);
     for (const word of text.match(/\S+\s*/g) ?? []) request.onDelta?.('text', word);
-    return Promise.resolve({ text, toolCalls, reasoning: '', truncated: false });
+    return Promise.resolve({ text, toolCalls, reasoning: '', truncated: false, incomplete: false });
   },
 };

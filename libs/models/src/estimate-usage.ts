@@ -17,8 +17,10 @@ const ofMessage = memoized(
     (message.role === 'tool' ? (message.media?.length ?? 0) * TOKENS_PER_MEDIUM : 0),
 );
 
-/** For a server that reports no usage, on which a cost limit would never be reached and compaction never begin. */
-export const estimateUsage = ({ system, tools, messages }: CompletionRequest, reply: Completion): Usage => ({
-  inputTokens: messages.reduce((sum, message) => sum + ofMessage(message), tokensOf(system) + ofTools(tools)),
+/** The reported usage, with estimates for what it lacks. Otherwise a cost limit would never be reached, nor compaction begin. */
+export const withEstimates = ({ system, tools, messages }: CompletionRequest, reply: Completion): Usage => ({
+  ...(reply.usage?.inputTokens
+    ? reply.usage
+    : { inputTokens: messages.reduce((sum, message) => sum + ofMessage(message), tokensOf(system) + ofTools(tools)) }),
   outputTokens: reply.usage?.outputTokens || tokensOf(reply.reasoning + reply.text + textOf(reply.toolCalls)),
 });

@@ -1,5 +1,5 @@
 import { isObject, objectAt } from '@cadenya/contract/json';
-import { EgressError, redact, retryAfterMsOf } from '@cadenya/egress';
+import { EgressError, basicSecrets, redact, retryAfterMsOf } from '@cadenya/egress';
 import { type Notice, type ProviderAccess, ProviderError, type ProviderFailure } from './provider';
 
 const TOO_LONG =
@@ -107,7 +107,7 @@ export async function guarded<T>(access: ProviderAccess, request: () => Promise<
   } catch (error) {
     const { failure, message, retryAfterMs } = classify(error, new URL(access.baseUrl).host);
     const secrets = [access.apiKey ?? '', ...Object.values(access.secretHeaders ?? {})];
-    const hidden = secrets.flatMap((secret) => [secret, secret.replace(/^\w+ /, '')]);
+    const hidden = secrets.flatMap((secret) => [secret, secret.replace(/^\w+ /, ''), ...basicSecrets(secret)]);
     throw new ProviderError(failure, redact(message, hidden).slice(0, 1000).toWellFormed(), retryAfterMs);
   }
 }

@@ -1,4 +1,4 @@
-import { estimateUsage } from './estimate-usage';
+import { withEstimates } from './estimate-usage';
 import { type FittedTool, fitTool, withTrueNames } from './fit-tools';
 import { NO_MEDIA, resultFor } from './media';
 import { memoized } from './memoized';
@@ -92,7 +92,7 @@ export function forgiving(provider: Provider): Provider {
         return {
           ...reply,
           toolCalls,
-          usage: reply.usage?.inputTokens ? reply.usage : estimateUsage(request, reply),
+          usage: withEstimates(request, reply),
           notices,
         };
       } catch (error) {

@@ -2,6 +2,7 @@ import { type Usage, specified } from '@cadenya/contract';
 import { stringifyJson } from '@cadenya/contract/json';
 import { capabilities, reasoning, reasoningModeOf, stopSequences, withCatalogue } from './catalogue';
 import { cutOff, failedInStream, guarded, withheld } from './failures';
+import { asText, asUsage } from './loose-fields';
 import { resultFor } from './media';
 import { memoized } from './memoized';
 import {
@@ -18,10 +19,10 @@ import { forGemini } from './tool-schemas';
 import { PlainClient, post, turnsJson, withSerialized } from './transport';
 
 interface Part {
-  text?: string;
+  text?: unknown;
   thought?: boolean;
-  thoughtSignature?: string;
-  functionCall?: { name: string; args?: unknown };
+  thoughtSignature?: unknown;
+  functionCall?: { name?: unknown; args?: unknown };
 }
 interface Chunk {
   candidates?: { content?: { parts?: Part[] }; finishReason?: string }[];
@@ -120,16 +121,17 @@ function bodyOf(request: CompletionRequest): string {
   );
 }
 
-const usageOf = (counts: NonNullable<Chunk['usageMetadata']>): Usage => ({
-  inputTokens: counts.promptTokenCount ?? 0,
-  // Thoughts are counted apart, and billed as output.
-  outputTokens: (counts.candidatesTokenCount ?? 0) + (counts.thoughtsTokenCount ?? 0),
-  cacheReadInputTokens: counts.cachedContentTokenCount,
-  reasoningOutputTokens: counts.thoughtsTokenCount,
-});
+const usageOf = (counts: NonNullable<Chunk['usageMetadata']>): Usage =>
+  asUsage({
+    input: [counts.promptTokenCount],
+    // Thoughts are counted apart, and billed as output.
+    output: [counts.candidatesTokenCount, counts.thoughtsTokenCount],
+    cacheRead: counts.cachedContentTokenCount,
+    reasoning: counts.thoughtsTokenCount,
+  });
 
 async function complete(client: PlainClient, request: CompletionRequest): Promise<Completion> {
-  const completion: Completion = { text: '', reasoning: '', toolCalls: [], truncated: false };
+  const completion: Completion = { text: '', reasoning: '', toolCalls: [], truncated: false, incomplete: false };
   const signatures: Signatures = { calls: [] };
   let finish: string | undefined;
 
@@ -137,12 +139,16 @@ async function complete(client: PlainClient, request: CompletionRequest): Promis
     if (chunk.error) throw failedInStream(chunk);
     if (chunk.usageMetadata) completion.usage = usageOf(chunk.usageMetadata);
     const candidate = chunk.candidates?.[0];
-    finish = candidate?.finishReason ?? chunk.promptFeedback?.blockReason ?? finish;
-    for (const { text, thought, thoughtSignature, functionCall: call } of candidate?.content?.parts ?? []) {
+    // A last chunk that says `STOP` does not undo a cut.
+    if (!finish || finish === 'STOP' || finish.endsWith('_UNSPECIFIED'))
+      finish = asText(candidate?.finishReason ?? chunk.promptFeedback?.blockReason) || finish;
+    for (const { thought, functionCall: call, ...part } of candidate?.content?.parts ?? []) {
+      const [text, signature] = [asText(part.text), asText(part.thoughtSignature)];
       if (call) {
-        completion.toolCalls.push({ name: call.name.replace(/^_\./, ''), arguments: stringifyJson(call.args ?? {}) });
-        signatures.calls.push(thoughtSignature ?? null);
-      } else signatures.text = thoughtSignature ?? signatures.text;
+        const name = asText(call.name).replace(/^_\./, '');
+        completion.toolCalls.push({ name, arguments: stringifyJson(call.args ?? {}) });
+        signatures.calls.push(signature || null);
+      } else signatures.text = signature || signatures.text;
       if (!text) continue;
       const kind = thought ? 'reasoning' : 'text';
       completion[kind] += text;
@@ -164,6 +170,7 @@ async function complete(client: PlainClient, request: CompletionRequest): Promis
     ...completion,
     replay: signed ? { origin: originOf(model), data: signatures } : undefined,
     truncated: finish === 'MAX_TOKENS',
+    incomplete: finish !== 'STOP',
     notices: ['STOP', 'MAX_TOKENS'].includes(finish) ? undefined : withheld(finish),
   };
 }

@@ -1,6 +1,8 @@
+import { stringifyJson } from '@cadenya/contract/json';
 import type { Response as Reply, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
 import { capabilities, reasoning, reasoningModeOf, withCatalogue } from './catalogue';
 import { cutOff, failedInStream, guarded, withheld } from './failures';
+import { asArguments, asText, asUsage } from './loose-fields';
 import { COMMON_IMAGES, dataUrlOf, resultFor } from './media';
 import { memoized } from './memoized';
 import { OPENAI_MAX_TOOLS, OpenAiClient, effortOf } from './openai-client';
@@ -52,7 +54,7 @@ function itemsOf(message: Message, origin: string): object[] {
 }
 
 const itemsJson = memoized((message: Message, origin: string) =>
-  itemsOf(message, origin).map((item) => JSON.stringify(item)),
+  itemsOf(message, origin).map((item) => stringifyJson(item)),
 );
 
 function bodyOf(request: CompletionRequest, summarizes: boolean): string {
@@ -80,8 +82,11 @@ function bodyOf(request: CompletionRequest, summarizes: boolean): string {
 
 const textOf = (item: ResponseOutputItem) =>
   item.type === 'message'
-    ? item.content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join('')
+    ? item.content.map((part) => asText(part.type === 'refusal' ? part.refusal : part.text)).join('')
     : '';
+
+const isUnfinished = (item: ResponseOutputItem) =>
+  item.type === 'message' && (item.status === 'incomplete' || item.content.some(({ type }) => type === 'refusal'));
 
 /** An item as it goes back. It has no id, since an id would be looked up among stored responses. */
 function carried(item: ResponseOutputItem): object[] {
@@ -99,21 +104,22 @@ function completionOf(reply: Reply, output: ResponseOutputItem[], origin: string
   const cut = reply.incomplete_details?.reason;
   return {
     text: output.map(textOf).join(''),
-    reasoning: thoughts.flatMap(({ summary }) => summary.map(({ text }) => text)).join('\n\n'),
+    reasoning: thoughts.flatMap(({ summary }) => (summary ?? []).map(({ text }) => asText(text))).join('\n\n'),
     toolCalls: output.flatMap((item) =>
-      item.type === 'function_call' ? { name: item.name, arguments: item.arguments } : [],
+      item.type === 'function_call' ? { name: asText(item.name), arguments: asArguments(item.arguments) } : [],
     ),
     usage: usage
-      ? {
-          inputTokens: usage.input_tokens,
-          outputTokens: usage.output_tokens,
-          cacheReadInputTokens: usage.input_tokens_details?.cached_tokens,
-          cacheWriteInputTokens: usage.input_tokens_details?.cache_write_tokens,
-          reasoningOutputTokens: usage.output_tokens_details?.reasoning_tokens,
-        }
+      ? asUsage({
+          input: [usage.input_tokens],
+          output: [usage.output_tokens],
+          cacheRead: usage.input_tokens_details?.cached_tokens,
+          cacheWrite: usage.input_tokens_details?.cache_write_tokens,
+          reasoning: usage.output_tokens_details?.reasoning_tokens,
+        })
       : undefined,
     replay: worthCarrying ? { origin, data: output.flatMap(carried) } : undefined,
-    truncated: cut === 'max_output_tokens',
+    truncated: /^max_(output_)?tokens$/.test(asText(cut)),
+    incomplete: Boolean(cut) || (reply.status ?? 'completed') !== 'completed' || output.some(isUnfinished),
     notices: cut === 'content_filter' ? withheld(cut) : undefined,
   };
 }
@@ -131,15 +137,16 @@ async function complete(client: OpenAiClient, request: CompletionRequest, summar
         switch (event.type) {
           case 'response.output_text.delta':
           case 'response.refusal.delta':
-            return request.onDelta?.('text', event.delta);
+            return request.onDelta?.('text', asText(event.delta));
           case 'response.reasoning_summary_text.delta':
-            return request.onDelta?.('reasoning', event.delta);
+            return request.onDelta?.('reasoning', asText(event.delta));
           case 'response.reasoning_summary_part.added':
             return event.summary_index > 0 && request.onDelta?.('reasoning', '\n\n');
           case 'response.output_item.done':
             return items.push(event.item);
-          case 'response.completed':
           case 'response.incomplete':
+            return (reply = { ...event.response, status: 'incomplete' });
+          case 'response.completed':
           case 'response.failed':
             return (reply = event.response);
           case 'error':

@@ -72,6 +72,8 @@ export interface Completion {
   replay?: Replay;
   /** The reply stopped at the output limit. */
   truncated: boolean;
+  /** The model did not get to finish its answer, for any reason: a limit, a filter, a refusal or an unknown one. */
+  incomplete: boolean;
   notices?: Notice[];
 }
 

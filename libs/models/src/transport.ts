@@ -98,7 +98,7 @@ export function targetsOf(sdk: Sdk): Client['targetOf'] {
 /** The answer's JSON. A refusal is thrown as the SDKs throw it. */
 async function jsonOf(answer: OutboundResponse): Promise<unknown> {
   const text = new TextDecoder().decode(await readBody(answer, REPLY_LIMIT_BYTES));
-  // A whole reply holds a call's arguments as values, whose long integers must keep their digits.
+  // A reply or an event may hold a call's arguments as values, whose long numbers must keep their digits.
   if (answer.status < 300) return parseJson(text);
   const refusal = { status: answer.status, headers: headersOf(answer), error: undefined as unknown };
   try {
@@ -159,7 +159,7 @@ export async function post<Event, Whole>(
       if (!data || event === 'ping' || event === 'keepalive') return;
       progressed = true;
       if (data.startsWith('[DONE]')) reader.done?.();
-      else reader.event(JSON.parse(data) as Event);
+      else reader.event(parseJson(data) as Event);
     },
   });
   let progressedAt = Date.now();

@@ -350,6 +350,29 @@ describe.concurrent('context', () => {
     expect(await hopeless.payloads('notice')).toMatchObject([{ message: expect.stringContaining('too long') }]);
   });
 
+  it('keeps the history when a summary is cut off, counts what it cost, and goes on', async () => {
+    const usage = { prompt_tokens: 100, completion_tokens: 1 };
+    const cut = { frames: [{ choices: [{ delta: { content: 'The user wa' }, finish_reason: 'length' }], usage }] };
+    const { agentId } = await agentOn(
+      { maxInputTokens: 1000, inputPricePerMillionTokens: '1000000' },
+      {
+        compactionConfig: { triggerThreshold: 0.01 },
+      },
+    );
+    const cutSummary = ({ messages: [{ content }] }) => {
+      const transcript = [`[user] ${content}`, '[call of getOrder] {"id":"1"}', '[result of getOrder] {"ok":true}'];
+      app.model.script([cut], transcript.join('\n\n'));
+      return callTool('getOrder', { id: '1' });
+    };
+    const objective = await app.run(agentId, [cutSummary, read, say('Done.')]);
+
+    expect(await objective.payloads('notice')).toMatchObject([{ key: 'compaction_skipped' }]);
+    expect(lastSent(objective).filter(({ role }) => role === 'tool')).toHaveLength(2);
+    // Three replies, and two tries at one summary.
+    const totals = { totalContextWindows: 1, totalInputTokens: 230, totalCostCents: 230 };
+    expect((await app.api.get(objective.path)).info).toMatchObject(totals);
+  });
+
   it('compacts on request, by the instructions given, and goes on from the summary', async () => {
     const objective = await app.run(await app.agent(), [say('The code is 7.')]);
     const instructions = crypto.randomUUID();

@@ -1,4 +1,15 @@
-import { APPROVE_WRITES, callTool, fail, gate, openApi, say, startApp, together, until } from '@cadenya/testing';
+import {
+  APPROVE_WRITES,
+  callTool,
+  fail,
+  gate,
+  jsonBody,
+  openApi,
+  say,
+  startApp,
+  together,
+  until,
+} from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
 let app;
@@ -62,4 +73,37 @@ it.concurrent('stores NUL and half a surrogate pair from a model and from a tool
   ];
   for (const text of texts) expect(text).toMatch(/a\uFFFD?b\uFFFD? c 🙂 \\u0000$/u);
   expect(await objective.payloads('toolResult')).toHaveLength(1);
+});
+
+it.concurrent('shows, stores and sends a long decimal with the digits that the model wrote', async () => {
+  const values = '{"order":"a","sum":0.10000000000000000001}';
+  const requestBody = jsonBody({ order: { type: 'string' }, sum: { type: 'number' } });
+  const document = openApi({ '/refunds': { post: { operationId: 'refund', requestBody } } });
+  const spec = { outputDefinition: { properties: { sum: { type: 'number' } } } };
+  const { agentId, upstream } = await app.agentWithApi({ document, adapter: APPROVE_WRITES, spec });
+  const objective = await app.start(agentId, [callTool('refund', values), callTool('submit_output', values)]);
+  const [{ toolCallId }] = await objective.untilEvents('toolApprovalRequested');
+  await app.api.post(`${objective.path}/tool_calls/${toolCallId}:approve`);
+  await objective.untilEvents('finalized');
+  expect(upstream.requestsTo('POST /refunds').map(({ text }) => text)).toEqual([values]);
+  const log = await app.server.sql`select entry from objective_log where objective_id = ${objective.id}`;
+  for (const kind of ['toolApprovalRequested', 'toolCalled', 'finalized'])
+    expect(log.find(({ entry }) => entry.includes(`"type":"${kind}"`)).entry).toContain(values);
+});
+
+it.concurrent('refuses a schema that loops, and ends the turn of an agent that already has one', async () => {
+  for (const field of ['outputDefinition', 'systemPromptDataSchema'])
+    await expect(app.agent({ spec: { [field]: { $ref: '#' } } })).rejects.toThrow('leads back to itself');
+
+  const withStored = async (outputDefinition) => {
+    const id = await app.agent();
+    await app.server.sql`update agents set spec = ${JSON.stringify({ outputDefinition })} where id = ${id}`;
+    await app.api.patch(`~/agents/${id}`, { metadata: { name: 'renamed' } });
+    return app.run(id, [callTool('submit_output')]);
+  };
+  const looping = await withStored({ $ref: '#' });
+  expect((await looping.payloads('toolError'))[0].message).toContain('leads back to itself');
+  // No adapter can offer this one, so the model step itself throws.
+  const malformed = await withStored({ required: [{}] });
+  expect(await malformed.payloads('notice')).toMatchObject([{ message: expect.stringContaining('unexpected error') }]);
 });

@@ -3,19 +3,23 @@ import { newId } from '@cadenya/contract/ids';
 import { cleanText } from '@cadenya/contract/json';
 import { type Fact, type LoopState, currentWindow, fact, messagesOf, stopTurn, warning } from '@cadenya/loop';
 import { type Completion, ProviderError } from '@cadenya/models';
+import { isTransient } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
+import { DrizzleQueryError } from 'drizzle-orm';
 import { Feed } from '../live/feed';
 import { costOf, hasPrice } from '../models/cost';
 import { Providers, type ReadyModel } from '../models/providers';
 import { promptOf } from '../objectives/set-up';
+import { Log } from '../platform/log';
 import { BuiltIns } from './built-ins';
-import { compactWindow } from './compact';
+import { CompactionFailure, compactWindow, compactionSkipped } from './compact';
 import { DeltaSink } from './delta-sink';
 import { persist } from './persist';
 import type { ObjectiveContext, Report, TurnContext, Work } from './turn-context';
 
 const TRIGGER_THRESHOLD = 0.75;
 const UNAVAILABLE = "This objective's model has been disabled or deleted.";
+const UNEXPECTED = "An unexpected error stopped it. See the server's log.";
 
 const FIXES: Partial<Record<ProviderError['failure'], string>> = {
   credentials: ' Check the provider key.',
@@ -30,16 +34,6 @@ const stop =
 const stopFor = ({ failure, message }: ProviderError) =>
   stop('model_call_failed', cleanText(`The model call failed.${FIXES[failure] ?? ''} ${message}`));
 
-/** Aborted work has nothing to tell. */
-const quietOnAbort =
-  (work: Work): Work =>
-  async (signal) => {
-    const report = await work(signal).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-    });
-    return report && !signal.aborted ? report : () => [];
-  };
-
 /** Asks the model for its next reply, streaming it to whoever listens, and keeps the conversation within its limit. */
 @Injectable()
 export class ModelStep {
@@ -47,6 +41,7 @@ export class ModelStep {
     private readonly builtIns: BuiltIns,
     private readonly providers: Providers,
     private readonly feed: Feed,
+    private readonly logger: Log,
   ) {}
 
   /** All that the model is given beside the conversation. */
@@ -59,7 +54,8 @@ export class ModelStep {
   /** One reply, or else a compaction that makes room for it. */
   reply(context: TurnContext, state: LoopState): Work {
     const { constraints, compactionConfig = {} } = context.snapshot.variation.spec;
-    return quietOnAbort(async (signal) => {
+    const onError = stop('model_call_failed', `The model call failed. ${UNEXPECTED}`);
+    return this.guarded(context, onError, async (signal) => {
       const chosen = await this.providers.modelOf(context.view, context.snapshot.variation);
       if (!chosen) return stop('model_unavailable', UNAVAILABLE);
       const { model, settings } = chosen;
@@ -75,14 +71,18 @@ export class ModelStep {
         return stop('too_many_tools', message);
       }
 
-      const makeRoom = async (tooLong = false): Promise<Report | undefined> => {
+      const makeRoom = async (tooLong?: ProviderError): Promise<Report | undefined> => {
         const made = state.justCompacted
           ? undefined
-          : await compactWindow(context, model, state, compactionConfig, signal, tooLong);
-        return made instanceof ProviderError ? stopFor(made) : made && (() => [made]);
+          : await compactWindow(context, model, state, compactionConfig, signal, Boolean(tooLong));
+        if (!(made instanceof CompactionFailure)) return made && (() => [made]);
+        // Short of the model's limit, the conversation can go on as it is.
+        const fatal = made.error ?? tooLong;
+        return (later) => [made.notice, ...(fatal ? stopFor(fatal)(later) : [])];
       };
       const trigger = model.row.spec.maxInputTokens * (compactionConfig.triggerThreshold || TRIGGER_THRESHOLD);
-      const compacted = trigger > 0 && currentWindow(state).lastInputTokens >= trigger && (await makeRoom());
+      const isFull = trigger > 0 && currentWindow(state).lastInputTokens >= trigger;
+      const compacted = isFull && !state.summaryFailed && (await makeRoom());
       if (compacted) return compacted;
 
       const request = { model: model.row.spec, settings, ...prompt, messages: messagesOf(state), signal };
@@ -95,7 +95,7 @@ export class ModelStep {
         return model.provider.complete({ ...request, onDelta: deltas.add }).finally(() => deltas.end());
       }, signal);
       if (reply instanceof ProviderError)
-        return (reply.failure === 'context_too_long' ? await makeRoom(true) : undefined) ?? stopFor(reply);
+        return (reply.failure === 'context_too_long' ? await makeRoom(reply) : undefined) ?? stopFor(reply);
       const facts = this.factsOf(context, model, reply, completionId, startedAt);
       return () => facts;
     });
@@ -105,21 +105,36 @@ export class ModelStep {
   compaction(context: ObjectiveContext, state: LoopState, actionId: string, given?: Compaction): Work {
     const config = given && Object.keys(given).length > 0 ? given : context.snapshot.variation.spec.compactionConfig;
     const before = { history: [...state.history], windows: state.windows };
-    return quietOnAbort(async (signal) => {
+    const whileQueued =
+      (...facts: Fact[]): Report =>
+      (later) =>
+        later.actions.get(actionId)?.state === 'STATE_QUEUED' ? facts : [];
+    const skip = (notice: Fact) =>
+      whileQueued(notice, { data: { type: 'dequeued', actionId, state: 'STATE_DISCARDED' } });
+    return this.guarded(context, skip(compactionSkipped(`Compaction failed. ${UNEXPECTED}`)), async (signal) => {
       const model = (await this.providers.modelOf(context.view, context.snapshot.variation))?.model;
-      const made = model ? await compactWindow(context, model, before, config ?? {}, signal) : new Error(UNAVAILABLE);
-      const facts: Fact[] =
-        made && !(made instanceof Error)
-          ? [{ ...made, private: { ...made.private, actionId } }]
-          : [
-              warning(
-                'compaction_skipped',
-                made ? cleanText(`Compaction failed. ${made.message}`) : 'There was nothing to compact.',
-              ),
-              { data: { type: 'dequeued', actionId, state: 'STATE_DISCARDED' } },
-            ];
-      return (later) => (later.actions.get(actionId)?.state === 'STATE_QUEUED' ? facts : []);
+      if (!model) return skip(compactionSkipped(`Compaction failed. ${UNAVAILABLE}`));
+      const made = await compactWindow(context, model, before, config ?? {}, signal);
+      if (!made) return skip(compactionSkipped('There was nothing to compact.'));
+      if (made instanceof CompactionFailure) return skip(made.notice);
+      return whileQueued({ ...made, private: { ...made.private, actionId } });
     });
+  }
+
+  /**
+   * Aborted work has nothing to tell. A failure of the database is thrown, which leaves the turn to a takeover. Any
+   * other would only happen again there, so it is logged and reported as `onError`.
+   */
+  private guarded({ objective }: ObjectiveContext, onError: Report, work: Work): Work {
+    return async (signal) => {
+      const report = await work(signal).catch((error: unknown) => {
+        if (signal.aborted) return undefined;
+        if (error instanceof DrizzleQueryError || isTransient(error)) throw error;
+        this.logger.error('a model step failed', error, { objectiveId: objective.id });
+        return onError;
+      });
+      return report && !signal.aborted ? report : () => [];
+    };
   }
 
   private factsOf(
