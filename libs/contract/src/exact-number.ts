@@ -34,6 +34,7 @@ export const isExactNumber = (value: unknown): value is ExactNumber =>
 export function parseNumber(digits: string): number | ExactNumber {
   const value = Number(digits);
   if (/^-?\d+$/.test(digits)) return Number.isSafeInteger(value) ? value : BigInt(digits);
+  if (String(value) === digits) return value;
   return Number.isFinite(value) && compareNumber(digits, String(value)) === 0 ? value : new ExactDecimal(digits);
 }
 

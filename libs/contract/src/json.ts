@@ -14,11 +14,17 @@ export const isObject = (value: unknown): value is JsonObject => isContainer(val
 export const objectAt = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const listAt = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** A double keeps any number of up to 15 digits whose exponent has at most two. */
+/**
+ * A double keeps any number of up to 15 digits whose exponent has at most two. The run is spelt out, because V8 then
+ * skips through the text several characters at a time.
+ */
+const LONG_RUN = new RegExp('[\\d.]'.repeat(16));
+const LONG_EXPONENT = /\d[eE][+-]?\d\d\d/;
 const LONG_NUMBER = /(?:^|[:,[])\s*(-?\d(?=[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})\d*(?:\.\d+)?(?:[eE][+-]?\d+)?)/g;
 
 /** Whether `JSON.parse` may change a number in this text. Digits within a string can give a false alarm. */
 export function mayLoseDigits(text: string): boolean {
+  if (!LONG_RUN.test(text) && !LONG_EXPONENT.test(text)) return false;
   LONG_NUMBER.lastIndex = 0;
   for (let match; (match = LONG_NUMBER.exec(text));) if (isExactNumber(parseNumber(match[1]!))) return true;
   return false;

@@ -21,8 +21,8 @@ export const looksGenerated = (value: string) =>
 function secretHalves(pair: string): string[] {
   const [user = '', password = ''] = pair.split(/:(.*)/s);
   if (ORDINARY_USER.test(user)) return [password];
-  if (STAND_IN_PASSFILLER.test(password)) return [user];
-  return looksGenerated(user) && WORD.test(password) ? [user, password] : [password];
+  if (STAND_IN_PASSWORD.test(password)) return [user];
+  return looksGenerated(user) && FILLER.test(password) ? [user, password] : [password];
 }
 
 /** What an API may echo of a header that holds Basic credentials. Nothing for any other value. */
