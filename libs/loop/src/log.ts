@@ -1,4 +1,4 @@
-import type { EventData, QueuedActionData, ResolvedSecret } from '@cadenya/contract';
+import type { EventData, QueuedActionData, ResolvedSecret, Usage } from '@cadenya/contract';
 import type { Attempt } from '@cadenya/contract/attempt';
 import type { JsonObject } from '@cadenya/contract/json';
 import type { Media, Replay } from '@cadenya/models';
@@ -85,6 +85,8 @@ export interface PrivateData {
   replay?: Replay;
   /** On whatever a model call gave. */
   costCents?: number;
+  /** On a `notice`: what was used for summaries that were thrown away. */
+  usage?: Usage;
   /** On `toolApprovalRequested`: the gate's topic, which identifies the exact request that was shown. */
   seal?: string;
   /** On `toolApprovalRequested`: identifies what it asks for, however the arguments are ordered. */

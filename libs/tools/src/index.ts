@@ -1,5 +1,6 @@
 export { DocumentError, withHash } from '@cadenya/openapi';
 export * from './changes';
+export * from './credential-headers';
 export * from './credentials';
 export * from './definition';
 export * from './fetch-document';
@@ -17,7 +18,7 @@ export * from './own-tool';
 export { conflictingPin, pinFinder } from './pins/names';
 export { PinUses } from './pins/uses';
 export * from './prepare';
-export { schemaProblem } from './schema';
+export { schemaProblem } from './schema-problem';
 export { unmetSchemes } from './security';
 export * from './selectors';
 export * from './send';

@@ -1,4 +1,4 @@
-import { type JsonObject, isObject, listAt } from '@cadenya/contract/json';
+import { type JsonObject, isContainer, isObject, listAt } from '@cadenya/contract/json';
 import { branchesOf, membersOf, propertyOf } from './schema-walk';
 
 const takesNull = (branches: JsonObject[]) =>
@@ -24,7 +24,7 @@ export function dropStrayNulls(values: JsonObject, root: JsonObject): string[] {
       for (const member of value) visit(member, members, prefix);
     }
     for (const [name, member] of isObject(value) ? Object.entries(value) : []) {
-      if (typeof member !== 'object') continue;
+      if (member !== null && !isContainer(member)) continue;
       const own = propertyOf(branches, name, root);
       if (member !== null) visit(member, own, `${prefix}${name}.`);
       else if (!takesNull(own)) {

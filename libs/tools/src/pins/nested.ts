@@ -1,6 +1,7 @@
 import {
   type JsonObject,
   getOwn,
+  isContainer,
   isObject,
   listAt,
   objectAt,
@@ -101,7 +102,7 @@ export function holdNestedPins(values: JsonObject, tool: ToolDefinition, pins: P
             "Leave it out if you mean this conversation's own. Naming another needs the path in an overlay's freePaths.",
         );
       }
-      if (!pin && typeof member === 'object') visit(member, propertyOf(branches, name, root), at, rest);
+      if (!pin && isContainer(member)) visit(member, propertyOf(branches, name, root), at, rest);
     }
     fill(value, branches, path, skipped);
   };
