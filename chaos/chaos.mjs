@@ -5,13 +5,13 @@ import { killMidWrite, wakeAfterTakeover } from './drills.mjs';
 import { dealFaults, inflict } from './faults.mjs';
 import { Ledger } from './ledger.mjs';
 import { seeded } from './random.mjs';
-import { buildWithout } from './sabotage.mjs';
+import { SAFEGUARDS, buildWithout } from './sabotage.mjs';
 
 const PATIENCE_MS = 30_000;
 
 /** Runs the drills and then the storm, and gives what was counted. `violations` is empty if every promise held. */
 export async function runChaos({ seed, objectives, faults, without, onFault = () => {} }) {
-  const cluster = await startCluster(without && buildWithout(without));
+  const cluster = await startCluster(without && buildWithout(without.flatMap((name) => SAFEGUARDS[name].edits)));
   const ledger = new Ledger(cluster);
   const giveUp = new AbortController();
   const newCustomer = (name) => {

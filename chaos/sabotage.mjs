@@ -15,13 +15,13 @@ export const SAFEGUARDS = {
   },
   /** The entry that is committed before a call no longer records that a write is about to leave. */
   intent: {
-    edits: [[/effect === "write" \? \{ write: change \}/, 'effect === "write" ? {}']],
+    edits: [[/\[prepared\.repeatable \? "keyedWrite" : "write"\]: fingerprint,/, '']],
     breaks: 'written twice',
   },
 };
 
-/** Gives the path of a `cadenya` that lacks these safeguards. */
-export function buildWithout(safeguards) {
+/** Gives the path of a `cadenya` with these edits made to its code. */
+export function buildWithout(edits) {
   const copy = scratch();
   const dist = join(copy, 'dist');
   cpSync(join(ROOT, 'dist'), dist, { recursive: true });
@@ -33,9 +33,9 @@ export function buildWithout(safeguards) {
   );
 
   const files = readdirSync(dist).flatMap((name) => (name.endsWith('.js') ? join(dist, name) : []));
-  for (const [pattern, replacement] of safeguards.flatMap((name) => SAFEGUARDS[name].edits)) {
+  for (const [pattern, replacement] of edits) {
     const file = files.find((one) => pattern.test(readFileSync(one, 'utf8')));
-    if (!file) throw new Error(`The build no longer holds ${pattern}. Update chaos/sabotage.mjs.`);
+    if (!file) throw new Error(`The build no longer holds ${pattern}. Update the edit in chaos/.`);
     writeFileSync(file, readFileSync(file, 'utf8').replace(pattern, replacement));
   }
   return join(dist, 'cadenya.js');

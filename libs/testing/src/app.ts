@@ -44,18 +44,27 @@ export function objectiveAt(api, id) {
 }
 
 /** A server with the scripted model added as `scripted.scripted`, and shortcuts for what most tests set up. */
-export async function startApp(env = {}) {
+export async function startApp(env = {}, program) {
   const model = await startScriptedModel();
   const overrides = { CADENYA_OPENAI_BASE_URL: `${model.url}/v1`, CADENYA_ANTHROPIC_BASE_URL: model.url };
-  const server = await startServer({ ...overrides, ...env });
+  const server = await startServer({ ...overrides, ...env }, program);
   const { api } = server;
   const standIns = [model];
+  const trusted = new Map();
 
   const app = {
     server,
     api,
     model,
-    trust: (host) => api.post('/v1/account/trusted_endpoints', { metadata: { name: 'stand-in' }, spec: { host } }),
+    /** A stand-in may get the port of one that has closed. */
+    async trust(host) {
+      if (!trusted.has(host))
+        trusted.set(
+          host,
+          api.post('/v1/account/trusted_endpoints', { metadata: { name: 'stand-in' }, spec: { host } }),
+        );
+      return trusted.get(host);
+    },
 
     addKey: (externalId, spec) =>
       api.post('~/ai_provider_keys', {

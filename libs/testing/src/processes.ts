@@ -50,8 +50,11 @@ export function launch(program, args, { env, ...options } = {}) {
 }
 
 /** Runs the built CLI to its end. */
-export async function cadenya(args, { input = '', ...options } = {}) {
-  const running = launch(process.execPath, [CLI, ...args], { ...options, env: { HOME: scratch(), ...options.env } });
+export async function cadenya(args, { input = '', program = CLI, ...options } = {}) {
+  const running = launch(process.execPath, [program, ...args], {
+    ...options,
+    env: { HOME: scratch(), ...options.env },
+  });
   running.child.stdin.end(input);
   return { code: await running.closed, stdout: running.stdout, stderr: running.stderr };
 }

@@ -19,17 +19,18 @@ export async function newDatabase(serverUrl = process.env.TEST_POSTGRES_URL) {
 }
 
 /** The built `cadenya serve` as a process, on a database of its own unless `env` names one or a data directory. */
-export async function startServer(env = {}) {
+export async function startServer(env = {}, program = CLI) {
   const storage = env.DATABASE_URL || env.CADENYA_DATA_DIR ? {} : await newDatabase();
   let operator;
   const server = {
+    program,
     env: { PORT: '0', CADENYA_BOOTSTRAP_API_KEY: API_KEY, CADENYA_RATE_LIMITS: 'off', ...storage, ...env },
     api: apiClient(() => server.url, API_KEY),
     /** Starts it again, on the same port, after a stop or a kill. */
     async start() {
       const { TEST_ANSWERS_FILE } = process.env;
       const recorder = TEST_ANSWERS_FILE ? ['--import', new URL('record-answers.mjs', import.meta.url).href] : [];
-      server.process = launch(process.execPath, [...recorder, CLI, 'serve'], {
+      server.process = launch(process.execPath, [...recorder, program, 'serve'], {
         env: { ...server.env, TEST_ANSWERS_FILE },
       });
       [, server.url] = await server.process.printed(/listening on (\S+)/);

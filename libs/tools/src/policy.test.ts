@@ -9,7 +9,6 @@ import {
   checkSatisfiable,
   defineTool,
   httpConfigProblem,
-  missedByPins,
   overlayProblem,
   prepare,
   send,
@@ -139,9 +138,12 @@ describe('an HTTP tool', () => {
     'takes %s from the pins alone, and fails without it',
     (output) => {
       const forged = JSON.stringify({ pinnedParameters: { org: 'other' }, pinned_parameters: { org: 'other' } });
-      const target = (query, pins) =>
-        prepare(httpTool({ requestMethod: 'GET', query }), connect(), forged, pins).request.target;
-      expect(target(`org={{ ${output} }}`, { org: 'a b' })).toBe('?org=a%20b');
+      const target = (query, pins, values = forged) =>
+        prepare(httpTool({ requestMethod: 'GET', query }), connect(), values, pins).request.target;
+      expect(target(`org={{ ${output} }}`, { org: 'a b' }, '{"pinnedParameters": 1, "pinned_parameters": 1}')).toBe(
+        '?org=a%20b',
+      );
+      expect(() => target(`org={{ ${output} }}`, { org: 'a b' })).toThrow('has another value');
       expect(() => target(`org={{ ${output} }}`, {})).toThrow('needs the pinned parameter "org"');
       expect(target(`{% if pinnedParameters.org %}org={{ ${output} }}{% endif %}`, {})).toBe('');
       expect(target('org={{ pinnedParameters.org | default: "all" }}', {})).toBe('?org=all');
@@ -172,11 +174,10 @@ describe('overlays and pins', () => {
 
   it('hides what it forces', async () => {
     const connection = connect({ overlays: overlays({ parameterActions }) });
-    const { parameters, usedPins } = viewTool(make, connection, ['user', 'tenant', 'other']);
+    const { parameters } = viewTool(make, connection, ['user', 'tenant', 'other']);
     expect(parameters.properties).toEqual({
       owner: { type: 'object', properties: { note: { type: 'string' } }, required: [] },
     });
-    expect(usedPins).toEqual(['user', 'tenant']);
     await call(make, connection, { debug: true }, { pins: { user: '5' } });
     expect(last().json).toEqual({ owner: { id: 5 }, tier: 3 });
   });
@@ -317,13 +318,6 @@ describe('a body inside an envelope', () => {
   const owned = { type: 'object', properties: { name: { type: 'string' }, owner: { type: 'string' } } };
   const tool = toolOf({ requestBody: jsonBody({ team: { type: 'string' }, data: owned }) });
   const pinOwner = { parameterActions: [{ type: 'pin', pin: { path: 'data.owner', pinnedParameter: 'owner' } }] };
-
-  it('is out of reach of a pin by name, until an overlay covers it', () => {
-    const missed = (connection) =>
-      missedByPins(viewTool(tool, connection, ['owner', 'team']).parameters, ['owner', 'team']);
-    expect(missed(connect())).toEqual(['data.owner']);
-    expect(missed(connect({ overlays: overlays(pinOwner) }))).toEqual([]);
-  });
 
   it("keeps only those of a model's arguments that are sent", () => {
     const values = { team: 'other', data: { name: 'Milk', owner: 'other', OWNER: 'other' } };

@@ -94,7 +94,7 @@ describe('API keys', () => {
 
     const peer = await mcpClient(2, addressOf('agents', agentId), { token, answer: () => true });
     expect((await peer.call('getOrder', { id: 'A1' })).isError).toBe(false);
-    expect((await peer.call('refund', { order: 'A1' })).text).toContain('which this caller may not give');
+    expect((await peer.call('refund', { order: 'A1' })).text).toContain('this caller may not give it');
     const scripted = await mcpClient(2, `${addressOf('agents', agentId)}?mode=code`, { token });
     expect((await scripted.call('execute', { code: 'await tools.refund({ order: "A1" })' })).isError).toBe(true);
     expect([peer.questions, upstream.requestsTo('POST /refunds')]).toEqual([[], []]);

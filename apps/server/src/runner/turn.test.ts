@@ -47,23 +47,14 @@ describe('a turn', () => {
     });
   });
 
-  it('records the same events when its tools are already loaded, and still warns of a pin that fits nothing', async () => {
+  it('records the same events when its tools are already loaded', async () => {
     const { agentId } = await app.agentWithApi();
     const kindsOf = async (body) =>
       (await (await app.run(agentId, [say('Hello.')], body)).events()).map(
         ({ data }) => data.stateChanged?.toState ?? data.notice?.key ?? data.type,
       );
     expect(await kindsOf()).toEqual(await kindsOf());
-    for (let count = 0; count < 2; count++)
-      expect(await kindsOf({ pinnedParameters: { nowhere: '1' } })).toContain('pinned_parameter_unmatched');
-    const pinned = { pinnedParameters: { customerId: '7' } };
-    const order = { type: 'object', properties: { customerId: { type: 'string' } } };
-    const parameters = { type: 'object', properties: { order } };
-    const clientTools = { definitions: [{ name: 'show', description: 'Shows an order.', parameters }] };
-    expect(await kindsOf(pinned)).toEqual(await kindsOf());
-    expect(await kindsOf({ ...pinned, clientTools })).toContain('pinned_parameter_nested');
-    const created = await app.api.post('~/objectives', { agentId, firstUserMessage: 'Hello.' });
-    expect(created.state).toBe('OBJECTIVE_STATE_PENDING');
+    expect(await kindsOf({ pinnedParameters: { customerId: '7' } })).toEqual(await kindsOf());
   });
 
   it.each([
@@ -283,7 +274,7 @@ describe('secrets and pins', () => {
     const { agentId, upstream } = await app.agentWithApi({
       document: openApi({ '/notes': { post: { operationId: 'note', parameters, requestBody } } }),
     });
-    const pinnedParameters = { customerId: '4242', tenant: 'x' };
+    const pinnedParameters = { customerId: '4242' };
     const objective = await app.run(
       agentId,
       [callTool('note', { customerId: 1, body: { customerId: 2, note: 'hi' } })],
@@ -301,6 +292,6 @@ describe('secrets and pins', () => {
           .map((message) => message.tool_calls?.[0].function),
       ),
     ).not.toContain('4242');
-    expect(await objective.payloads('notice')).toMatchObject([{ message: expect.stringContaining('"tenant"') }]);
+    expect(objective.modelRequests()[1].messages.at(-1).content).toContain('not used: customerId, body.customerId');
   });
 });

@@ -29,12 +29,15 @@ async function setUp(adapter = {}) {
     spec: { agentId: made.agentId, originAllowlist: [SITE] },
   });
 
-  async function visit(subject, { tenant = 'shop', token = `token-of-${subject}`, api = app.api } = {}) {
+  async function visit(
+    subject,
+    { tenant = 'shop', token = `token-of-${subject}`, api = app.api, pinnedParameters = { customerId: '90210' } } = {},
+  ) {
     const spec = {
       widgetId: widget.metadata.id,
       tenant: { id: tenant },
       subject: { id: subject },
-      pinnedParameters: { customerId: '90210' },
+      pinnedParameters,
     };
     const { credentials } = await api.post('~/widget_sessions', { spec, secrets: [{ name: 'token', value: token }] });
     const client = apiClient(() => credentials.baseUrl, credentials.token);
@@ -265,13 +268,38 @@ it('keeps a session within its allowances and its time', async () => {
 });
 
 it("never gives a rebound widget's secrets to its earlier agent", async () => {
-  const { visit, widget, upstream } = await setUp(APPROVE_WRITES);
+  const { visit, widget, upstream, toolSet } = await setUp(APPROVE_WRITES);
   const chat = await (await visit('loyal')).chat([callTool('refund', { order: 'a' })]);
   const [call] = await chat.untilEvents('toolApprovalRequested');
-  await app.api.patch(`~/widgets/${widget.metadata.id}`, { spec: { agentId: await app.agent() } });
+  await app.api.patch(`~/widgets/${widget.metadata.id}`, {
+    spec: { agentId: await app.agent({ toolSets: [toolSet] }) },
+  });
   await visit('loyal', { token: 'for-the-new-agent' });
   await chat.approve(call);
   expect((await until(() => upstream.requests[0])).headers.authorization).toBe('Bearer token-of-loyal');
+});
+
+it('hides a conversation from a session with other pins, and keeps a pin that a later session adds', async () => {
+  const { visit, upstream } = await setUp();
+  await expect(visit('two', { pinnedParameters: { custmerId: '1' } })).rejects.toThrow('The nearest is');
+  const first = await visit('two');
+  const chat = await (await first.chat([say('Hi.'), callTool('refund', {})])).untilIdle();
+  const other = await visit('two', { pinnedParameters: { customer_id: '2' } });
+  const own = [await other.chat([]), await other.chat([])];
+  const page = (await other.call('GET', '/v1/conversations?limit=2')).body;
+  expect([page.items.map(({ id }) => id).toSorted(), page.pagination?.nextCursor || '']).toEqual([
+    own.map(({ id }) => id),
+    '',
+  ]);
+  expect((await first.call('GET', '/v1/conversations?limit=1')).body.items).toMatchObject([{ id: chat.id }]);
+  expect((await other.call('POST', `${chat.at}:continue`, { message: 'Mine' })).status).toBe(404);
+
+  const narrow = (order) => visit('two', { token: `for-${order}`, pinnedParameters: { customerId: '90210', order } });
+  const [a, b] = [await narrow('a'), await narrow('b')];
+  await a.call('POST', `${chat.at}:continue`, { message: 'Refund it.' });
+  const { json, headers } = await until(() => upstream.requests[0]);
+  expect([json, headers.authorization]).toEqual([{ order: 'a', customerId: 90_210 }, 'Bearer for-a']);
+  expect((await b.call('GET', chat.at)).status).toBe(404);
 });
 
 it('purges a session 30 days after its end, unless a conversation that it began is still stored', async () => {

@@ -1,0 +1,81 @@
+import { describe, expect, it } from 'vitest';
+import { KEY_LIFETIME_MS, defineTool, judge, prepare, requestHashOf } from './index';
+
+const callOf = (method, idempotencyHeader, path = '/things') => {
+  const operation = { method, path, serverUrl: 'http://api.test', parameters: [], idempotencyHeader };
+  return prepare(defineTool('', { name: 'act' }, { type: 'openapi', operation }), { headers: {} }, '{}');
+};
+const CALLS = { read: callOf('GET'), write: callOf('POST'), keyed: callOf('POST', 'idempotency-key') };
+const [hash, keyedHash] = [CALLS.write, CALLS.keyed].map(requestHashOf);
+const other = requestHashOf(callOf('POST', undefined, '/others'));
+
+const NOW = 2 * KEY_LIFETIME_MS;
+const doubt = { callId: 'first', since: NOW - 5 };
+const keyed = { ...doubt, key: 'first' };
+const [stated, byDefault] = [{ approval: 'stated' }, { approval: 'default' }];
+
+const verdictOf = (kind, policy, history) =>
+  judge(
+    CALLS[kind],
+    { offered: true, approval: 'none', channel: 'objective', ...policy },
+    { callId: 'this', now: NOW, ...history },
+  );
+
+describe('the gate', () => {
+  it.each([
+    ['read', {}, {}, 'send allowed'],
+    ['write', {}, {}, 'send allowed'],
+    ['read', { offered: false }, {}, 'refuse withdrawn'],
+    ['write', { ...stated, offered: false }, { approved: hash }, 'refuse withdrawn'],
+
+    ['read', stated, {}, 'ask POLICY'],
+    ['write', { ...stated, channel: 'client' }, {}, 'ask POLICY'],
+    ['write', byDefault, {}, 'ask WRITE'],
+    ['write', { ...byDefault, channel: 'client' }, {}, 'send allowed'],
+    ['write', { channel: 'trial' }, {}, 'ask WRITE'],
+    ['read', { channel: 'trial' }, {}, 'send allowed'],
+    ['write', { ...stated, cannotAsk: 'nobody is there' }, {}, 'refuse cannot_ask'],
+    ['write', { cannotAsk: 'nobody is there' }, {}, 'send allowed'],
+
+    ['write', stated, { approved: hash }, 'send approved'],
+    ['write', stated, { approved: other }, 'ask REQUEST_CHANGED'],
+    ['write', {}, { approved: other }, 'ask REQUEST_CHANGED'],
+    ['write', stated, { denials: 1 }, 'ask POLICY'],
+    ['write', stated, { denials: 2 }, 'refuse denied'],
+    ['write', {}, { isTwin: true }, 'refuse twin'],
+    ['keyed', {}, { isTwin: true }, 'refuse twin'],
+    ['write', stated, { isTwin: true }, 'ask POLICY'],
+
+    ['write', {}, { doubt }, 'ask OUTCOME_UNKNOWN'],
+    ['write', { channel: 'client', cannotAsk: 'nobody is there' }, { doubt }, 'refuse cannot_ask'],
+    ['write', stated, { doubt, approved: hash }, 'ask OUTCOME_UNKNOWN'],
+    ['write', {}, { doubt, approved: `${hash} first` }, 'send approved'],
+    ['write', {}, { doubt, approved: `${hash} earlier` }, 'ask OUTCOME_UNKNOWN'],
+    ['write', stated, { approved: `${hash} dismissed` }, 'send approved'],
+    ['write', {}, { doubt: keyed }, 'ask OUTCOME_UNKNOWN'],
+
+    ['keyed', {}, { doubt: keyed }, 'send same_key'],
+    ['keyed', {}, { doubt }, 'ask OUTCOME_UNKNOWN'],
+    ['keyed', {}, { doubt: { ...keyed, since: NOW - KEY_LIFETIME_MS } }, 'ask OUTCOME_UNKNOWN'],
+    ['keyed', stated, { doubt: { ...keyed, approved: keyedHash } }, 'send same_key'],
+    ['keyed', stated, { doubt: { ...keyed, approved: other } }, 'ask POLICY'],
+    ['keyed', stated, { doubt: keyed }, 'ask POLICY'],
+    ['keyed', { channel: 'trial' }, { doubt: { ...keyed, approved: keyedHash } }, 'ask WRITE'],
+
+    ['read', {}, { wasRestored: true }, 'send allowed'],
+    ['write', {}, { wasRestored: true }, 'ask RESTORED'],
+    ['keyed', {}, { wasRestored: true, doubt: { ...keyed, approved: keyedHash } }, 'ask RESTORED'],
+    ['write', {}, { wasRestored: true, approved: hash }, 'send approved'],
+  ])('given a %s under %j after %j, says %s', (kind, policy, history, expected) => {
+    const { action, reason } = verdictOf(kind, policy, history);
+    expect(`${action} ${reason.replace('APPROVAL_REASON_', '')}`).toBe(expected);
+  });
+
+  it('gives a write one key until its outcome is known, and hands its approval on', () => {
+    expect(verdictOf('read').attempt).toBeUndefined();
+    expect(verdictOf('write').attempt).toEqual({ callId: 'this', since: NOW });
+    expect(verdictOf('keyed').attempt).toEqual({ callId: 'this', key: 'this', since: NOW });
+    const approved = { ...keyed, approved: keyedHash };
+    expect(verdictOf('keyed', stated, { doubt: approved }).attempt).toEqual({ ...approved, callId: 'this' });
+  });
+});
