@@ -5,5 +5,4 @@ export type { CallOptions, Endpoint, Page, Pages, Query } from './endpoint';
 export * from './errors';
 export type { ApprovalRequest, ClientTool, Decision, RunOptions, RunResult } from './run';
 export { type Fetch, type RequestOptions, Transport, type TransportOptions } from './transport';
-export { uniqueId } from './unique-id';
 export { type Webhook, type WebhookHeaders, WebhookVerificationError, verifyWebhook } from './webhooks';

@@ -14,7 +14,7 @@ import {
   together,
 } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { inspect, launch, visitIn } from '../test/browser.mjs';
+import { inspect, launch, signedInAs, visitIn } from '../test/browser.mjs';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 
@@ -25,11 +25,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), app?.stop()]));
 
-function visit(path, person = admin, options = {}) {
-  const [, name, value] = /^(.*?)=(.*)$/.exec(person.headers.cookie);
-  const cookies = [{ name, value, domain: new URL(app.server.url).hostname, path: '/' }];
-  return visitIn(browser, app.server.url + path, { storageState: { cookies, origins: [] }, ...options });
-}
+const visit = (path, person = admin, options = {}) =>
+  visitIn(browser, app.server.url + path, { ...signedInAs(person, app.server.url), ...options });
 
 async function tab(page, name) {
   await page.getByRole('tab', { name, exact: true }).click();

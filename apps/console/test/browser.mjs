@@ -4,6 +4,12 @@ import { expect, onTestFinished } from 'vitest';
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium' });
 
+/** Options for `visitIn` that carry a person's session. */
+export function signedInAs(person, url) {
+  const [, name, value] = /^(.*?)=(.*)$/.exec(person.headers.cookie);
+  return { storageState: { cookies: [{ name, value, domain: new URL(url).hostname, path: '/' }], origins: [] } };
+}
+
 /** A new browser profile. The test fails on a script error, a breach of the page's policy or a request elsewhere. */
 export async function visitIn(browser, url, options = {}) {
   const context = await browser.newContext(options);

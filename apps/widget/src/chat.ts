@@ -1,3 +1,4 @@
+import { NotWaitingError, Resender } from '@cadenya/sdk/ui';
 import { Timeline, type ToolItem } from './timeline';
 import type { ClientTool, Conversation, QueuedMessage, WidgetEvent } from './types';
 import type { VisitorApi } from './visitor-api';
@@ -10,7 +11,15 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
 
 const statusOf = (error: unknown) => (error as { status?: number }).status;
 
+/** What became of a call that a decision came too late for. */
+function outcomeOf({ reason }: NotWaitingError): { status: ToolItem['status']; notice: string } {
+  if (reason === 'TOOL_CALL_ALREADY_APPROVED') return { status: 'running', notice: 'That was already approved.' };
+  if (reason === 'TOOL_CALL_ALREADY_DENIED') return { status: 'denied', notice: 'That was already declined.' };
+  return { status: 'denied', notice: 'That request is no longer open.' };
+}
+
 function problemOf(error: unknown): string {
+  if (error instanceof NotWaitingError) return outcomeOf(error).notice;
   const status = statusOf(error);
   if (status === 401 || status === 403) return ENDED;
   if (status === 429) return 'You have reached the message limit for now.';
@@ -40,6 +49,8 @@ export class Chat {
   history?: Conversation[];
   #following?: AbortController;
   #storageKey = '';
+  #resender = new Resender();
+  #continues = false;
   readonly #api: VisitorApi;
   readonly #clientTools: () => ClientTool[];
   readonly #changed: () => void;
@@ -70,6 +81,7 @@ export class Chat {
   open(id = ''): void {
     this.close();
     Object.assign(this, { conversationId: id, timeline: new Timeline(), queued: [], history: undefined, problem: '' });
+    this.#resender = new Resender();
     remembered(this.#storageKey, id);
     if (id) void this.#follow((this.#following = new AbortController()).signal);
     this.#changed();
@@ -83,21 +95,14 @@ export class Chat {
   async send(message: string): Promise<boolean> {
     this.sending = true;
     this.#changed();
-    const sent = await this.#attempt(async () => {
-      if (this.conversationId && this.timeline.state !== 'closed') {
-        const answer = await this.#act<{ type: string }>(':continue', { message, enqueue: true });
-        if (answer.type === 'queuedMessage') await this.#readQueue();
-        return;
-      }
-      const definitions = this.#clientTools().map(({ name, description, parameters, requiresApproval }) => ({
-        name,
-        description,
-        parameters,
-        requiresApproval,
-      }));
-      const body = { message, clientTools: definitions.length > 0 ? { definitions } : undefined };
-      this.open((await this.#api.request<Conversation>('POST', ALL, { body })).id);
-    });
+    // A repeat goes where the first try went, even if the conversation has ended since.
+    if (!this.#resender.isUnconfirmed(message))
+      this.#continues = this.conversationId !== '' && this.timeline.state !== 'closed';
+    const sent = await this.#attempt(() =>
+      this.#resender.send(message, (key) =>
+        this.#continues ? this.#continue(message, key) : this.#create(message, key),
+      ),
+    );
     this.sending = false;
     this.#changed();
     return sent;
@@ -108,7 +113,18 @@ export class Chat {
   }
 
   decide({ key }: ToolItem, verdict: 'approve' | 'deny'): Promise<boolean> {
-    return this.#attempt(() => this.#act(`/tool_calls/${key}:${verdict}`));
+    const { timeline } = this;
+    return this.#attempt(async () => {
+      try {
+        await this.#act(`/tool_calls/${key}:${verdict}`);
+        timeline.settle(key, verdict === 'approve' ? 'running' : 'denied');
+      } catch (error) {
+        if (error instanceof NotWaitingError) timeline.settle(key, outcomeOf(error).status);
+        // Only the answer was lost, if the stream has brought the decision.
+        else if (!timeline.isAsking(key)) return;
+        throw error;
+      }
+    });
   }
 
   /** The code comes back through this page's own session, so a forwarded link connects nobody's account. */
@@ -135,6 +151,22 @@ export class Chat {
         ? undefined
         : (await this.#api.request<{ items: Conversation[] }>('GET', ALL, { query: { limit: 50 } })).items;
     });
+  }
+
+  async #create(message: string, idempotencyKey: string): Promise<void> {
+    const definitions = this.#clientTools().map(({ name, description, parameters, requiresApproval }) => ({
+      name,
+      description,
+      parameters,
+      requiresApproval,
+    }));
+    const body = { message, clientTools: definitions.length > 0 ? { definitions } : undefined };
+    this.open((await this.#api.request<Conversation>('POST', ALL, { body, idempotencyKey })).id);
+  }
+
+  async #continue(message: string, idempotencyKey: string): Promise<void> {
+    const answer = await this.#act<{ type: string }>(':continue', { message, enqueue: true }, idempotencyKey);
+    if (answer.type === 'queuedMessage') await this.#readQueue();
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
@@ -192,6 +224,8 @@ export class Chat {
           try {
             return await this.#api.request('POST', path, { body: { content } });
           } catch (error) {
+            // An earlier try or another tab has answered, or the turn was stopped.
+            if (error instanceof NotWaitingError) return undefined;
             if ((statusOf(error) ?? 500) < 500 || tries === 30) throw error;
           }
         }
@@ -209,8 +243,12 @@ export class Chat {
     if (this.conversationId === options.params.id) this.queued = items;
   }
 
-  #act<T>(suffix: string, body = {}): Promise<T> {
-    return this.#api.request('POST', `${ALL}/{id}${suffix}`, { params: { id: this.conversationId }, body });
+  #act<T>(suffix: string, body = {}, idempotencyKey?: string): Promise<T> {
+    return this.#api.request('POST', `${ALL}/{id}${suffix}`, {
+      params: { id: this.conversationId },
+      body,
+      idempotencyKey,
+    });
   }
 
   async #attempt(action: () => Promise<unknown>): Promise<boolean> {

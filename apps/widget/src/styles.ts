@@ -95,7 +95,8 @@ export const styles = css`
   button:hover {
     background: var(--raised);
   }
-  button:disabled {
+  button:disabled,
+  .choices [aria-disabled] {
     opacity: 0.45;
     cursor: default;
   }

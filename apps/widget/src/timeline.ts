@@ -86,6 +86,15 @@ export class Timeline {
     }
   }
 
+  /** Shows a decision that the stream has yet to bring. */
+  settle(key: string, status: ToolItem['status']): void {
+    if (this.isAsking(key)) this.#setTool(key, { status });
+  }
+
+  isAsking(key: string): boolean {
+    return this.tools.some((tool) => tool.key === key && tool.status === 'asking');
+  }
+
   #setTool(key: string, change: Partial<ToolItem> & Pick<ToolItem, 'status'>): void {
     const index = this.items.findLastIndex((item) => item.key === key);
     this.items[index < 0 ? this.items.length : index] = {

@@ -1,9 +1,23 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import AxeBuilder from '@axe-core/playwright';
 import { Shop } from '@cadenya/sample-shop';
-import { API_KEY, callTool, gate, listen, say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
+import {
+  API_KEY,
+  callTool,
+  gate,
+  listen,
+  objectiveAt,
+  say,
+  setUpLinkOf,
+  signUp,
+  startApp,
+  startLossyProxy,
+  together,
+  until,
+} from '@cadenya/testing';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { apiAt, setUp } from '../../../examples/shop/set-up.mjs';
@@ -62,8 +76,8 @@ const listOrders = [
     ),
 ];
 
-it('is at most 40 KB gzipped', async () => {
-  expect(gzipSync(await (await fetch(`${app.server.url}/widget.js`)).text()).length).toBeLessThanOrEqual(40_000);
+it('is at most 42 KB gzipped', async () => {
+  expect(gzipSync(await (await fetch(`${app.server.url}/widget.js`)).text()).length).toBeLessThanOrEqual(42_000);
 });
 
 it('gives two visitors only their own orders, each fetched with their own token', async () => {
@@ -118,6 +132,141 @@ it('lets the visitor confirm an order, and leaves a refund to staff while messag
     upstream.requestsTo('POST /orders').length,
     upstream.requestsTo('POST /orders/A-1001/refunds').length,
   ]).toEqual([1, 1]);
+});
+
+const order = (product) => callTool('placeOrder', { product, quantity: 1 });
+const ordersSince = (start) =>
+  upstream
+    .requestsTo('POST /orders')
+    .slice(start)
+    .map(({ json }) => json.product);
+
+async function centreOf(control) {
+  await control.click({ trial: true });
+  const { x, y, width, height } = await control.boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+it.each([
+  ['mouse', (page, point) => page.mouse.click(...point)],
+  ['finger', (page, point) => page.touchscreen.tap(...point)],
+])('lets no tap of a %s land on an Approve that has just slid under it', async (name, tap) => {
+  const { page, ask, sees, picture } = await signIn(1, { hasTouch: true });
+  const start = upstream.requestsTo('POST /orders').length;
+  // The chat is full, so the first card slides down as the second one closes.
+  await ask([together(order('teapot'), order('kettle')), say('Both are placed.')], `${name}${' and more'.repeat(60)}`);
+  const approve = page.getByRole('button', { name: 'Approve' });
+  await approve.nth(1).waitFor();
+  await tap(page, await centreOf(approve.last()));
+  await until(async () => (await approve.count()) === 1);
+  const { x, y } = await approve.boundingBox();
+  for (let taps = 0; taps < 4; taps++, await sleep(150)) await tap(page, [x + 20, y + 15]);
+  await picture(`slid-${name}`);
+  expect(ordersSince(start)).toHaveLength(1);
+  expect(await page.getByRole('status').innerText()).toBe('');
+
+  await tap(page, await centreOf(approve));
+  await sees('Both are placed.');
+  expect(ordersSince(start).toSorted()).toEqual(['kettle', 'teapot']);
+});
+
+it('ignores a tap on a card that has just appeared, and counts a double click or a held Enter once', async () => {
+  const { page, ask, send, sees } = await signIn(1);
+  const [start, reply] = [upstream.requestsTo('POST /orders').length, gate()];
+  await ask([order('teapot'), () => reply.opened]);
+  const approve = page.getByRole('button', { name: 'Approve' });
+  await approve.click({ force: true });
+  const point = await centreOf(approve);
+  expect(ordersSince(start)).toEqual([]);
+  await page.mouse.dblclick(...point);
+  await sees('Place order: done');
+  expect([ordersSince(start), await page.getByRole('status').innerText()]).toEqual([['teapot'], '']);
+
+  const takeBack = page.getByRole('button', { name: 'Take back' });
+  for (const [index, text] of ['One', 'Two'].entries()) {
+    await send(text);
+    await takeBack.nth(index).waitFor();
+  }
+  await centreOf(takeBack.first());
+  await takeBack.first().focus();
+  for (let repeats = 0; repeats < 10; repeats++, await sleep(80)) await page.keyboard.down('Enter');
+  await page.keyboard.up('Enter');
+  expect(await page.locator('.queued').allInnerTexts()).toEqual([expect.stringContaining('Two')]);
+  reply.open(say('Done.'));
+});
+
+it('takes a tap straight after the visitor has scrolled', async () => {
+  const { page, ask, sees } = await signIn(1);
+  await ask([order('teapot'), say('Placed.')], 'A long story. '.repeat(80).trim());
+  const approve = page.getByRole('button', { name: 'Approve' });
+  const [x, y] = await centreOf(approve);
+  const before = await approve.boundingBox();
+  await page.mouse.move(x, y);
+  await page.mouse.wheel(0, -15);
+  await until(async () => (await approve.boundingBox()).y > before.y + 10);
+  await page.mouse.click(x, y + 15);
+  await sees('Placed.');
+  expect(await page.getByRole('group').count()).toBe(0);
+});
+
+it('shows what was decided first, to a tab that had not heard', async () => {
+  const { page, ask, sees, picture } = await signIn(1);
+  const opened = page.waitForResponse(
+    (response) => response.url().endsWith('/conversations') && response.request().method() === 'POST',
+  );
+  await ask([together(order('teapot'), order('kettle'))]);
+  const chat = objectiveAt(app.api, (await (await opened).json()).id);
+  const calls = await chat.untilEvents('toolApprovalRequested', 2);
+  // A stream that gives the history so far, and then no more.
+  const events = await page.evaluate(async (id) => {
+    const { baseUrl, token } = await (await fetch('/chat-session', { method: 'POST' })).json();
+    const answer = await fetch(`${baseUrl}/v1/conversations/${id}/events`, {
+      headers: { authorization: `Bearer ${token}` },
+    });
+    return (await answer.json()).items;
+  }, chat.id);
+  const bodies = [events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('')];
+  await page.route('**/events:stream*', (route) => bodies.length > 0 && route.fulfill({ body: bodies.pop() }));
+  await page.reload();
+  for (const call of calls) await chat.deny(call);
+
+  await page.getByRole('button', { name: 'Deny' }).first().click();
+  await sees('Place order: declined');
+  expect(await page.getByRole('status').innerText()).toBe('');
+  await page.getByRole('button', { name: 'Approve' }).click();
+  await sees('That was already declined.');
+  await picture('decided');
+  expect(await page.getByText('Place order: declined').count()).toBe(2);
+});
+
+it('makes one conversation and one message when every answer is lost and the visitor sends again', async () => {
+  const { page, send, sees } = await signIn(2);
+  const proxy = await startLossyProxy(app.server.url);
+  onTestFinished(proxy.close);
+  await page.locator('cadenya-chat').evaluate(async (chat, url) => {
+    const { baseUrl, token } = await (await fetch(chat.sessionUrl, { method: 'POST' })).json();
+    chat.getCredentials = async () => ({ token, baseUrl: url + new URL(baseUrl).pathname });
+  }, proxy.url);
+  await page.getByRole('button', { name: 'Send' }).click({ trial: true });
+  const before = (await app.api.all('~/objectives')).length;
+  const prompt = app.model.script([say('First answer.'), say('Second answer.'), say('Third answer.')]);
+  for (const [text, answer] of [
+    [prompt, 'First answer.'],
+    ['Again', 'Second answer.'],
+  ]) {
+    proxy.lose(/conversations$|:continue$/, Infinity);
+    await send(text);
+    await sees('The chat cannot be reached.');
+    proxy.lose(/^/, 0);
+    await page.keyboard.press('Enter');
+    await until(async () => (await page.getByRole('textbox').inputValue()) === '');
+    await sees(answer);
+  }
+  // The same words, written anew, are a new message.
+  await send('Again');
+  await sees('Third answer.');
+  expect(await app.api.all('~/objectives')).toHaveLength(before + 1);
+  expect(await page.locator('.user').allInnerTexts()).toEqual([prompt, 'Again', 'Again']);
 });
 
 it('loses and repeats nothing when the page is reloaded in the middle of an answer', async () => {

@@ -1,5 +1,7 @@
+import { guardTaps } from '@cadenya/sdk/ui';
 import { LitElement, type PropertyValues, html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
+import { keyed } from 'lit/directives/keyed.js';
 import { Chat, ENDED } from './chat';
 import { icon, iconButton, renderItems } from './items';
 import { draw } from './markdown';
@@ -31,14 +33,17 @@ class CadenyaChat extends LitElement {
   greeting = 'How can I help?';
   #chat?: Chat;
   #isDue = false;
+  #stopGuard?: () => void;
 
   override connectedCallback(): void {
     super.connectedCallback();
+    this.#stopGuard = guardTaps(this.shadowRoot!);
     this.requestUpdate();
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
+    this.#stopGuard?.();
     this.reset();
   }
 
@@ -109,18 +114,20 @@ class CadenyaChat extends LitElement {
       !draft &&
       !chat.timeline.tools.some(({ status }) => ['asking', 'awaitingStaff', 'connecting', 'running'].includes(status));
     const empty = chat.ready ? (chat.conversationId ? 'Loading…' : this.greeting) : chat.problem ? '' : 'Connecting…';
-    // A screen reader hears each reply once, when it is whole.
+    // A screen reader hears each reply once, when it is whole. A queued message's button never passes to the next.
     return html`<div class="log" role="log" aria-label="Messages" tabindex="0">
       <div class="items">
         ${items.length === 0 ? html`<p class="empty">${empty}</p>` : renderItems(items, chat)}
         ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${[draft.settled.map((run) => guard([run], () => html`<div class="run">${draw(run)}</div>`)), draw(draft.open)]}</div>` : nothing}
         ${thinking ? html`<div class="tool running">${icon('spinner')}Thinking</div>` : nothing}
-        ${chat.queued.map(
-          (message) =>
+        ${chat.queued.map((message) =>
+          keyed(
+            message.id,
             html`<div class="queued">
               <span class="unseen">Queued:</span
               >${message.content}${iconButton('close', 'Take back', () => chat.unqueue(message))}
             </div>`,
+          ),
         )}
       </div>
     </div>`;

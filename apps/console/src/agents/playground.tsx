@@ -5,6 +5,7 @@ import { Link, useSearchParams } from 'react-router';
 import { useLoad } from '../data';
 import { Composer } from '../objectives/composer';
 import { Conversation } from '../objectives/conversation';
+import { TapGuard } from '../objectives/tap-guard';
 import { named } from '../resources/fields';
 import { CallerValues, NO_VALUES, readCallerValues } from '../ui/caller-values';
 import { Empty } from '../ui/page';
@@ -41,7 +42,7 @@ export function Playground({ agent }: { agent: Agent }) {
 
   if (objectiveId)
     return (
-      <Stack>
+      <TapGuard>
         <Conversation key={objectiveId} id={objectiveId} />
         <Group justify="space-between">
           <Button variant="default" onClick={() => open()}>
@@ -51,7 +52,7 @@ export function Playground({ agent }: { agent: Agent }) {
             Open as an objective
           </Anchor>
         </Group>
-      </Stack>
+      </TapGuard>
     );
 
   return (
@@ -59,7 +60,9 @@ export function Playground({ agent }: { agent: Agent }) {
       <Empty title={`Talk to ${agent.metadata.name}`}>
         Its tool calls are real, and you see each one as it happens.
       </Empty>
-      <Composer send={async (api, text) => open((await api.objectives.create(requestFor(text))).metadata.id)} />
+      <Composer
+        send={async (api, text, options) => open((await api.objectives.create(requestFor(text), options)).metadata.id)}
+      />
       {variations.length > 1 && (
         <NativeSelect
           label="Variation"

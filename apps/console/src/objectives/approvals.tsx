@@ -7,6 +7,7 @@ import { Snippet } from '../ui/bits';
 import { indented, moment } from '../ui/format';
 import { Empty, Heading, Loaded, More, Page, Problem } from '../ui/page';
 import { Decision } from './decision';
+import { TapGuard } from './tap-guard';
 
 /** A page counts running objectives that have ever asked, so it can be empty while calls wait on a later one. */
 async function nextWaiting(api: Cadenya, cursor?: string) {
@@ -53,16 +54,18 @@ export function ApprovalsPage() {
       about="Tool calls that are not sent until someone agrees. Approving sends exactly what is shown."
     >
       <Problem error={refusal} />
-      <Loaded query={approvals}>
-        {(calls) =>
-          calls.length > 0 ? (
-            calls.map((call) => <Card key={call.toolCallId} call={call} onRefusal={setRefusal} />)
-          ) : (
-            <Empty title="Nothing is waiting">New requests appear here by themselves.</Empty>
-          )
-        }
-      </Loaded>
-      <More query={approvals} />
+      <TapGuard>
+        <Loaded query={approvals}>
+          {(calls) =>
+            calls.length > 0 ? (
+              calls.map((call) => <Card key={call.toolCallId} call={call} onRefusal={setRefusal} />)
+            ) : (
+              <Empty title="Nothing is waiting">New requests appear here by themselves.</Empty>
+            )
+          }
+        </Loaded>
+        <More query={approvals} />
+      </TapGuard>
     </Page>
   );
 }

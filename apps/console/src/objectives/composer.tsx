@@ -1,19 +1,21 @@
-import type { Cadenya } from '@cadenya/sdk';
+import type { Cadenya, CallOptions } from '@cadenya/sdk';
+import { Resender } from '@cadenya/sdk/ui';
 import { Button, Group, Textarea } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
 
 interface Props {
-  send: (api: Cadenya, text: string) => Promise<unknown>;
+  send: (api: Cadenya, text: string, options: CallOptions) => Promise<unknown>;
   children?: ReactNode;
 }
 
 /** A message stays in the box until the server has it. */
 export function Composer({ send, children }: Props) {
   const [text, setText] = useState('');
+  const [resender] = useState(() => new Resender());
   const action = useAction(async (api) => {
-    await send(api, text);
+    await resender.send(text, (idempotencyKey) => send(api, text, { idempotencyKey }));
     setText((now) => (now === text ? '' : now));
   });
   const submit = () => text.trim() && !action.isPending && action.mutate();

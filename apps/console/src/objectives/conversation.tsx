@@ -62,9 +62,9 @@ const Live = memo(function Live({ id, events, isWriting }: Props) {
         </Text>
       )}
       {mayWrite && !isOver(state) && (
-        <Composer send={(api, message) => api.objectives.continue(id, { message, enqueue: true })}>
+        <Composer send={(api, message, options) => api.objectives.continue(id, { message, enqueue: true }, options)}>
           {state === 'OBJECTIVE_STATE_RUNNING' && (
-            <Button variant="default" loading={stop.isPending} onClick={() => stop.mutate()}>
+            <Button variant="default" data-urgent loading={stop.isPending} onClick={() => stop.mutate()}>
               Stop
             </Button>
           )}
@@ -75,7 +75,7 @@ const Live = memo(function Live({ id, events, isWriting }: Props) {
   );
 });
 
-/** An objective as it runs: its totals, its timeline, and a box to write to it. Give it a new `key` with each `id`. */
+/** An objective as it runs: its totals, its timeline, and a box to write to it. Give it a new `key` with each `id`, and a `TapGuard`. */
 export function Conversation({ id }: { id: string }) {
   return (
     <Loaded query={useEvents(id)}>

@@ -1,32 +1,38 @@
+import { NotWaitingError } from '@cadenya/sdk';
 import { Button, Group, TextInput } from '@mantine/core';
-import { type MouseEvent, useState } from 'react';
+import { useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
 
 interface Props {
   objectiveId: string;
   toolCallId: string;
-  /** For a list that drops the call, and this with it, once somebody else has decided. A success clears it. */
-  onRefusal?: (error?: Error) => void;
+  /** The call was no longer waiting, so this is about to go and cannot show it. A success clears it. */
+  onRefusal: (error?: Error) => void;
 }
 
 export function Decision({ objectiveId, toolCallId, onRefusal }: Props) {
   const [memo, setMemo] = useState('');
-  const decide = useAction((api, approves: boolean) =>
-    (approves
-      ? api.objectives.approveToolCall(objectiveId, toolCallId)
-      : api.objectives.denyToolCall(objectiveId, toolCallId, { memo })
-    ).then(() => onRefusal?.(), onRefusal),
-  );
-  // By the second click of a double click, the next call may have moved under the pointer.
-  const choose = (approves: boolean) => (click: MouseEvent) => click.detail < 2 && decide.mutate(approves);
+  const decide = useAction(async (api, approves: boolean) => {
+    try {
+      if (approves) await api.objectives.approveToolCall(objectiveId, toolCallId);
+      else await api.objectives.denyToolCall(objectiveId, toolCallId, { memo });
+    } catch (error) {
+      if (!(error instanceof NotWaitingError)) throw error;
+      // A memo that came too late is worth telling, since the agent never reads it.
+      const same = approves ? 'TOOL_CALL_ALREADY_APPROVED' : !memo && 'TOOL_CALL_ALREADY_DENIED';
+      if (error.reason !== same) return onRefusal(error);
+    }
+    return onRefusal();
+  });
+  const isDecided = decide.isPending || decide.isSuccess;
   return (
     <>
-      <Group gap="xs">
-        <Button disabled={decide.isPending} onClick={choose(true)}>
+      <Group gap="xs" className="decision">
+        <Button disabled={isDecided} onClick={() => decide.mutate(true)}>
           Approve
         </Button>
-        <Button variant="default" disabled={decide.isPending} onClick={choose(false)}>
+        <Button variant="default" disabled={isDecided} onClick={() => decide.mutate(false)}>
           Deny
         </Button>
         <TextInput

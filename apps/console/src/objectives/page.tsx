@@ -6,6 +6,7 @@ import { json, moment } from '../ui/format';
 import { LoadedPage, Page, Sections } from '../ui/page';
 import { Conversation } from './conversation';
 import { titleOf } from './list';
+import { TapGuard } from './tap-guard';
 
 function ObjectiveView({ objective }: { objective: Objective }) {
   const { metadata, info, configSnapshot, systemPrompt, pinnedParameters, secrets } = objective;
@@ -15,6 +16,11 @@ function ObjectiveView({ objective }: { objective: Objective }) {
     info?.subject && `for ${info.subject.name || info.subject.externalId}`,
     moment(metadata.createdAt),
   ];
+  const timeline = (
+    <TapGuard>
+      <Conversation id={metadata.id} />
+    </TapGuard>
+  );
   const setUp = (
     <>
       <Snippet label="Id">{metadata.id}</Snippet>
@@ -30,7 +36,7 @@ function ObjectiveView({ objective }: { objective: Objective }) {
       about={facts.filter(Boolean).join(' · ')}
       back={{ to: '/objectives', label: 'Objectives' }}
     >
-      <Sections of={{ Timeline: <Conversation id={metadata.id} />, 'Set-up': setUp }} />
+      <Sections of={{ Timeline: timeline, 'Set-up': setUp }} />
     </Page>
   );
 }

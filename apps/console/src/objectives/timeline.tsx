@@ -1,9 +1,10 @@
 import { Anchor, Group, SimpleGrid, Stack, Text, UnstyledButton } from '@mantine/core';
 import { useSet } from '@mantine/hooks';
-import { createContext, use, useMemo } from 'react';
+import { createContext, use, useMemo, useState } from 'react';
 import { Link } from 'react-router';
 import { Snippet, State } from '../ui/bits';
 import { amount, dollars, elapsed, indented } from '../ui/format';
+import { Problem } from '../ui/page';
 import { VirtualList } from '../ui/virtual-list';
 import { Decision } from './decision';
 import type { Step } from './steps';
@@ -57,6 +58,7 @@ interface Props {
 
 export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
   const opened = useSet<string>();
+  const [refusal, setRefusal] = useState<Error>();
   const longest = useMemo(() => steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1), [steps]);
 
   function row(step: Step) {
@@ -96,7 +98,7 @@ export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
         {isOpen && (
           <Stack gap="xs" pr="sm" pb="sm" pl={{ base: 'sm', sm: 88 }}>
             <Details step={step} />
-            {waits && <Decision objectiveId={objectiveId} toolCallId={id} />}
+            {waits && <Decision objectiveId={objectiveId} toolCallId={id} onRefusal={setRefusal} />}
           </Stack>
         )}
       </>
@@ -104,8 +106,11 @@ export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
   }
 
   return (
-    <VirtualList label="Timeline" items={steps} maxHeight="max(420px, 100vh - 372px)" follow>
-      {row}
-    </VirtualList>
+    <>
+      <VirtualList label="Timeline" items={steps} maxHeight="max(420px, 100vh - 372px)" follow>
+        {row}
+      </VirtualList>
+      <Problem error={refusal} />
+    </>
   );
 }

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { APPROVE_WRITES, callTool, objectiveAt, say, startApp, together, until } from '@cadenya/testing';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { launch, signedInAs, visitIn } from '../../test/browser.mjs';
+
+let app, browser;
+beforeAll(async () => ([app, browser] = await Promise.all([startApp(), launch()])));
+afterAll(() => Promise.all([browser?.close(), app?.stop()]));
+
+const visit = async (path, options) =>
+  visitIn(browser, app.server.url + path, { ...signedInAs(await app.server.operator(), app.server.url), ...options });
+
+const refunds = (...orders) => together(...orders.map((order) => callTool('refund', { order })));
+
+it.each([
+  ['inbox', () => '/approvals'],
+  ['timeline', ({ id }) => `/objectives/${id}`],
+  ['playground', ({ id }, agentId) => `/agents/${agentId}?objective=${id}`],
+])('lets no second tap or Enter decide the next call in the %s', async (name, pathOf) => {
+  const { upstream, agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  const objective = await app.start(agentId, [refunds('a', 'b', 'c', 'd')]);
+  await objective.untilEvents('toolApprovalRequested', 4);
+  const page = await visit(pathOf(objective, agentId), {
+    hasTouch: true,
+    viewport: { width: 1280, height: 1600 },
+  });
+  const approve = page.getByRole('button', { name: 'Approve' });
+  const presses = [
+    ({ x, y }) => page.mouse.click(x + 20, y + 15),
+    ({ x, y }) => page.touchscreen.tap(x + 20, y + 15),
+    () => approve.first().press('Enter'),
+  ];
+  for (const [index, press] of presses.entries()) {
+    await approve.first().click({ trial: true });
+    await press(await approve.first().boundingBox());
+    await until(async () => (await approve.count()) === 3 - index);
+    await press(await approve.first().boundingBox());
+    if (process.env.CONSOLE_SCREENSHOTS)
+      await page.screenshot({ path: `${process.env.CONSOLE_SCREENSHOTS}/slid-${name}.png` });
+    await sleep(300);
+    expect(await objective.payloads('toolApproved')).toHaveLength(index + 1);
+  }
+  await approve.click();
+  await objective.untilIdle();
+  expect([upstream.requests.length, await page.getByRole('alert').count()]).toEqual([4, 0]);
+});
+
+it('says what a colleague decided first, unless it was the same', async () => {
+  const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  const objective = await app.start(agentId, [refunds('a', 'b')]);
+  await objective.untilEvents('toolApprovalRequested', 2);
+  const page = await visit('/approvals');
+  await page.route('**/tool_calls/*', async (route) => {
+    await objective.approve({ toolCallId: /toolcall_\w+/.exec(route.request().url())[0] });
+    await route.continue();
+  });
+  await page.getByRole('button', { name: 'Approve' }).first().click();
+  await until(async () => (await page.getByRole('article').count()) === 1);
+  expect(await page.getByRole('alert').count()).toBe(0);
+  await page.submit('Deny');
+  await page.getByRole('alert').getByText('it was already approved').waitFor();
+});
+
+it('makes one objective and one message in the playground when every answer is lost', async () => {
+  const agentId = await app.agent();
+  const page = await visit(`/agents/${agentId}`);
+  const sends = /objectives$|:continue$/;
+  const prompt = app.model.script([say('First answer.'), say('Second answer.')]);
+  for (const [Message, answer] of [
+    [prompt, 'First answer.'],
+    ['Again', 'Second answer.'],
+  ]) {
+    await page.route(sends, (route) => route.fetch().then(() => route.abort('connectionreset')));
+    await page.enter({ Message });
+    await page.submit('Send');
+    await page.getByText('could not be reached').waitFor();
+    await page.unroute(sends);
+    await page.submit('Send');
+    await page.getByText(answer).waitFor();
+    await until(async () => (await page.getByLabel('Message').inputValue()) === '');
+  }
+  const [objective, ...others] = await app.api.all(`~/objectives?agentId=${agentId}`);
+  expect([others, (await objectiveAt(app.api, objective.metadata.id).payloads('userMessage')).length]).toEqual([[], 2]);
+});

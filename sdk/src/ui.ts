@@ -1,0 +1,4 @@
+// What a page that chats or approves needs, without the table of endpoints.
+export { NotWaitingError } from './errors';
+export { Resender } from './resender';
+export { guardTaps } from './tap-guard';
