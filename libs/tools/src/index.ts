@@ -12,7 +12,7 @@ export * from './overlays';
 export * from './own-tool';
 export * from './pin-parameters';
 export * from './prepare';
-export { schemaProblem } from './schema';
+export { plainRoot, schemaProblem } from './schema';
 export { unmetSchemes } from './security';
 export * from './selectors';
 export * from './send';

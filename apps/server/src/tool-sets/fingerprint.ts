@@ -1,6 +1,6 @@
 import { objectAt } from '@cadenya/contract/json';
-import { fallbackNameOf } from '@cadenya/openapi';
-import { type ToolDefinition, effectOf, methodOf, withHash } from '@cadenya/tools';
+import { BODY, type Operation, fallbackNameOf } from '@cadenya/openapi';
+import { type ToolDefinition, effectOf, methodOf, plainRoot, withHash } from '@cadenya/tools';
 
 /** The traits by which a tool can be recognised after its source has changed. An empty one says nothing. */
 export interface Fingerprint {
@@ -18,8 +18,10 @@ export interface Fingerprint {
   /** Its shape and all that is written about it. */
   content: string;
   isDescribed: boolean;
-  /** Its method with its path, and then with that path's first segments dropped one by one. Versions are left out. */
+  /** Its method with its path, and then with that path's first segments dropped one by one. */
   tails: string[];
+  /** The same with no version in the path. */
+  unversionedTails: string[];
   /** Its kind with the last fixed segment of its path, or the last word of an MCP name. */
   subject: string;
 }
@@ -42,20 +44,38 @@ function tailsOf(method: string, segments: string[]): string[] {
   return tails;
 }
 
+/** By the names that the API sees. Renaming a path's `{id}` can change how the other arguments are named and nested. */
+function inputsOf({ parameters: schema }: ToolDefinition, operation?: Operation): string[] {
+  const properties = objectAt(schema.properties);
+  if (!operation) return Object.keys(properties);
+  const { parameters, body } = operation;
+  const whole = body && !body.properties && plainRoot({ $defs: schema.$defs, ...objectAt(properties[BODY]) });
+  return [
+    ...parameters.map((one) => (one.in === 'path' ? '{}' : one.name)),
+    ...(whole ? Object.keys(objectAt(whole.properties)) : Object.values(body?.properties ?? {})),
+  ];
+}
+
 export function fingerprintOf(tool: ToolDefinition): Fingerprint {
   const { key, binding } = tool;
   const operation = binding.type === 'openapi' ? binding.operation : undefined;
   const kind = methodOf(tool) || (effectOf(tool) === 'read' ? 'read' : 'write');
-  const inPath = new Set(operation?.parameters.flatMap((one) => (one.in === 'path' ? one.argument : [])));
-  const argumentNames = Object.keys(objectAt(tool.parameters.properties)).filter((name) => !inPath.has(name));
-  const shape = JSON.stringify([kind, inPath.size, argumentNames.toSorted()]);
+  const shape = JSON.stringify([kind, inputsOf(tool, operation).toSorted()]);
   // A tool with no words of its own is given its key for them.
   const prose = [tool.title, tool.description.replace(/^Deprecated\. /, '')].filter((text) => text && text !== key);
   const traits = { key, kind, shape, content: shape + prose.join('\n'), isDescribed: prose.length > 0 };
   if (!operation) {
     const words = key.split(/[\s_./-]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
     const subject = `${kind} ${words.at(-1)}`;
-    return { ...traits, place: words.join(''), name: '', isFallbackName: true, tails: [], subject };
+    return {
+      ...traits,
+      place: words.join(''),
+      name: '',
+      isFallbackName: true,
+      tails: [],
+      unversionedTails: [],
+      subject,
+    };
   }
   const segments = operation.path
     .replaceAll(/\{[^{}]*\}/g, '{}')
@@ -68,7 +88,8 @@ export function fingerprintOf(tool: ToolDefinition): Fingerprint {
     place: `${kind} ${segments.join('/')}`,
     name: stemOf(tool),
     isFallbackName: tool.name === fallback || tool.name === withHash(fallback, key),
-    tails: tailsOf(kind, unversioned),
+    tails: tailsOf(kind, segments),
+    unversionedTails: tailsOf(kind, unversioned),
     subject: `${kind} ${unversioned.findLast((segment) => !segment.includes('{'))}`,
   };
 }

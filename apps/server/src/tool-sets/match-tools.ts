@@ -36,6 +36,12 @@ type Evidence = keyof typeof WEIGHTS;
 
 type Trait = (one: Fingerprint) => string | string[];
 
+type Tails = 'tails' | 'unversionedTails';
+
+function tailAt(tails: Tails, dropped: number, part: 'content' | 'shape'): Trait {
+  return (one) => (one[tails][dropped] ? one[tails][dropped] + one[part] : '');
+}
+
 function indexBy<T extends Fingerprint>(entries: T[], trait: Trait): Map<string, T[]> {
   const index = new Map<string, T[]>();
   for (const entry of entries) {
@@ -94,17 +100,14 @@ function link<Old>({ before, after }: Omit<Pair<Old>, 'evidence'>): void {
 
 const unlinked = <Old>(entries: Entry<Old>[]) => entries.filter(({ partner }) => !partner);
 
-/** Links the operations whose path has only gained or lost a prefix or changed its version, with the same arguments. */
-function linkMoved<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[]): void {
-  const deepest = [...befores, ...afters].reduce((most, { tails }) => Math.max(most, tails.length), 0);
+/** Links the operations with the same arguments whose path has only gained or lost a prefix, the shortest first. */
+function linkMoved<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[], tails: Tails): void {
+  const deepest = [...befores, ...afters].reduce((most, one) => Math.max(most, one[tails].length), 0);
   for (let dropped = 0; dropped < deepest; dropped++) {
     for (const part of ['content', 'shape'] as const) {
-      const tail =
-        (at: number): Trait =>
-        (one) =>
-          one.tails[at] ? one.tails[at] + one[part] : '';
-      uniquePairs(unlinked(befores), unlinked(afters), tail(0), tail(dropped)).forEach(link);
-      uniquePairs(unlinked(befores), unlinked(afters), tail(dropped), tail(0)).forEach(link);
+      const [path, tail] = [tailAt(tails, 0, part), tailAt(tails, dropped, part)];
+      uniquePairs(unlinked(befores), unlinked(afters), path, tail).forEach(link);
+      uniquePairs(unlinked(befores), unlinked(afters), tail, path).forEach(link);
     }
   }
 }
@@ -117,8 +120,8 @@ function lookalikeFinder<Old extends Earlier>(stored: Entry<Old>[]): (after: Fin
   };
   const gone = unlinked(stored).filter(({ old }) => !old!.isUnchanged);
   const justGone = gone.filter(({ old }) => !old!.isArchived);
-  const tails: Trait = (one) => one.tails.map((tail) => tail + one.shape);
-  const path: Trait = (one) => tails(one).slice(0, 1);
+  const tails: Trait = (one) => one.unversionedTails.map((tail) => tail + one.shape);
+  const path = tailAt('unversionedTails', 0, 'shape');
   const finders = [
     by(stored, (one) => (one.isDescribed ? one.content : '')),
     by(stored, ({ name }) => name),
@@ -150,11 +153,14 @@ export function matchTools<Old extends Earlier>(stored: Old[], imported: ToolDef
     if (after.partner === before) votes.set(after, evidence.size);
     else if (evidence.size >= (votes.get(after) ?? 0)) rivals.get(after)!.push([before.old!]);
   }
-  linkMoved(befores, afters);
+  linkMoved(befores, afters, 'tails');
+  linkMoved(befores, afters, 'unversionedTails');
 
-  const lookalikesOf = lookalikeFinder(entries);
+  const [amongAll, amongUnchanged] = [lookalikeFinder(entries), lookalikeFinder(unchanged)];
   return afters.map((after) => {
     const same = after.partner?.old;
-    return { same, lookalikes: [...rivals.get(after)!, ...(same && !same.isArchived ? [] : lookalikesOf(after))] };
+    // A tool that is known only by its path's end may as well be a copy of one that stays.
+    const others = !same || same.isArchived ? amongAll(after) : votes.has(after) ? [] : amongUnchanged(after);
+    return { same, lookalikes: [...rivals.get(after)!.filter(([old]) => old !== same), ...others] };
   });
 }

@@ -15,10 +15,17 @@ const prefixed = (path) => `/moved${path}`;
 const reparameterised = (path) => path.replaceAll('}', 'Ref}');
 
 const mapEntries = (object, change) => Object.fromEntries(Object.entries(object).map(change));
-const moved = (document, move) => ({
-  ...document,
-  paths: mapEntries(document.paths, ([path, item]) => [move(path), item]),
-});
+
+function moved(document, move) {
+  const follow = (field, value) => {
+    const [, path, rest] = (field === '$ref' && /^#\/paths\/([^/]+)(.*)/.exec(value)) || [];
+    return path
+      ? `#/paths/${move(decodeURIComponent(path).replaceAll('~1', '/')).replaceAll('/', '~1')}${rest}`
+      : value;
+  };
+  const paths = mapEntries(document.paths, ([path, item]) => [move(path), item]);
+  return JSON.parse(JSON.stringify({ ...document, paths }, follow));
+}
 
 /** Without some fields of each operation. */
 const without = (document, fields) => ({
@@ -52,7 +59,8 @@ describe.each(FILES)('%s', (file) => {
       const unsure = matches.flatMap((match, at) => (match.same ? [] : { ...match, old: stored[at] }));
       const forgotten = unsure.filter(({ lookalikes, old }) => !lookalikes.flat().includes(old));
       expect([wrong.length, forgotten.length]).toEqual([0, 0]);
-      expect(unsure.length / stored.length).toBeLessThan(fields.length > 0 ? 0.1 : 0.001);
+      // These have no fixed segment to be known by.
+      expect(unsure.map(({ old }) => old.key)).toEqual(file === 'prowlarr.json' ? ['GET /', 'GET /{path}'] : []);
     },
   );
 });

@@ -134,6 +134,7 @@ describe('a tool whose source changes', () => {
     ['a swap of paths or else of names', { '/a': 'x', '/b': 'y' }, { '/a': 'y', '/b': 'x' }, ['1 0?', '0 1?']],
     ['nothing in common', { '/a': 'x' }, { '/b': 'y' }, ['0?']],
     ['a path under another resource', { '/a': '' }, { '/b/{id}/a': '' }, ['0?']],
+    ['a version that stays', { '/v1/a': '', '/v2/a': '' }, { '/v2/a': '', '/v3/a': '' }, ['0 1?']],
     ['two heirs', { '/a': '' }, { '/b/a': '', '/c/a': '' }, ['0?', '0?']],
     ['a second address', { '/a': '' }, { '/a': '', '/hr/a': '', '/b': '' }, ['0?', '']],
     ['words that others have too', { '/a': ': Go', '/b': ': Go' }, { '/a': ': Go', '/c': ': Go' }, ['1? 0?']],
