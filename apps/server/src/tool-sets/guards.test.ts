@@ -1,8 +1,11 @@
 import {
   NEVER_ASK,
+  ORDERS_API,
   callTool,
   gate,
   listen,
+  matching,
+  mcpTool,
   openApi,
   say,
   startApp,
@@ -31,6 +34,80 @@ async function standIn(starting, { trusted = true } = {}) {
   if (trusted) await app.trust(server.host);
   return server;
 }
+
+describe('a policy', () => {
+  const create = (fields) => api.post('~/tool_sets', bodyOf('mcp', fields));
+  const sync = (set) => api.post(`${pathOf(set)}:sync`);
+  const toolAt = async (set, name) =>
+    `${pathOf(set)}/tools/${(await api.all(`${pathOf(set)}/tools?names=${name}`))[0].metadata.id}`;
+  const excluding = (name) => ({ excludeTools: matching('NAME', name) });
+
+  it.each([false, true])('asks before a write until it is told not to (just in time: %s)', async (enabled) => {
+    const tools = [mcpTool('look', { annotations: { readOnlyHint: true } }), mcpTool('wipe')];
+    const server = await standIn(startMcpUpstream(tools));
+    const fields = { url: server.mcpUrl, justInTime: { enabled } };
+    const toolApprovals = { type: 'only', only: matching('METHOD', 'POST') };
+    await expect(create({ ...fields, toolApprovals })).rejects.toThrow('have no method');
+    const set = await create(fields);
+    const objective = await app.start(await app.agent({ toolSets: [set] }), [callTool('look'), callTool('wipe')]);
+    await objective.untilEvents('toolApprovalRequested');
+    expect(server.requestsFor('tools/call').map(({ json }) => json.params.name)).toEqual(['look']);
+
+    const asking = async () => (await api.all(`${pathOf(set)}/tools?requiresApproval=true`)).length;
+    const state = (always) => change(set, 'mcp', { toolApprovals: { type: 'always', always } });
+    expect([await asking(), await state(true).then(asking), await state(false).then(asking)]).toEqual([1, 2, 0]);
+  });
+
+  it('keeps a deferred sync from bringing tools while it names one that is not there', async () => {
+    const { mcpUrl: url } = await standIn(startMcpUpstream());
+    await expect(create({ url, ...excluding('eco') })).rejects.toThrow(/nearest is .*echo/);
+    const set = await create({ url, headers: { A: '{{ secrets.LATE }}' }, ...excluding('eco') });
+    await api.post(`${pathOf(set)}/secrets`, { metadata: { name: 'LATE' }, spec: { value: 'a-late-secret' } });
+    await expect(sync(set)).rejects.toThrow('until its policy is corrected');
+    expect(JSON.stringify(await api.all(`${pathOf(set)}/events`))).toContain('"errorType":"invalid_policy"');
+    const { info } = await api.get(pathOf(set));
+    expect(info).toMatchObject({ toolCount: 0, syncDeferred: expect.stringContaining('"echo"') });
+    await change(set, 'mcp', excluding('echo'));
+    expect((await sync(set)).info).toMatchObject({ omittedTools: 1 });
+  });
+
+  it('withholds a new tool that may be one which was omitted or needed approval', async () => {
+    const upstream = await app.upstream();
+    const set = await app.toolSet(upstream, { toolApprovals: { type: 'only', only: matching('NAME', 'getOrder') } });
+    const reasonOf = async (name) => (await api.get(await toolAt(set, name))).info.omittedBecause;
+    await api.post(`${await toolAt(set, 'refund')}:omit`);
+    upstream.document = openApi({ '/y': { get: {} } });
+    await sync(set);
+    expect(await reasonOf('get_y')).toContain('same as getOrder');
+    expect((await api.post(`${await toolAt(set, 'get_y')}:restore`)).spec.requiresApproval).toBe(true);
+
+    await change(set, 'openapi', NEVER_ASK);
+    upstream.document = openApi({ '/x/{id}/refunds': { post: { operationId: 'x' } }, '/z': { post: {} } });
+    await sync(set);
+    expect([await reasonOf('x'), await reasonOf('post_z')]).toEqual([expect.stringContaining('as refund'), undefined]);
+  });
+
+  it('lets no two tools share a name, and no rename shed a rule', async () => {
+    const upstream = await app.upstream();
+    const set = await app.toolSet(upstream);
+    const [order, refund] = [await toolAt(set, 'getOrder'), await toolAt(set, 'refund')];
+    const rename = (path, name) => api.patch(path, { metadata: { name } });
+    await rename(order, 'find');
+    for (const name of ['getOrder', 'FIND']) await expect(rename(refund, name)).rejects.toThrow('know another tool');
+
+    upstream.document = openApi({ ...ORDERS_API.paths, '/c': { get: { operationId: 'Find' } } });
+    await sync(set);
+    const newcomer = await toolAt(set, 'Find');
+    expect((await api.get(newcomer)).info.omittedBecause).toContain('share the name');
+    await expect(api.post(`${newcomer}:restore`)).rejects.toThrow('Two tools are named');
+    await rename(order, 'look');
+    await api.post(`${newcomer}:restore`);
+
+    await change(set, 'openapi', excluding('look'));
+    expect((await api.get(order)).state).toBe('STATE_OMITTED');
+    await expect(rename(order, 'see')).rejects.toThrow('lose its exclusion');
+  });
+});
 
 describe('a literal credential', () => {
   it("in an HTTP tool's headers is sent, and is in no read, event, log or dump", async () => {

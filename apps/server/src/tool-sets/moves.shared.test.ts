@@ -1,15 +1,14 @@
-import { parseDocument } from '@cadenya/openapi/convert';
 import { matching, readShared, startApp } from '@cadenya/testing';
+import { matchTools } from '@cadenya/tools';
 import { importOpenApi } from '@cadenya/tools/import-openapi';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { matchTools } from './match-tools';
 
 const FILES = [
   ...['airflow', 'asana', 'digitalocean', 'openai', 'petstore3', 'shiori', 'weather-gov'].map((name) => `${name}.yaml`),
   ...['discord', 'komga', 'kubernetes', 'openfga', 'prowlarr', 'slack', 'twilio'].map((name) => `${name}.json`),
 ];
 
-const read = (file) => parseDocument(readShared('specs', `${file}.gz`)).document;
+const read = (file) => importOpenApi(readShared('specs', `${file}.gz`)).document;
 const toolsOf = (document) => importOpenApi(Buffer.from(JSON.stringify(document))).tools;
 const prefixed = (path) => `/moved${path}`;
 const reparameterised = (path) => path.replaceAll('}', 'Ref}');

@@ -1,12 +1,11 @@
 import type { ToolChanges, ToolSetSpec } from '@cadenya/contract';
 import { type Queries, toolSetPins, tools } from '@cadenya/store';
-import { type ToolDefinition, breakingChanges, compileCuration, effectOf } from '@cadenya/tools';
+import { type ToolDefinition, breakingChanges, compileCuration, effectOf, matchTools } from '@cadenya/tools';
 import { eq, sql } from 'drizzle-orm';
 import { fieldsIn, filtersOf } from './adapter';
 import { type BriefRow, type ToolRow, type ToolSetRow, Tools, briefRowsOf } from './collections';
 import { type ImportedTool, edited, factsOf } from './definitions';
 import { GuardComparer } from './guard-comparer';
-import { matchTools } from './match-tools';
 import { NameOwners } from './names';
 import { sameJson } from './same-json';
 import { type StoredTool, loadTools, withSources, writeDefinitions } from './stored-definitions';

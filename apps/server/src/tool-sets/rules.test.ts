@@ -1,11 +1,10 @@
 import { Overlay } from '@cadenya/contract';
 import { jsonBody, matching, openApi } from '@cadenya/testing';
-import { attributesOf, compileCuration, defineTool, overlaid, statesApprovals } from '@cadenya/tools';
+import { attributesOf, compileCuration, defineTool, matchTools, overlaid, statesApprovals } from '@cadenya/tools';
 import { importOpenApi } from '@cadenya/tools/import-openapi';
 import { describe, expect, it } from 'vitest';
 import { checkPolicy } from './check-policy';
 import { curatedAttributes, edited } from './definitions';
-import { matchTools } from './match-tools';
 
 const imported = (paths) => importOpenApi(Buffer.from(JSON.stringify(openApi(paths)))).tools;
 const mcp = (name, description, annotations) =>

@@ -235,77 +235,9 @@ describe('an operation that moves', () => {
     await sync(set);
     expect(await written()).toEqual(rows);
   });
-
-  it('is withheld if it may be a tool that was omitted or had an approval', async () => {
-    const upstream = await app.upstream(openApi({ '/a': remove('a'), '/b': get('b'), '/c': post('c') }));
-    const set = await app.toolSet(upstream, { toolApprovals: { type: 'only', only: matching('NAME', 'b') } });
-    await api.post(`${(await toolsOf(set)).a.path}:omit`);
-    upstream.document = openApi({ '/y': get('y'), '/c': post('c') });
-    expect((await sync(set)).changes.withheld).toEqual([{ tool: 'y', reason: expect.stringContaining('same as b') }]);
-    expect((await api.post(`${(await toolsOf(set)).y.path}:restore`)).spec.requiresApproval).toBe(true);
-
-    await api.patch(pathOf(set), { spec: { adapter: { openapi: NEVER_ASK } } });
-    upstream.document = openApi({ '/x/{id}/a': remove('x'), '/z': post('z') });
-    expect((await sync(set)).changes.withheld).toEqual([{ tool: 'x', reason: expect.stringContaining('same as a') }]);
-  });
-});
-
-it('lets no two tools share a name, and no rename shed a rule', async () => {
-  const paths = { '/a': get('a'), '/b': get('b') };
-  const upstream = await app.upstream(openApi(paths));
-  const set = await app.toolSet(upstream);
-  const { a, b } = await toolsOf(set);
-  const rename = ({ path }, name) => api.patch(path, { metadata: { name } });
-  await rename(a, 'find');
-  for (const name of ['a', 'FIND']) await expect(rename(b, name)).rejects.toThrow('already know another tool');
-
-  upstream.document = openApi({ ...paths, '/c': get('Find') });
-  expect((await sync(set)).changes.withheld).toEqual([{ tool: 'Find', reason: expect.stringContaining('share') }]);
-  const restore = async () => api.post(`${(await toolsOf(set)).Find.path}:restore`);
-  await expect(restore()).rejects.toThrow('Two tools are named');
-  await rename(a, 'look');
-  await restore();
-
-  await api.patch(pathOf(set), { spec: { adapter: { openapi: { excludeTools: matching('NAME', 'look') } } } });
-  expect((await api.get(a.path)).state).toBe('STATE_OMITTED');
-  await expect(rename(a, 'see')).rejects.toThrow('lose its exclusion');
 });
 
 describe('an MCP tool set', () => {
-  it.each([false, true])('asks before a write until it is told not to (just in time: %s)', async (enabled) => {
-    const tools = [mcpTool('look', { annotations: { readOnlyHint: true } }), mcpTool('wipe')];
-    const server = await trusted(startMcpUpstream(tools));
-    const fields = { url: server.mcpUrl, justInTime: { enabled } };
-    const toolApprovals = { type: 'only', only: matching('METHOD', 'POST') };
-    await expect(create('mcp', { ...fields, toolApprovals })).rejects.toThrow('have no method');
-    const set = await create('mcp', fields);
-    const objective = await app.start(await app.agent({ toolSets: [set] }), [callTool('look'), callTool('wipe')]);
-    await objective.untilEvents('toolApprovalRequested');
-    expect(server.requestsFor('tools/call').map(({ json }) => json.params.name)).toEqual(['look']);
-
-    const asking = async () => (await api.all(`${pathOf(set)}/tools?requiresApproval=true`)).length;
-    const state = (always) =>
-      api.patch(pathOf(set), { spec: { adapter: { mcp: { toolApprovals: { type: 'always', always } } } } });
-    expect([await asking(), await state(true).then(asking), await state(false).then(asking)]).toEqual([1, 2, 0]);
-  });
-
-  it('gets no tools from a deferred sync while its policy names one that is not there', async () => {
-    const server = await trusted(startMcpUpstream());
-    const excluding = (name) => ({ excludeTools: matching('NAME', name) });
-    await expect(create('mcp', { url: server.mcpUrl, ...excluding('eco') })).rejects.toThrow(/nearest is .*echo/);
-    const set = await create('mcp', { url: server.mcpUrl, headers: { A: '{{ secrets.LATE }}' }, ...excluding('eco') });
-    await api.post(`${pathOf(set)}/secrets`, { metadata: { name: 'LATE' }, spec: { value: 'a-late-secret' } });
-    await expect(sync(set)).rejects.toThrow('until its policy is corrected');
-    expect((await eventsOf(set)).map(({ syncFailed }) => syncFailed?.errorType)).toContain('invalid_policy');
-    expect((await api.get(pathOf(set))).info).toMatchObject({
-      toolCount: 0,
-      syncDeferred: expect.stringContaining('"echo"'),
-    });
-    await api.patch(pathOf(set), { spec: { adapter: { mcp: excluding('echo') } } });
-    await sync(set);
-    expect((await api.get(pathOf(set))).info).toMatchObject({ omittedTools: 1 });
-  });
-
   it('waits for its secret, then syncs and sends its own challenge token', async () => {
     const server = await trusted(startMcpUpstream());
     const set = await create('mcp', {

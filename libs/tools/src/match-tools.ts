@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '@cadenya/tools';
+import type { ToolDefinition } from './definition';
 import { type Fingerprint, fingerprintOf } from './fingerprint';
 
 export interface Earlier {

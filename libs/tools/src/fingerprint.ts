@@ -1,6 +1,7 @@
 import { objectAt } from '@cadenya/contract/json';
-import { BODY, type Operation, fallbackNameOf } from '@cadenya/openapi';
-import { type ToolDefinition, effectOf, methodOf, plainRoot, withHash } from '@cadenya/tools';
+import { BODY, type Operation, fallbackNameOf, withHash } from '@cadenya/openapi';
+import { type ToolDefinition, effectOf, methodOf } from './definition';
+import { plainRoot } from './schema';
 
 /** The traits by which a tool can be recognised after its source has changed. An empty one says nothing. */
 export interface Fingerprint {
