@@ -100,6 +100,27 @@ export type Member = {
 
 export type Role = "ROLE_ADMIN" | "ROLE_MEMBER" | "ROLE_APPROVER";
 
+export type AccessLoss = {
+  /** The affected keys that the person made, or that such keys made. */
+  keys: Array<{
+    id: string;
+    name: string;
+    createdBy?: Profile;
+    /** It acts as the person, so it cannot be kept. */
+    deviceLogin: boolean;
+    effect: "EFFECT_DISABLED" | "EFFECT_LOSES_WORKSPACE" | "EFFECT_KEPT";
+  }>;
+  /** The invited people whose links end, since this person has seen them. */
+  invitations: Array<Ref>;
+  /** Others' keys whose tokens this person has seen. They work until you rotate them. */
+  revealedKeys: Array<Ref>;
+};
+
+export type Ref = {
+  id: string;
+  name?: string;
+};
+
 export type ApiKey = {
   metadata: AccountMeta;
   spec: {
@@ -177,11 +198,6 @@ export type AuditEvent = {
   /** The names of the fields that were set or changed. */
   fields: Array<string>;
   details: { [key: string]: string };
-};
-
-export type Ref = {
-  id: string;
-  name?: string;
 };
 
 export type Secret = {
@@ -433,6 +449,8 @@ export type Overlay = {
       onMissing?: "ON_MISSING_UNSPECIFIED" | "ON_MISSING_FAIL" | "ON_MISSING_SKIP";
     };
   }>;
+  /** Paths that stay the model's to fill, though they have the name of a pinned parameter. */
+  freePaths?: Array<string>;
   resultActions?: Array<{
     type: "transform";
     transform: {
@@ -1100,6 +1118,9 @@ export type EventData = {
       method: string;
       url: string;
     };
+    reason?: ApprovalReason;
+    /** The call that this one stands in for, whose approval no longer fits. */
+    replacesToolCallId?: string;
   };
 } | {
   type: "toolApproved";
@@ -1263,6 +1284,9 @@ export type Usage = {
   reasoningOutputTokens?: number;
 };
 
+/** With `OUTCOME_UNKNOWN` and `RESTORED`, the same request may already have taken effect. */
+export type ApprovalReason = "APPROVAL_REASON_UNSPECIFIED" | "APPROVAL_REASON_POLICY" | "APPROVAL_REASON_WRITE" | "APPROVAL_REASON_OUTCOME_UNKNOWN" | "APPROVAL_REASON_RESTORED" | "APPROVAL_REASON_REQUEST_CHANGED";
+
 export type ToolResult = {
   content: Array<{
     type: "text";
@@ -1350,6 +1374,8 @@ export type ToolCall = {
   parentToolCallId?: string;
   status: "TOOL_CALL_STATUS_UNSPECIFIED" | "TOOL_CALL_STATUS_AUTO_APPROVED" | "TOOL_CALL_STATUS_WAITING_FOR_APPROVAL" | "TOOL_CALL_STATUS_APPROVED" | "TOOL_CALL_STATUS_DENIED";
   executionStatus: "TOOL_CALL_EXECUTION_STATUS_UNSPECIFIED" | "TOOL_CALL_EXECUTION_STATUS_PENDING" | "TOOL_CALL_EXECUTION_STATUS_RUNNING" | "TOOL_CALL_EXECUTION_STATUS_WAITING_FOR_CONTENT" | "TOOL_CALL_EXECUTION_STATUS_COMPLETED" | "TOOL_CALL_EXECUTION_STATUS_ERRORED" | "TOOL_CALL_EXECUTION_STATUS_INTERRUPTED";
+  /** Its write may have taken effect, and neither a repeat nor a dismissal has settled that. */
+  outcomeUnknown?: boolean;
   data: {
     /** Absent when the model named a tool that does not exist. */
     callable?: Callable;
@@ -1514,6 +1540,7 @@ export type PendingApproval = {
     method: string;
     url: string;
   };
+  reason?: ApprovalReason;
   /** Its first 500 characters. */
   lastUserMessage: string;
   subject?: string;
@@ -1546,8 +1573,9 @@ export type ToolTrial = {
   /** What a model would be given. */
   text?: string;
   durationMs?: number;
-  /** Send it back as `approvedSeal` to approve exactly this request. */
+  /** Send it back as `approvedSeal` to send exactly this request, once. */
   seal?: string;
+  reason?: ApprovalReason;
 };
 
 export type Widget = {
@@ -1717,6 +1745,11 @@ export type WorkspaceAdminAddMemberParams = {
   role?: Role;
 };
 
+export type WorkspaceAdminRemoveMemberParams = {
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
+};
+
 export type WorkspaceAdminListProfilesParams = {
   limit?: number;
   cursor?: string;
@@ -1736,10 +1769,16 @@ export type WorkspaceAdminListProfilesResult = {
     type: "PROFILE_TYPE_UNSPECIFIED" | "PROFILE_TYPE_USER" | "PROFILE_TYPE_API_KEY" | "PROFILE_TYPE_SYSTEM";
   };
   role?: Role;
+  /** Has not yet opened an invitation link. */
+  invited?: boolean;
+  /** Absent for an admin, who reaches every workspace. */
+  workspaceIds?: Array<string>;
 };
 
 export type WorkspaceAdminSetRoleParams = {
   role: Role;
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
 };
 
 export type WorkspaceAdminSetRoleResult = {
@@ -1750,6 +1789,22 @@ export type WorkspaceAdminSetRoleResult = {
     type: "PROFILE_TYPE_UNSPECIFIED" | "PROFILE_TYPE_USER" | "PROFILE_TYPE_API_KEY" | "PROFILE_TYPE_SYSTEM";
   };
   role?: Role;
+  /** Has not yet opened an invitation link. */
+  invited?: boolean;
+  /** Absent for an admin, who reaches every workspace. */
+  workspaceIds?: Array<string>;
+};
+
+export type WorkspaceAdminPreviewRemovalParams = {
+  /** If they left only this workspace. */
+  workspaceId?: string;
+  /** If they were only given this role. */
+  role?: Role;
+};
+
+export type WorkspaceAdminRemoveProfileParams = {
+  /** Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them. */
+  keepKeys?: Array<string>;
 };
 
 export type WorkspaceAdminCreateResetLinkResult = {
@@ -2858,6 +2913,8 @@ export type ObjectivesRetrieveToolCallResult = {
   parentToolCallId?: string;
   status: "TOOL_CALL_STATUS_UNSPECIFIED" | "TOOL_CALL_STATUS_AUTO_APPROVED" | "TOOL_CALL_STATUS_WAITING_FOR_APPROVAL" | "TOOL_CALL_STATUS_APPROVED" | "TOOL_CALL_STATUS_DENIED";
   executionStatus: "TOOL_CALL_EXECUTION_STATUS_UNSPECIFIED" | "TOOL_CALL_EXECUTION_STATUS_PENDING" | "TOOL_CALL_EXECUTION_STATUS_RUNNING" | "TOOL_CALL_EXECUTION_STATUS_WAITING_FOR_CONTENT" | "TOOL_CALL_EXECUTION_STATUS_COMPLETED" | "TOOL_CALL_EXECUTION_STATUS_ERRORED" | "TOOL_CALL_EXECUTION_STATUS_INTERRUPTED";
+  /** Its write may have taken effect, and neither a repeat nor a dismissal has settled that. */
+  outcomeUnknown?: boolean;
   data: {
     /** Absent when the model named a tool that does not exist. */
     callable?: Callable;
@@ -2910,6 +2967,8 @@ export type ObjectivesSetToolCallContentParams = {
     };
   }>;
 };
+
+export type ObjectivesDismissToolCallParams = { [key: string]: never };
 
 export type ObjectivesDenyToolCallParams = {
   memo?: string;
@@ -3155,16 +3214,20 @@ export interface Resources {
     update: (id: string, params?: WorkspaceAdminUpdateParams, options?: CallOptions) => Promise<Workspace>;
     /** Archive a workspace */
     archive: (id: string, options?: CallOptions) => Promise<void>;
-    /** List a workspace's members */
+    /** List everyone who reaches a workspace, admins included */
     listMembers: (id: string, params?: WorkspaceAdminListMembersParams, options?: CallOptions) => Pages<Member>;
     /** Add a member, inviting an unknown email address */
     addMember: (id: string, params: WorkspaceAdminAddMemberParams, options?: CallOptions) => Promise<Member>;
-    /** Remove a member */
-    removeMember: (id: string, profileId: string, options?: CallOptions) => Promise<void>;
+    /** Take a workspace from a member, and from the keys that they made */
+    removeMember: (id: string, profileId: string, params?: WorkspaceAdminRemoveMemberParams, options?: CallOptions) => Promise<void>;
     /** List the account's people */
     listProfiles: (params?: WorkspaceAdminListProfilesParams, options?: CallOptions) => Pages<WorkspaceAdminListProfilesResult>;
-    /** Change a person's role */
+    /** Change a person's role. A lesser one disables their keys that exceed it */
     setRole: (id: string, params: WorkspaceAdminSetRoleParams, options?: CallOptions) => Promise<WorkspaceAdminSetRoleResult>;
+    /** Show what would stop if a person were removed from the account */
+    previewRemoval: (id: string, params?: WorkspaceAdminPreviewRemovalParams, options?: CallOptions) => Promise<AccessLoss>;
+    /** Remove a person from the account, and disable the keys that they made */
+    removeProfile: (id: string, params?: WorkspaceAdminRemoveProfileParams, options?: CallOptions) => Promise<AccessLoss>;
     /** Make a link with which a person chooses a new password */
     createResetLink: (id: string, options?: CallOptions) => Promise<WorkspaceAdminCreateResetLinkResult>;
   };
@@ -3497,6 +3560,8 @@ export interface Resources {
     approveToolCall: (objectiveId: string, id: string, params?: ObjectivesApproveToolCallParams, options?: CallOptions) => Promise<ToolCall>;
     /** Give the result of a call to a bare or client tool */
     setToolCallContent: (objectiveId: string, id: string, params: ObjectivesSetToolCallContentParams, options?: CallOptions) => Promise<ToolCall>;
+    /** End the doubt over a write of unknown outcome, so that the same request counts as a new one */
+    dismissToolCall: (objectiveId: string, id: string, params?: ObjectivesDismissToolCallParams, options?: CallOptions) => Promise<ToolCall>;
     /** Deny a waiting tool call */
     denyToolCall: (objectiveId: string, id: string, params?: ObjectivesDenyToolCallParams, options?: CallOptions) => Promise<ToolCall>;
   };

@@ -66,8 +66,17 @@ describe('retries', () => {
   ])('never repeats a write after %s', async (_, answer, Kind) => {
     const { client, requests } = await answering(answer, [200, {}]);
     const timeoutMs = Kind === sdk.TimeoutError ? 1000 : undefined;
-    await expect(client.objectives.create({ agentId: 'a' }, { timeoutMs })).rejects.toBeInstanceOf(Kind);
+    await expect(client.agents.publish('a', { timeoutMs })).rejects.toBeInstanceOf(Kind);
     expect(requests).toHaveLength(1);
+  });
+
+  it("repeats a message under one key, which is the caller's if it gave one", async () => {
+    const { client, requests } = await answering(reset, [502, {}, NOW], [200, {}], [200, {}], [200, {}], [200, {}]);
+    for (const options of [{}, {}, { idempotencyKey: 'option' }, { headers: { 'Idempotency-Key': 'header' } }])
+      await client.objectives.continue('o', { message: 'Hi' }, options);
+    const [first, ...rest] = requests.map(({ headers }) => headers['idempotency-key']);
+    expect(rest).toEqual([first, first, expect.not.stringContaining(first), 'option', 'header']);
+    expect(() => client.agents.publish('a', { idempotencyKey: 'k' })).toThrow('takes no idempotency key');
   });
 
   it('repeats a write that was rate limited, unless the wait is long', async () => {
@@ -107,12 +116,12 @@ it('resumes a stream after its last whole event, even if it broke before the fir
   expect(requests.slice(1).map(({ headers }) => headers['last-event-id'])).toEqual(['e0', 'e0', 'e1', 'e1']);
 });
 
-it('keeps the digits of a long integer in an event', async () => {
-  const data = String.raw`{"id": 9007199254740993, "small": -7, "ratio": 0.12345678901234567, "text": "\" 9007199254740993"}`;
+it('keeps the digits of a long number in an event', async () => {
+  const data = String.raw`{"id": 9007199254740993, "small": -7, "ratio": 0.30000000000000004, "sum": 0.10000000000000000001, "text": "\" 9007199254740993"}`;
   const { client } = await answering([200, `data: ${data}\n\n`], [200, `{"items": [${data}]}`]);
   const seen = [];
   for await (const event of client.objectives.streamEvents('o', {}, { lastEventId: 'e0' })) seen.push(event);
-  expect(seen).toEqual([{ ...JSON.parse(data), id: '9007199254740993' }]);
+  expect(seen).toEqual([{ ...JSON.parse(data), id: '9007199254740993', sum: '0.10000000000000000001' }]);
   expect((await client.objectives.listEvents('o')).items).toEqual(seen);
 });
 

@@ -47,10 +47,14 @@ const SILENCE_MS = 50_000;
 
 const REPEATABLE = new Set(['GET', 'HEAD', 'PUT', 'DELETE']);
 
-/** Quotes each integer that a number would round, so that nobody approves or acts on an id that is not the real one. */
+/** The server writes every other number as JavaScript does. */
+const isChangedByDouble = (token: string) =>
+  /^-?\d+$/.test(token) ? !Number.isSafeInteger(Number(token)) : token[0] !== '"' && String(Number(token)) !== token;
+
+/** Quotes each number that a double would change, so that nobody approves or acts on a value that is not the real one. */
 const keepingDigits = (json: string) =>
   json.replaceAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][\d.e+-]*/gi, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+    isChangedByDouble(token) ? `"${token}"` : token,
   );
 
 export function searchOf(query: Query): URLSearchParams {
@@ -93,7 +97,7 @@ export class Transport {
       } finally {
         timeout.stop();
       }
-      const delay = retryDelay(error, REPEATABLE.has(method), failures);
+      const delay = retryDelay(error, REPEATABLE.has(method) || Boolean(options.idempotencyKey), failures);
       if (delay === undefined || failures >= this.#retries(options)) throw error;
       await sleep(delay, options.signal);
     }
@@ -141,11 +145,13 @@ export class Transport {
     const { apiKey, fetch: send = fetch } = this.#options;
     const url = this.#urlOf(path, options);
     const { type, content: body } = encode(options.body);
+    const given = Object.entries({ ...this.#options.headers, ...options.headers });
     const common = {
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
       ...(type && { 'content-type': type }),
-      ...this.#options.headers,
-      ...options.headers,
+      ...(options.idempotencyKey && { 'idempotency-key': options.idempotencyKey }),
+      // In lower case, so that a caller's header replaces ours and is not joined to it.
+      ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), value])),
     };
     return async (more: Record<string, string>, signal: AbortSignal) => {
       const response = await send(url, { method, headers: { ...common, ...more }, body, signal });

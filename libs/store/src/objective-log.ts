@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseJson, stringifyJson } from '@cadenya/contract/json';
+import { parseJson, stringifyJson, stringifyQuotingExact } from '@cadenya/contract/json';
 import type { Entry, LoopState } from '@cadenya/loop';
 import type { PendingQuery, Row, Sql } from 'postgres';
 import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
 import { connect, type DatabaseAddress, isTransient, postgresErrorOf } from './database';
 import type { NewAuditEvent, objectives } from './schema';
+import { type SettledWrite, settlingOf } from './settled-writes';
 
 export type ObjectiveRow = typeof objectives.$inferSelect;
 
@@ -33,6 +34,7 @@ export interface Append {
   outbox?: Outgoing[];
   /** Committed with the entries, or not at all. */
   audit?: NewAuditEvent;
+  settled?: SettledWrite[];
   lease: LeaseChange;
   /** The entries give up on a sub-agent, which must hear of it. A sub-agent's own entries are always news. */
   abandonsChild?: boolean;
@@ -81,7 +83,7 @@ export class ObjectiveLog {
     this.sql = typeof address === 'function' ? address : connect(address, 6);
   }
 
-  /** False if the external id is taken. With a `lease` in the row the turn is held from the start; else it is due. */
+  /** False if its external id or idempotency key is taken. With a `lease` the turn is held from the start; else it is due. */
   async create(objective: NewObjective): Promise<boolean> {
     const { result, retried } = await this.persistently(() => this.creations.add(objective));
     return result || (retried && (await this.holds(objective.row.id, objective.entries[0]!)));
@@ -179,7 +181,7 @@ export class ObjectiveLog {
   private async writeCreations(batch: NewObjective[]): Promise<boolean[]> {
     const rows = batch.map(({ row }) => ({
       ...row,
-      setup: JSON.stringify(row.setup),
+      setup: stringifyQuotingExact(row.setup),
       sealedSecrets: row.sealedSecrets?.toString('hex'),
     }));
     const logs = batch.map(({ row, entries, outbox }) => ({ objectiveId: row.id, entries, outbox }));
@@ -190,16 +192,16 @@ export class ObjectiveLog {
             "workspaceId" text, "profileId" text, "externalId" text, labels jsonb, "createdAt" timestamptz,
             "agentId" text, "snapshotId" text, setup text, "sealedSecrets" text, position int, state text,
             "totalEvents" int, lease text, "tenantId" text, "subjectId" text, "widgetId" text, "widgetSessionId" text,
-            "scheduleId" text, "parentId" text, "inStepAt" int),
+            "scheduleId" text, "parentId" text, "inStepAt" int, "idempotencyKeyHash" text),
           string_to_table(${entriesText(batch)}, e'\\f')
         )
       ), created as (
         insert into objectives (id, account_id, workspace_id, profile_id, external_id, labels, created_at, agent_id,
           snapshot_id, setup, sealed_secrets, tenant_id, subject_id, widget_id, widget_session_id, position, state,
-          schedule_id, parent_id, in_step_at, total_events, lease, due_at)
+          schedule_id, parent_id, in_step_at, idempotency_key_hash, total_events, lease, due_at)
         select id, "accountId", "workspaceId", "profileId", "externalId", labels, "createdAt", "agentId",
           "snapshotId", setup, decode("sealedSecrets", 'hex'), "tenantId", "subjectId", "widgetId", "widgetSessionId",
-          position, state, "scheduleId", "parentId", "inStepAt", "totalEvents", lease,
+          position, state, "scheduleId", "parentId", "inStepAt", "idempotencyKeyHash", "totalEvents", lease,
           now() + make_interval(secs => case when lease is null then 0 else ${this.leaseSeconds}::float end)
         from wanted on conflict do nothing
         returning id, account_id, workspace_id, profile_id, labels, agent_id
@@ -261,7 +263,7 @@ export class ObjectiveLog {
       ), written as (
         insert into objective_log (objective_id, position, entry)
         select id, after + n, entry from moved, string_to_table(entries, e'\\n') with ordinality as e(entry, n)
-      ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)}
+      ) ${this.outboxOf('moved', batch)} ${auditOf(this.sql, batch)} ${settlingOf(this.sql, batch)}
       select id, lease, (select revision from workspaces where id = workspace_id) as revision from moved`;
     const moved = await (lone ? statement : this.joinedByKey(statement));
     const verdicts = new Map(moved.map(({ id, lease, revision }) => [id, { committed: true, lease, revision }]));

@@ -3,7 +3,7 @@ import { getOwn, listAt, objectAt } from '@cadenya/contract/json';
 import type { ToolDefinition } from './definition';
 import type { Curated } from './filters';
 import { overlaid } from './overlays';
-import { pinTool } from './pin-parameters';
+import { pinTool } from './pins/top-level';
 import { typesOf } from './schema';
 
 /** The ways in which a call that suited a tool may not suit its next definition. Only top-level arguments count. */

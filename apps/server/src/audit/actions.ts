@@ -12,7 +12,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['profiles', 'apikey', ['logout']],
   ['workspaces', 'workspace', ['allowHosts']],
   ['workspaceAdmin', 'workspace', ['create', 'update', 'archive']],
-  ['workspaceAdmin', 'profile', ['addMember', 'removeMember', 'setRole', 'createResetLink']],
+  ['workspaceAdmin', 'profile', ['addMember', 'removeMember', 'removeProfile', 'setRole', 'createResetLink']],
   ['trustedEndpoints', 'te', ['create', 'delete']],
   ['workspaceSecrets', 'wsecret', CRUD],
   ['toolSets', 'toolset', [...CRUD, ...ARCHIVAL, 'sync']],
@@ -32,7 +32,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['widgetSessions', 'wsess', ['delete', 'revoke', 'setSecrets']],
   ['widgetSessions', 'tenant', ['deleteTenant']],
   ['tenants', 'tenant', ['delete']],
-  ['objectives', 'obj', ['approveToolCall', 'denyToolCall', 'setSecrets']],
+  ['objectives', 'obj', ['approveToolCall', 'denyToolCall', 'dismissToolCall', 'setSecrets']],
   ['conversations', 'obj', ['approve', 'deny']],
 ];
 

@@ -103,8 +103,14 @@ class RequestAudit implements Audit {
     return result;
   }
 
+  async also(tx: Queries, action: string, target: Touched, details: Details): Promise<void> {
+    await tx.insert(auditEvents).values(eventOf(this.origin, action, target, details));
+  }
+
   ofAppend({ id, subjectId }: ObjectiveRow, [entry]: Entry[]): NewAuditEvent {
     const { data } = entry!;
+    if (data.type === 'doubtDismissed')
+      return eventOf(this.origin, 'objectives.dismissToolCall', { id: data.toolCallId }, { objectiveId: id }, []);
     const call = data.type === 'toolApproved' ? data.toolApproved : data.type === 'toolDenied' && data.toolDenied;
     // The approval of a sub-agent's call sets its secrets in one log, and decides in another.
     if (!call) return eventOf(this.origin, 'objectives.setSecrets', { id }, {}, this.fields());

@@ -3,6 +3,7 @@ import {
   type Answer,
   type Backend,
   CODES,
+  type Catalog,
   ConnectionNeeded,
   HttpTransport,
   Mailbox,
@@ -15,14 +16,18 @@ import {
 import { CallError } from '@cadenya/tools';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { AccessWatch } from '../accounts/access-watch';
 import { AuditTrail } from '../audit/audit-trail';
 import { Sandboxes } from '../discovery/sandboxes';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';
+import { ApprovalTickets } from '../tool-sets/approval-tickets';
+import { OpenWrites } from '../tool-sets/open-writes';
 import { ToolCaller } from '../tool-sets/tool-caller';
 import { Addresses, type HostedTool } from './addresses';
 import { CallLog } from './call-log';
+import { StoredDeletedSessions } from './deleted-sessions';
 import type { McpCaller } from './mcp-callers';
 import { Revisions } from './revisions';
 
@@ -36,17 +41,23 @@ async function cannotList(error: unknown): Promise<never> {
   throw new RpcError(CODES.refused, error.message + link, 424);
 }
 
+/** An address that can no longer be listed serves nothing. */
+const serves = (catalog: Promise<Catalog<HostedTool>>, { stored }: HostedTool) =>
+  catalog.then(
+    ({ tools }) => tools.some((tool) => tool.stored.id === stored.id),
+    () => false,
+  );
+
 /** Serves stored tools over MCP, through the same `ToolCaller` as objectives use. */
 @Injectable()
 export class HostedGateway implements OnModuleDestroy {
   private readonly mailbox = new Mailbox((key, answer) => this.forward(key, answer));
-  private readonly transport = new HttpTransport(
-    (error) => this.log.error('an MCP request failed', error),
-    this.mailbox,
-  );
+  private readonly transport: HttpTransport;
   private listening?: Promise<unknown>;
 
   constructor(
+    deletedSessions: StoredDeletedSessions,
+    private readonly access: AccessWatch,
     private readonly database: Database,
     private readonly log: Log,
     private readonly addresses: Addresses,
@@ -54,8 +65,16 @@ export class HostedGateway implements OnModuleDestroy {
     private readonly calls: CallLog,
     private readonly revisions: Revisions,
     private readonly sandbox: Sandboxes,
+    private readonly tickets: ApprovalTickets,
     private readonly trail: AuditTrail,
-  ) {}
+    private readonly writes: OpenWrites,
+  ) {
+    this.transport = new HttpTransport(
+      (error) => log.error('an MCP request failed', error),
+      this.mailbox,
+      deletedSessions,
+    );
+  }
 
   /** It throws only before it has taken the reply over. */
   async serve(request: FastifyRequest, reply: FastifyReply, caller: McpCaller): Promise<void> {
@@ -66,7 +85,9 @@ export class HostedGateway implements OnModuleDestroy {
     const backend = await this.backendFor(request, caller, query);
     if (request.headers['mcp-session-id']) await this.listen();
     reply.hijack();
-    await this.transport.handle(request.raw, reply.raw, backend, mode);
+    await this.transport.handle(request.raw, reply.raw, backend, mode, (ended) =>
+      this.access.watch(caller.access, ended),
+    );
   }
 
   onModuleDestroy(): void {
@@ -94,16 +115,23 @@ export class HostedGateway implements OnModuleDestroy {
       identity,
       sandbox: this.sandbox,
       newCallId: () => newId('toolcall'),
-      prepare: async ({ stored }, text) => {
+      ledger: this.writes.ledgerOf(context.view.workspaceId, caller.id, context.subjectId),
+      tickets: this.tickets.of(context.view.workspaceId, identity),
+      prepare: async (listed, text) => {
         // A request's later calls come after a wait for a person or in a script, so they look at the policy afresh.
-        if (asked) current = { ...context, view: await this.revisions.latest(context.view) };
+        if (asked) current = { ...context, view: await this.database.latest(context.view) };
         asked = true;
-        const { approver, ...checked } = await this.tools.prepare(current, stored, text);
-        return { ...checked, mayApprove: approves === 'anything' || approves === approver };
+        const isAssigned =
+          current.view.revision === context.view.revision || (await serves(toolsAt(current.view), listed));
+        const { approver, tool, ...checked } = await this.tools.prepare(current, listed.stored, text, isAssigned);
+        return {
+          ...checked,
+          tool: { ...listed, stored: tool },
+          mayApprove: approves === 'anything' || approves === approver,
+        };
       },
-      send: ({ stored }, prepared, callId, signal) => this.tools.send(current, stored, prepared, callId, signal),
+      send: ({ stored }, prepared, sending) => this.tools.send(current, stored, prepared, sending),
       decided: ({ name }, id, approved) => this.trail.decidedOverMcp(request, caller, { id, name }, approved),
-      isInDoubt: (fingerprint) => this.calls.isInDoubt(caller, fingerprint),
       record: (call) => this.calls.add(caller, call),
       watch: (changed) => {
         let shown: string | undefined = catalog.hash;

@@ -7,6 +7,7 @@ import { requireScope } from '../accounts/require-scope';
 import { Agents } from '../agents/collections';
 import { invalid } from '../http/api-error';
 import { ProviderError } from '../oauth/exchange-json';
+import { PinCheck } from '../objectives/pin-check';
 import { Cache, type ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { ToolSets } from '../tool-sets/collections';
@@ -34,6 +35,7 @@ export class McpSettingsService {
   constructor(
     private readonly database: Database,
     private readonly keys: IssuerKeys,
+    private readonly pins: PinCheck,
   ) {}
 
   of(view: ConfigView): Promise<StoredSettings> {
@@ -59,6 +61,8 @@ export class McpSettingsService {
       await this.keys.check(caller, given.oauth).catch((error: unknown) => {
         throw error instanceof ProviderError ? invalid('oauth.issuer', error.message) : error;
       });
+      const { toolSetIds, agentIds, pinnedClaims } = await withIds(this.database.db, workspaceId, given.oauth);
+      await this.pins.check(caller, [...toolSetIds, ...agentIds], pinnedClaims, 'oauth.pinned_claims');
     }
     return this.database.configure(caller, async (tx) => {
       const settings = { ...given, oauth: given.oauth && (await withIds(tx, workspaceId, given.oauth)) };

@@ -1,9 +1,10 @@
-import { type Entry, abandonedIn, isTerminal } from '@cadenya/loop';
+import { type Entry, abandonedIn, isTerminal, settledIn } from '@cadenya/loop';
 import { type LeaseChange, type NewAuditEvent, ObjectiveLog, type ObjectiveRow, type Verdict } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { Feed } from '../live/feed';
 import type { Draft } from '../runner/draft';
 import { Telemetry } from '../telemetry/telemetry';
+import { idInTree } from '../tool-sets/open-writes';
 import { Outbox, outgoingOf } from '../webhooks/outbox';
 
 /** Every write to a log comes through here, so that streams and webhooks hear of all that is committed, and no more. */
@@ -19,7 +20,7 @@ export class Journal {
     private readonly telemetry: Telemetry,
   ) {}
 
-  /** False if the external id is taken. */
+  /** False if the external id or the idempotency key is taken. */
   async create(row: ObjectiveRow, entries: Entry[]): Promise<boolean> {
     const outbox = outgoingOf(row, entries);
     const observe = this.telemetry.committing(row, entries);
@@ -50,6 +51,10 @@ export class Journal {
       sealedSecrets,
       outbox,
       audit,
+      settled: settledIn(entries, state).map(({ fingerprint, isDismissed }) => ({
+        id: idInTree(row, fingerprint),
+        isDismissed,
+      })),
     });
     if (!verdict.committed) return verdict;
     observe?.();

@@ -4,6 +4,7 @@ import { type Call, Route } from '../http/route';
 import { ContextService } from './context.service';
 import { EventsService } from './events.service';
 import { FeedbackService } from './feedback.service';
+import { idempotencyOf } from './idempotency';
 import { MediaLinks } from './media-links';
 import { ObjectivesService } from './objectives.service';
 import { SteeringService } from './steering.service';
@@ -29,8 +30,8 @@ export class ObjectivesController {
   }
 
   @Route(api.create)
-  create({ caller, body }: Call<typeof api.create>) {
-    return this.objectives.create(caller, body);
+  create({ caller, body, request }: Call<typeof api.create>) {
+    return this.objectives.create(caller, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
   @Route(api.retrieve)
@@ -39,8 +40,8 @@ export class ObjectivesController {
   }
 
   @Route(api.continue)
-  continue({ caller, params, body }: Call<typeof api.continue>) {
-    return this.steering.continue(caller, params.id, body);
+  continue({ caller, params, body, request }: Call<typeof api.continue>) {
+    return this.steering.continue(caller, params.id, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
   @Route(api.interrupt)
@@ -149,6 +150,11 @@ export class ObjectivesController {
   @Route(api.setToolCallContent)
   setToolCallContent({ caller, params, body }: Call<typeof api.setToolCallContent>) {
     return this.calls.setContent(caller, params.objectiveId, params.id, body);
+  }
+
+  @Route(api.dismissToolCall)
+  dismissToolCall({ caller, params }: Call<typeof api.dismissToolCall>) {
+    return this.calls.dismiss(caller, params.objectiveId, params.id);
   }
 
   @Route(api.denyToolCall)

@@ -8,7 +8,7 @@ import {
   awaited,
   childThatMade,
   fact,
-  isStopping,
+  isInDoubt,
 } from '@cadenya/loop';
 import { type ObjectiveRow, toolSets, tools } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
@@ -20,6 +20,8 @@ import { notFound, wrongState } from '../http/api-error';
 import { Database } from '../platform/database';
 import { mapPage } from '../resources/collection';
 import { opMetaOf } from '../resources/metadata';
+import { OpenWrites } from '../tool-sets/open-writes';
+import { type AnswerKind, NotWaiting, type Reason, whyNotWaiting } from './late-answer';
 import { MediaLinks } from './media-links';
 import { ObjectiveWriter } from './objective-writer';
 import { ObjectivesService } from './objectives.service';
@@ -61,6 +63,7 @@ export class ToolCallsService {
     private readonly database: Database,
     private readonly links: MediaLinks,
     private readonly objectives: ObjectivesService,
+    private readonly openWrites: OpenWrites,
     private readonly writer: ObjectiveWriter,
   ) {}
 
@@ -70,12 +73,12 @@ export class ToolCallsService {
     const isWanted = (call: CallState) =>
       (!status || statusOf(call) === status) && (!execution || executionStatusOf(call) === execution);
     const page = pageWithin(row, [...state.calls.values()], query, isWanted);
-    return mapPage(page, (calls) => this.present(row, calls, query.includeInfo));
+    return mapPage(page, (calls) => this.present(row, state, calls, query.includeInfo));
   }
 
   async retrieve(caller: WorkspaceCaller, objectiveId: string, id: string) {
     const { row, entries, state } = await this.objectives.load(caller, objectiveId);
-    const [presented] = await this.present(row, [callIn(state, id)], true);
+    const [presented] = await this.present(row, state, [callIn(state, id)], true);
     const [result] = entries.flatMap((entry) =>
       entry.data.type === 'toolResult' && entry.data.toolResult.toolCallId === id
         ? this.links.resultOf(row.id, entry, entry.data.toolResult.result)
@@ -112,6 +115,18 @@ export class ToolCallsService {
     );
   }
 
+  async dismiss(caller: WorkspaceCaller, objectiveId: string, id: string): Promise<ToolCall> {
+    const { row, state } = await this.writer.append(caller, objectiveId, (before): Fact[] => {
+      const call = callIn(before, id);
+      if (childThatMade(before, call)) return [];
+      if (!isInDoubt(before, call))
+        throw wrongState('This call is no write of unknown outcome, or that has been settled.');
+      return [{ data: { type: 'doubtDismissed', toolCallId: id }, by: caller.profileId }];
+    });
+    const child = childThatMade(state, callIn(state, id));
+    return child ? this.dismiss(caller, child.id, id) : (await this.present(row, state, [callIn(state, id)], true))[0]!;
+  }
+
   /** Lets calls that waited for their user to connect an account go on. False if there were none. */
   async resumeConnecting(workspaceId: string, objectiveId: string): Promise<boolean> {
     const { entries } = await this.writer.append({ workspaceId }, objectiveId, ({ currentCalls }) =>
@@ -125,22 +140,36 @@ export class ToolCallsService {
     caller: WorkspaceCaller,
     objectiveId: string,
     id: string,
-    kind: 'approval' | 'content',
+    kind: AnswerKind,
     factFor: (call: CallState) => Fact,
     secrets?: SecretValues,
   ): Promise<ToolCall> {
     const facts = (state: LoopState): Fact[] => {
       const call = callIn(state, id);
-      if (awaited(call) !== kind || call.waitsUntil! <= Date.now() || isStopping(state))
-        throw wrongState(`This tool call is not waiting for ${kind}.`);
+      if (whyNotWaiting(state, call, kind)) return [];
       if (!childThatMade(state, call)) return [{ ...factFor(call), by: caller.profileId }];
       return secrets?.length ? [{ data: { type: 'secretsSet' }, by: caller.profileId }] : [];
     };
-    const { row, state } = await this.writer.append(caller, objectiveId, facts, secrets);
+    const { row, entries, state } = await this.writer.append(caller, objectiveId, facts, secrets);
+    const call = callIn(state, id);
+    const child = childThatMade(state, call);
+    if (!child && entries.length > 0) return (await this.present(row, state, [call], true))[0]!;
     // A child's call is only shown here. Its own log decides, and the parent hears of that.
-    const child = childThatMade(state, callIn(state, id));
-    if (child) return this.answer(caller, child.id, id, kind, factFor);
-    return (await this.present(row, [callIn(state, id)], true))[0]!;
+    if (child && !whyNotWaiting(state, call, kind)) return this.answer(caller, child.id, id, kind, factFor);
+    throw new NotWaiting(kind, (await this.outcomeOf(caller, state, id, kind)) ?? 'TOOL_CALL_CLOSED');
+  }
+
+  /** A parent that stops closes its copy of a child's call, even one whose answer it had yet to hear of. */
+  private async outcomeOf(
+    caller: WorkspaceCaller,
+    state: LoopState,
+    id: string,
+    kind: AnswerKind,
+  ): Promise<Reason | undefined> {
+    const call = callIn(state, id);
+    const child = childThatMade(state, call);
+    if (!child) return whyNotWaiting(state, call, kind);
+    return this.outcomeOf(caller, (await this.objectives.load(caller, child.id)).state, id, kind);
   }
 
   private async toolSetsOf(calls: CallState[]) {
@@ -153,10 +182,26 @@ export class ToolCallsService {
     return new Map(rows.map(({ toolId, set }) => [toolId, set]));
   }
 
-  private async present(row: ObjectiveRow, calls: CallState[], withInfo = false): Promise<ToolCall[]> {
+  /** In a tree, another member may have settled a doubt that this log still has. */
+  private async inDoubtAmong(row: ObjectiveRow, state: LoopState, calls: CallState[]): Promise<Set<CallState>> {
+    const found = new Set<CallState>();
+    for (const call of calls.filter((one) => isInDoubt(state, one))) {
+      const { isShared, fingerprint } = call.intent!.write!;
+      if (!isShared || (await this.openWrites.findInTree(row, fingerprint))) found.add(call);
+    }
+    return found;
+  }
+
+  private async present(
+    row: ObjectiveRow,
+    state: LoopState,
+    calls: CallState[],
+    withInfo = false,
+  ): Promise<ToolCall[]> {
     const deciders = calls.flatMap(({ approval }) => (approval?.by ? { profileId: approval.by } : []));
     const makerOf = await makersOf(this.database.db, [row, ...deciders]);
     const setOf = withInfo ? await this.toolSetsOf(calls) : undefined;
+    const inDoubt = await this.inDoubtAmong(row, state, calls);
     return calls.map((call) => {
       const tool = call.tool?.type === 'tool' ? { id: call.tool.tool.id, name: call.tool.tool.name } : undefined;
       return {
@@ -164,6 +209,7 @@ export class ToolCallsService {
         parentToolCallId: call.parentId,
         status: statusOf(call),
         executionStatus: executionStatusOf(call),
+        outcomeUnknown: inDoubt.has(call) || undefined,
         data: {
           callable: call.tool,
           arguments: call.arguments ?? {},

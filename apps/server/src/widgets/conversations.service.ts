@@ -9,13 +9,15 @@ import {
   type WidgetEvent,
   type conversationRoutes,
 } from '@cadenya/contract';
-import { type CallState, isEvent, isTerminal } from '@cadenya/loop';
+import { type CallState, type Idempotency, isEvent, isTerminal } from '@cadenya/loop';
 import { type ObjectiveRow, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, desc, eq, isNull, sql } from 'drizzle-orm';
 import { ApiError, invalid, notFound, wrongState } from '../http/api-error';
 import { parseInput } from '../http/parse-input';
 import { EventsService } from '../objectives/events.service';
+import { sendOnce } from '../objectives/idempotency';
+import { NotWaiting } from '../objectives/late-answer';
 import { MediaLinks } from '../objectives/media-links';
 import { ObjectivesService } from '../objectives/objectives.service';
 import { presentEvent } from '../objectives/present';
@@ -23,6 +25,7 @@ import { SteeringService } from '../objectives/steering.service';
 import { ToolCallsService } from '../objectives/tool-calls.service';
 import { Database } from '../platform/database';
 import { DEFAULT_PAGE_SIZE, foreignCursor, mapPage, toPage } from '../resources/collection';
+import { SessionBinding, maySee } from './session-binding';
 import { visitorEvent } from './visitor-events';
 import { type Visitor, Visitors } from './visitors';
 
@@ -38,6 +41,9 @@ const historyOf = ({ session }: Visitor) =>
     eq(objectives.agentId, session.agentId),
     isNull(objectives.parentId),
   );
+
+/** A visitor's idempotency keys belong to the same history, so they outlive a session. */
+export const ownerOf = ({ session }: Visitor) => [session.subjectId, session.widgetId, session.agentId];
 
 const present = ({ id, setup, state, createdAt, lastActiveAt }: ObjectiveRow): Conversation => ({
   id,
@@ -64,6 +70,7 @@ const queuedMessagesIn = ({ metadata, objectiveId, state, data }: QueuedAction):
 @Injectable()
 export class ConversationsService {
   constructor(
+    private readonly binding: SessionBinding,
     private readonly database: Database,
     private readonly visitors: Visitors,
     private readonly objectives: ObjectivesService,
@@ -79,8 +86,13 @@ export class ConversationsService {
       .select()
       .from(objectives)
       .where(and(eq(objectives.id, id), historyOf(visitor)));
-    if (!row) throw notFound('conversation', id);
+    if (!row || !maySee(visitor.session, row)) throw notFound('conversation', id);
     return row;
+  }
+
+  /** The same, for a visitor who is about to make it go on. */
+  private async join(visitor: Visitor, id: string): Promise<ObjectiveRow> {
+    return this.binding.adopt(await this.own(visitor, id), visitor.session);
   }
 
   async list(
@@ -89,22 +101,33 @@ export class ConversationsService {
   ): Promise<Page<Conversation>> {
     const [, time, id] = /^(\d{1,14})\.(\w+)$/.exec(cursor ?? '') ?? [];
     if (cursor && !id) throw foreignCursor();
-    const before = id
-      ? sql`(${objectives.lastActiveAt}, ${objectives.id}) < (${new Date(Number(time)).toISOString()}::timestamptz, ${id})`
-      : undefined;
-    const rows = await this.database.db
-      .select()
-      .from(objectives)
-      .where(and(historyOf(visitor), before))
-      .orderBy(desc(objectives.lastActiveAt), desc(objectives.id))
-      .limit(limit + 1);
+    const rows: ObjectiveRow[] = [];
+    let last = id ? { lastActiveAt: new Date(Number(time)), id } : undefined;
+    // Pins are in a row's text, so those that conflict are left out here.
+    for (let hasMore = true; hasMore && rows.length <= limit;) {
+      const before =
+        last &&
+        sql`(${objectives.lastActiveAt}, ${objectives.id}) < (${last.lastActiveAt.toISOString()}::timestamptz, ${last.id})`;
+      const some = await this.database.db
+        .select()
+        .from(objectives)
+        .where(and(historyOf(visitor), before))
+        .orderBy(desc(objectives.lastActiveAt), desc(objectives.id))
+        .limit(limit + 1);
+      rows.push(...some.filter((row) => maySee(visitor.session, row)));
+      [last, hasMore] = [some.at(-1), some.length > limit];
+    }
     return mapPage(
-      toPage(rows, limit, (last) => `${last.lastActiveAt.getTime()}.${last.id}`),
+      toPage(rows, limit, (row) => `${row.lastActiveAt.getTime()}.${row.id}`),
       (items) => items.map(present),
     );
   }
 
-  async create(visitor: Visitor, { message, clientTools }: BodyOf<Routes['create']>): Promise<Conversation> {
+  async create(
+    visitor: Visitor,
+    { message, clientTools }: BodyOf<Routes['create']>,
+    idempotency?: Idempotency,
+  ): Promise<Conversation> {
     const {
       id: widgetSessionId,
       widgetId,
@@ -126,27 +149,38 @@ export class ConversationsService {
       // A page must not be able to stand in for an assigned tool and invent its results.
       clientTools: given && { definitions: given.definitions.map((tool) => ({ ...tool, yields: true })) },
     };
+    const origin = { tenantId, subjectId, widgetId, widgetSessionId };
+    const lentSecrets = this.binding.secretNamesOf(visitor.session);
     const start = () =>
-      this.objectives
-        .start(visitor.caller, body, { tenantId, subjectId, widgetId, widgetSessionId })
-        .catch((error: unknown) => {
-          // Any other refusal is about the agent's set-up, and may quote its prompt.
-          const isVisitors =
-            !(error instanceof ApiError) ||
-            error.info.violations?.every(({ field }) => field.startsWith('client_tools'));
-          throw isVisitors ? error : wrongState('This assistant is not available.');
-        });
-    const started = await this.visitors.spendMessage(visitor, start);
-    return present(started!.row);
+      this.objectives.start(visitor.caller, body, { origin, lentSecrets }, idempotency).catch((error: unknown) => {
+        // Any other refusal is about the agent's set-up, and may quote its prompt.
+        const isVisitors =
+          !(error instanceof ApiError) || error.info.violations?.every(({ field }) => field.startsWith('client_tools'));
+        throw isVisitors ? error : wrongState('This assistant is not available.');
+      });
+    const row = await sendOnce(
+      idempotency,
+      async () => (await this.visitors.spendMessage(visitor, start)).row,
+      async (repeated) => {
+        const first = await this.objectives.findStarted(visitor.caller, repeated);
+        if (first) await this.own(visitor, first.id);
+        return first;
+      },
+    );
+    return present(row);
   }
 
   async retrieve(visitor: Visitor, id: string): Promise<Conversation> {
     return present(await this.own(visitor, id));
   }
 
-  async continue(visitor: Visitor, id: string, body: BodyOf<Routes['continue']>) {
-    await this.own(visitor, id);
-    const answer = await this.visitors.spendMessage(visitor, () => this.steering.continue(visitor.caller, id, body));
+  async continue(visitor: Visitor, id: string, body: BodyOf<Routes['continue']>, idempotency?: Idempotency) {
+    await this.join(visitor, id);
+    const answer = await sendOnce(
+      idempotency,
+      () => this.visitors.spendMessage(visitor, () => this.steering.send(visitor.caller, id, body, idempotency)),
+      (repeated) => this.steering.findSent(visitor.caller, id, repeated),
+    );
     return answer.type === 'queuedAction'
       ? ({ type: 'queuedMessage', queuedMessage: queuedMessagesIn(answer.queuedAction)[0]! } as const)
       : ({ type: 'conversation', conversation: await this.retrieve(visitor, id) } as const);
@@ -168,10 +202,16 @@ export class ConversationsService {
     return toPage(found, limit, (last) => last.id);
   }
 
+  /** The same decision again succeeds, and does nothing. */
   async decide(visitor: Visitor, id: string, callId: string, verdict: 'approve' | 'deny'): Promise<void> {
     await this.checkCall(visitor, id, callId, (call) => call.visitor?.mayApprove, 'Only staff can decide this call.');
-    if (verdict === 'approve') await this.calls.approve(visitor.caller, id, callId, {});
-    else await this.calls.deny(visitor.caller, id, callId, { memo: 'The user declined.' });
+    try {
+      if (verdict === 'approve') await this.calls.approve(visitor.caller, id, callId, {});
+      else await this.calls.deny(visitor.caller, id, callId, { memo: 'The user declined.' });
+    } catch (error) {
+      const repeat = verdict === 'approve' ? 'TOOL_CALL_ALREADY_APPROVED' : 'TOOL_CALL_ALREADY_DENIED';
+      if (!(error instanceof NotWaiting && error.reason === repeat)) throw error;
+    }
   }
 
   async setContent(visitor: Visitor, id: string, callId: string, text: string): Promise<void> {
@@ -203,7 +243,7 @@ export class ConversationsService {
     allows: (call: CallState) => boolean | undefined,
     refusal: string,
   ) {
-    const { state } = await this.objectives.load(visitor.caller, (await this.own(visitor, id)).id);
+    const { state } = await this.objectives.load(visitor.caller, (await this.join(visitor, id)).id);
     const call = state.calls.get(callId);
     if (!call) throw notFound('tool call', callId);
     if (!allows(call)) throw new ApiError('permission_denied', refusal);

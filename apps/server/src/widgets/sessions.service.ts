@@ -8,11 +8,12 @@ import {
 } from '@cadenya/contract';
 import { type Queries, Sealer, objectives, widgetSessions, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { type SQL, and, desc, eq, gte, inArray, isNotNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
+import { type SQL, and, desc, eq, gte, inArray, isNotNull, isNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { Agents } from '../agents/collections';
 import { invalid, wrongState } from '../http/api-error';
 import { openSecrets, sealSecrets } from '../objectives/objective-secrets';
+import { PinCheck } from '../objectives/pin-check';
 import { Database } from '../platform/database';
 import { PublicAddress } from '../platform/public-address';
 import { Sweeps } from '../platform/sweeper';
@@ -20,6 +21,7 @@ import { mapPage } from '../resources/collection';
 import { opMetaOf } from '../resources/metadata';
 import { Tenants, assertParties, partiesInFilter, partyRefsOf } from '../tenants/parties';
 import { MESSAGES_PER_SESSION, REVOKED, type SessionRow, Sessions, Widgets, isLive, stateOf } from './collections';
+import { SessionBinding } from './session-binding';
 import { SessionTokens } from './session-tokens';
 
 type Routes = typeof widgetSessionRoutes;
@@ -69,6 +71,8 @@ async function purgeEnded(db: Queries) {
 export class WidgetSessionsService {
   constructor(
     private readonly database: Database,
+    private readonly binding: SessionBinding,
+    private readonly pins: PinCheck,
     private readonly sealer: Sealer,
     private readonly tokens: SessionTokens,
     private readonly address: PublicAddress,
@@ -102,6 +106,8 @@ export class WidgetSessionsService {
     const expiresAt = new Date(spec.expiresAt ?? Date.now() + LIFETIME_MS);
     if (expiresAt.getTime() <= Date.now()) throw invalid('spec.expires_at', 'Session expiry must be in the future');
     const id = Sessions.newId();
+    const named = spec.pinnedParameters && (await Widgets.find(this.database.db, caller.workspaceId, spec.widgetId));
+    if (named) await this.pins.check(caller, [named.agentId], spec.pinnedParameters!, 'spec.pinned_parameters');
 
     const { row, dnsLabel } = await this.database.db.transaction(async (tx) => {
       // Held until the commit, so that archiving the widget cannot miss this session.
@@ -146,16 +152,22 @@ export class WidgetSessionsService {
     return this.one(await Sessions.get(this.database.db, workspaceId, id));
   }
 
-  revoke(caller: WorkspaceCaller, id: string) {
-    return this.change(caller, id, () => REVOKED);
+  async revoke(caller: WorkspaceCaller, id: string) {
+    return this.one(await this.change(caller, id, () => REVOKED));
   }
 
-  setSecrets(caller: WorkspaceCaller, id: string, secrets: SecretValues) {
-    return this.change(caller, id, (row) => {
+  async setSecrets(caller: WorkspaceCaller, id: string, secrets: SecretValues) {
+    const session = await this.change(caller, id, (row) => {
       if (['STATE_REVOKED', 'STATE_EXPIRED'].includes(stateOf(row)))
         throw wrongState('This session has ended. Mint a new one.');
       return { sealedSecrets: sealSecrets(this.sealer, row, secrets) ?? row.sealedSecrets };
     });
+    const begun = await this.database.db
+      .select()
+      .from(objectives)
+      .where(and(eq(objectives.widgetSessionId, session.id), isNull(objectives.parentId)));
+    for (const row of begun) await this.binding.adopt(row, session);
+    return this.one(session);
   }
 
   delete(caller: WorkspaceCaller, id: string): Promise<void> {
@@ -190,8 +202,8 @@ export class WidgetSessionsService {
     });
   }
 
-  private async change(caller: WorkspaceCaller, id: string, next: (row: SessionRow) => Partial<SessionRow>) {
-    const row = await this.database.transact(caller, async (tx) => {
+  private change(caller: WorkspaceCaller, id: string, next: (row: SessionRow) => Partial<SessionRow>) {
+    return this.database.transact(caller, async (tx) => {
       const found = await Sessions.get(tx, caller.workspaceId, id);
       const [locked = found] = await tx
         .select()
@@ -200,7 +212,6 @@ export class WidgetSessionsService {
         .for('update');
       return Sessions.update(tx, locked, next(locked));
     });
-    return this.one(row);
   }
 
   private async one(row: SessionRow): Promise<WidgetSession> {

@@ -27,7 +27,15 @@ function shown(data: EventData, visitor: PrivateData['visitor']): [WidgetEvent['
     }
     case 'toolApprovalRequested': {
       const approver = visitor?.mayApprove ? 'visitor' : 'backend';
-      return [data.type, { ...callOf(data.toolApprovalRequested), approver, arguments: visitor?.arguments }];
+      return [
+        data.type,
+        {
+          ...callOf(data.toolApprovalRequested),
+          approver,
+          arguments: visitor?.arguments,
+          reason: data.toolApprovalRequested.reason,
+        },
+      ];
     }
     case 'toolApproved':
       return [data.type, { toolCallId: data.toolApproved.toolCallId }];

@@ -121,6 +121,10 @@ export const ToolCall = z
       'ERRORED',
       'INTERRUPTED',
     ]),
+    outcomeUnknown: z
+      .boolean()
+      .optional()
+      .describe('Its write may have taken effect, and neither a repeat nor a dismissal has settled that.'),
     data: z.object({
       callable: Callable.optional().describe('Absent when the model named a tool that does not exist.'),
       arguments: jsonObject,
@@ -212,7 +216,14 @@ export const objectiveRoutes = {
     }),
     response: pageOf(Objective),
   }),
-  create: route({ ...write, path: ALL, summary: 'Start an objective', body: CreateObjective, response: Objective }),
+  create: route({
+    ...write,
+    path: ALL,
+    summary: 'Start an objective',
+    idempotent: true,
+    body: CreateObjective,
+    response: Objective,
+  }),
   createAndStream: route({
     ...write,
     path: `${ALL}:stream`,
@@ -226,6 +237,7 @@ export const objectiveRoutes = {
     ...write,
     path: `${ONE}:continue`,
     summary: 'Send the next user message',
+    idempotent: true,
     body: z.strictObject({ message: message.min(1), enqueue: z.boolean().optional(), secrets: freshSecrets }),
     response: oneOf({ event: ObjectiveEvent, queuedAction: QueuedAction }),
   }),
@@ -356,6 +368,13 @@ export const objectiveRoutes = {
     path: `${CALL}:setContent`,
     summary: 'Give the result of a call to a bare or client tool',
     body: z.strictObject({ content: ToolContent }),
+    response: ToolCall,
+  }),
+  dismissToolCall: route({
+    ...decide,
+    path: `${CALL}:dismiss`,
+    summary: 'End the doubt over a write of unknown outcome, so that the same request counts as a new one',
+    body: z.strictObject({}),
     response: ToolCall,
   }),
   denyToolCall: route({

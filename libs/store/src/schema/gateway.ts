@@ -16,6 +16,13 @@ export const mcpSettings = pgTable('mcp_settings', {
   settings: document<McpSettings>().notNull(),
 });
 
+/** MCP sessions that their clients deleted. Open ones have no row. */
+export const deletedMcpSessions = pgTable('deleted_mcp_sessions', {
+  /** A hash of the session's id and its caller. */
+  id: id().primaryKey(),
+  deletedAt: instant().notNull().defaultNow(),
+});
+
 /** Who called what and how it ended, but neither arguments nor results. */
 export const mcpCalls = pgTable(
   'mcp_calls',
@@ -29,8 +36,6 @@ export const mcpCalls = pgTable(
     subjectId: subject(),
     outcome: text().$type<McpCall['outcome']>().notNull(),
     approved: boolean().notNull(),
-    /** Of the request and who sent it, for a write whose outcome is unknown. */
-    fingerprint: text(),
     durationMs: integer().notNull(),
     createdAt: instant().notNull(),
   },
@@ -40,9 +45,6 @@ export const mcpCalls = pgTable(
     index('mcp_calls_by_subject')
       .on(table.subjectId, table.id)
       .where(sql`${table.subjectId} is not null`),
-    index('mcp_calls_in_doubt')
-      .on(table.fingerprint)
-      .where(sql`${table.fingerprint} is not null`),
   ],
 );
 
