@@ -9,6 +9,7 @@ export * from './gate';
 export * from './identify-call';
 export * from './ledger';
 export { liquid } from './liquid';
+export { matchTools } from './match-tools';
 export * from './nearest';
 export { dropStrayNulls } from './nulls';
 export { type Outcome, amidDoubt } from './outcome';

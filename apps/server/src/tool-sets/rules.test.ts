@@ -1,11 +1,10 @@
 import { Overlay } from '@cadenya/contract';
 import { jsonBody, matching, openApi } from '@cadenya/testing';
-import { attributesOf, compileCuration, defineTool, overlaid, statesApprovals } from '@cadenya/tools';
+import { attributesOf, compileCuration, defineTool, matchTools, overlaid, statesApprovals } from '@cadenya/tools';
 import { importOpenApi } from '@cadenya/tools/import-openapi';
 import { describe, expect, it } from 'vitest';
 import { checkPolicy } from './check-policy';
 import { curatedAttributes, edited } from './definitions';
-import { matchTools } from './match-tools';
 
 const imported = (paths) => importOpenApi(Buffer.from(JSON.stringify(openApi(paths)))).tools;
 const mcp = (name, description, annotations) =>
@@ -134,6 +133,7 @@ describe('a tool whose source changes', () => {
     ['a swap of paths or else of names', { '/a': 'x', '/b': 'y' }, { '/a': 'y', '/b': 'x' }, ['1 0?', '0 1?']],
     ['nothing in common', { '/a': 'x' }, { '/b': 'y' }, ['0?']],
     ['a path under another resource', { '/a': '' }, { '/b/{id}/a': '' }, ['0?']],
+    ['a version that stays', { '/v1/a': '', '/v2/a': '' }, { '/v2/a': '', '/v3/a': '' }, ['0 1?']],
     ['two heirs', { '/a': '' }, { '/b/a': '', '/c/a': '' }, ['0?', '0?']],
     ['a second address', { '/a': '' }, { '/a': '', '/hr/a': '', '/b': '' }, ['0?', '']],
     ['words that others have too', { '/a': ': Go', '/b': ': Go' }, { '/a': ': Go', '/c': ': Go' }, ['1? 0?']],
