@@ -97,7 +97,11 @@ export async function buildWorld(app, one) {
   world.change = async (moment) => {
     // With a twin under way, the API could not tell which came first: the change, or the request.
     if (!one.change || moment !== (one.race === 'twin' ? 'thinking' : one.changesAt)) return;
-    await (changed ??= changes[one.change]().then(() => world.record.push({ type: 'changed' })));
+    // Another caller has just used the set, so the server has the old policy at hand. A trial with no seal sends nothing.
+    await (changed ??= app.api
+      .attempt('POST', `${world.toolPath}:try`, {})
+      .then(changes[one.change])
+      .then(() => world.record.push({ type: 'changed' })));
   };
   return world;
 }

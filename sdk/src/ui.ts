@@ -2,3 +2,4 @@
 export { NotWaitingError } from './errors';
 export { Resender } from './resender';
 export { guardTaps } from './tap-guard';
+export { REPEAT_WARNING, mayRepeat } from './repeats';

@@ -1,5 +1,6 @@
 import { type Interface, createInterface } from 'node:readline';
 import type { ApprovalRequest, Decision, EventData, RunOptions } from '@cadenya/sdk';
+import { REPEAT_WARNING, mayRepeat } from '@cadenya/sdk/ui';
 import { printable, tell } from './terminal';
 import { shortened } from './words';
 
@@ -11,7 +12,7 @@ const READING_MS = 500;
 const QUESTION = '  Send it? [y/N] ';
 
 /** The notices after which a turn goes on. One that ends it is told by the caller, as the state's message. */
-const WARNINGS = /^(output_truncated|pinned_parameter_|tool_set_load_failed|\w+_left_out)/;
+const WARNINGS = /^(output_truncated|tool_set_load_failed|\w+_left_out)/;
 
 const excerpt = (text: string) => shortened(text.slice(0, 2000).replaceAll(/\s+/g, ' '), EXCERPT_CHARACTERS);
 
@@ -32,7 +33,7 @@ export class Transcript {
       process.stdout.write(printable(text));
     },
     onEvent: ({ data }) => this.show(data),
-    onApproval: (request) => this.approvesAll || this.decide(request),
+    onApproval: (request) => (this.approvesAll && !mayRepeat(request.reason)) || this.decide(request),
     onLateDecision: ({ message }, { llmToolName }) => this.note(`! ${llmToolName}: ${message}`),
   } satisfies Partial<RunOptions>;
 
@@ -77,7 +78,7 @@ export class Transcript {
         return this.note(`✗ ${data.toolError.llmToolName}: ${data.toolError.message.slice(0, 1000)}`);
       case 'toolDenied':
         return this.note(
-          `✗ ${data.toolDenied.llmToolName} was not sent. To allow writes without being asked, add --yes.`,
+          `✗ ${data.toolDenied.llmToolName} was not sent.${this.approvesAll ? '' : ' To allow writes without being asked, add --yes.'}`,
         );
       case 'notice':
         return WARNINGS.test(data.notice.key) ? this.note(data.notice.message) : undefined;
@@ -86,8 +87,9 @@ export class Transcript {
   }
 
   /** Only a yes is a yes: the end of the input is a no. */
-  private async decide({ llmToolName, request, arguments: values = {} }: ApprovalRequest): Promise<Decision> {
+  private async decide({ llmToolName, request, reason, arguments: values = {} }: ApprovalRequest): Promise<Decision> {
     const target = request ? `${request.method} ${request.url} ` : '';
+    if (mayRepeat(reason)) this.note(`! ${REPEAT_WARNING}`);
     const readAt = process.stdin.isTTY ? Date.now() + READING_MS : 0;
     let answer = await this.ask(`? ${llmToolName}: ${target}${JSON.stringify(values)}\n${QUESTION}`);
     while (answer !== undefined && Date.now() < readAt) answer = await this.ask(QUESTION);

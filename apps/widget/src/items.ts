@@ -1,3 +1,4 @@
+import { REPEAT_WARNING } from '@cadenya/sdk/ui';
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import type { Chat } from './chat';
@@ -68,6 +69,7 @@ function tool(item: ToolItem, chat: Chat) {
   return html`<div class="card" part="approval" role="group" aria-label="Confirm: ${name}">
     <strong>${name}?</strong>
     ${values.length > 0 ? html`<dl>${values}</dl>` : nothing}
+    ${item.isRepeat ? html`<p class="error">${REPEAT_WARNING}</p>` : nothing}
     <div class="choices">
       <button class="primary" @click=${() => chat.decide(item, 'approve')}>Approve</button>
       <button @click=${() => chat.decide(item, 'deny')}>Deny</button>

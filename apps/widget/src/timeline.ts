@@ -1,3 +1,4 @@
+import { mayRepeat } from '@cadenya/sdk/ui';
 import { Draft } from './draft';
 import type { WidgetEvent } from './types';
 
@@ -7,6 +8,8 @@ export interface ToolItem {
   name: string;
   status: 'asking' | 'awaitingStaff' | 'connecting' | 'running' | 'done' | 'failed' | 'denied';
   arguments?: Record<string, unknown>;
+  /** What it asks for may already have been done. */
+  isRepeat?: boolean;
   /** Where the visitor connects the account that the call needs. */
   connectUrl?: string;
   /** The page is to run it. */
@@ -47,10 +50,11 @@ export class Timeline {
           this.items.push({ kind: 'assistant', key, text: event.assistantMessage.content });
         return;
       case 'toolApprovalRequested': {
-        const { toolCallId, tool, approver, arguments: values } = event.toolApprovalRequested;
+        const { toolCallId, tool, approver, reason, arguments: values } = event.toolApprovalRequested;
         return this.#setTool(toolCallId, {
           name: tool.name,
           arguments: values,
+          isRepeat: mayRepeat(reason),
           status: approver === 'visitor' ? 'asking' : 'awaitingStaff',
         });
       }

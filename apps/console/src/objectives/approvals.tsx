@@ -39,7 +39,7 @@ function Card({ call, onRefusal }: { call: PendingApproval; onRefusal: (error?: 
         </Text>
         {request && <Snippet label="Request">{`${request.method} ${request.url}`}</Snippet>}
         <Snippet label="Arguments">{indented(call.argumentsJson)}</Snippet>
-        <Decision objectiveId={objectiveId} toolCallId={toolCallId} onRefusal={onRefusal} />
+        <Decision objectiveId={objectiveId} toolCallId={toolCallId} reason={call.reason} onRefusal={onRefusal} />
       </Stack>
     </Paper>
   );

@@ -1,17 +1,19 @@
-import { NotWaitingError } from '@cadenya/sdk';
+import { type ApprovalReason, NotWaitingError } from '@cadenya/sdk';
 import { Button, Group, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import { useAction } from '../data';
+import { RepeatWarning } from '../ui/bits';
 import { Problem } from '../ui/page';
 
 interface Props {
   objectiveId: string;
   toolCallId: string;
+  reason?: ApprovalReason;
   /** The call was no longer waiting, so this is about to go and cannot show it. A success clears it. */
   onRefusal: (error?: Error) => void;
 }
 
-export function Decision({ objectiveId, toolCallId, onRefusal }: Props) {
+export function Decision({ objectiveId, toolCallId, reason, onRefusal }: Props) {
   const [memo, setMemo] = useState('');
   const decide = useAction(async (api, approves: boolean) => {
     try {
@@ -28,6 +30,7 @@ export function Decision({ objectiveId, toolCallId, onRefusal }: Props) {
   const isDecided = decide.isPending || decide.isSuccess;
   return (
     <>
+      <RepeatWarning reason={reason} />
       <Group gap="xs" className="decision">
         <Button disabled={isDecided} onClick={() => decide.mutate(true)}>
           Approve

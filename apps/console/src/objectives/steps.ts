@@ -1,4 +1,4 @@
-import type { ObjectiveEvent, Usage } from '@cadenya/sdk';
+import type { ApprovalReason, ObjectiveEvent, Usage } from '@cadenya/sdk';
 import { json, wordsOf } from '../ui/format';
 
 /** One line of a timeline. All the events of a tool call make one step. */
@@ -16,6 +16,7 @@ export interface Step {
     status: 'PENDING' | 'NEEDS_APPROVAL' | 'RUNNING' | 'COMPLETED' | 'FAILED' | 'DENIED';
     argumentsJson?: string;
     request?: { method: string; url: string };
+    reason?: ApprovalReason;
     result?: string;
   };
 }
@@ -53,7 +54,12 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
       }
       case 'toolApprovalRequested': {
         const asked = data.toolApprovalRequested;
-        advance(asked, { status: 'NEEDS_APPROVAL', request: asked.request, argumentsJson: json(asked.arguments) });
+        advance(asked, {
+          status: 'NEEDS_APPROVAL',
+          request: asked.request,
+          reason: asked.reason,
+          argumentsJson: json(asked.arguments),
+        });
         break;
       }
       case 'toolApproved':

@@ -98,7 +98,9 @@ export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
         {isOpen && (
           <Stack gap="xs" pr="sm" pb="sm" pl={{ base: 'sm', sm: 88 }}>
             <Details step={step} />
-            {waits && <Decision objectiveId={objectiveId} toolCallId={id} onRefusal={setRefusal} />}
+            {waits && (
+              <Decision objectiveId={objectiveId} toolCallId={id} reason={call.reason} onRefusal={setRefusal} />
+            )}
           </Stack>
         )}
       </>

@@ -2,7 +2,7 @@ import type { Tool, ToolTrial } from '@cadenya/sdk';
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { useState } from 'react';
 import { useAction } from '../data';
-import { Snippet, State } from '../ui/bits';
+import { RepeatWarning, Snippet, State } from '../ui/bits';
 import { CallerValues, NO_VALUES, readCallerValues } from '../ui/caller-values';
 import { elapsed, indented, json } from '../ui/format';
 import { Problem } from '../ui/page';
@@ -60,6 +60,7 @@ export function Trial({ toolSetId, tool }: { toolSetId: string; tool: Tool }) {
       </Group>
       <Problem error={trial.error} />
       {data && <Snippet label="Request">{requestText(data.request)}</Snippet>}
+      <RepeatWarning reason={data?.reason} />
       {data?.seal && <Button onClick={() => trial.mutate(data.seal)}>Approve and send this request</Button>}
       {data?.text !== undefined && <Snippet label="Response, as the model gets it">{indented(data.text)}</Snippet>}
     </Stack>

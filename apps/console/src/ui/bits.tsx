@@ -1,3 +1,5 @@
+import type { ApprovalReason } from '@cadenya/sdk';
+import { REPEAT_WARNING, mayRepeat } from '@cadenya/sdk/ui';
 import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
 import { wordsOf } from './format';
 
@@ -48,3 +50,10 @@ export function Figures({ of }: { of: Record<string, string> }) {
     </Paper>
   );
 }
+
+export const RepeatWarning = ({ reason }: { reason?: ApprovalReason }) =>
+  mayRepeat(reason) && (
+    <Text size="sm" fw={600} c="var(--mantine-color-error)">
+      {REPEAT_WARNING}
+    </Text>
+  );
