@@ -3,14 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { Backend } from './backend';
 import { Cancellation } from './cancellation';
-import {
-  type Reply,
-  type Exchange,
-  LIST_CHANGED,
-  dispatch,
-  dispatchBatch,
-  untilAborted,
-} from './dispatch';
+import { type Reply, type Exchange, LIST_CHANGED, dispatch, dispatchBatch, untilAborted } from './dispatch';
 import {
   CODES,
   HANDSHAKE_REVISIONS,
@@ -29,7 +22,14 @@ import {
 } from './json-rpc';
 import { Mailbox } from './mailbox';
 import type { Mode } from './mode';
-import { type DeletedSessions, DeletedSessionsInMemory, newSessionId, sessionKey, sessionNotFound, sessionOf } from './sessions';
+import {
+  type DeletedSessions,
+  DeletedSessionsInMemory,
+  newSessionId,
+  sessionKey,
+  sessionNotFound,
+  sessionOf,
+} from './sessions';
 
 const KEEP_ALIVE_MS = 15_000;
 const LINGER_MS = 5000;
@@ -115,7 +115,13 @@ export class HttpTransport {
    * Answers a request whose caller has been checked and whose body is unread. When the caller's access ends or its
    * session is deleted, the request is cancelled but not cut off, so a write that has left still gets its answer.
    */
-  async handle(request: IncomingMessage, response: ServerResponse, backend: Backend, mode: Mode, watchAccess?: Watch): Promise<void> {
+  async handle(
+    request: IncomingMessage,
+    response: ServerResponse,
+    backend: Backend,
+    mode: Mode,
+    watchAccess?: Watch,
+  ): Promise<void> {
     let id: RequestId | null = null;
     const cancellation = new Cancellation(response);
     const watches = [watchAccess?.(cancellation.cancel)];

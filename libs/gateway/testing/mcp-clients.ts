@@ -4,7 +4,7 @@ import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js
 import { StdioClientTransport as OlderStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as OlderHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 
 /** The official client's majors: 1 shakes hands, and 2 speaks the stateless revision. */
 export const MAJORS = [1, 2];
@@ -53,6 +53,20 @@ export async function mcpClient(major, target, { token, headers, answer, fetch, 
       : new Stdio({ stderr: 'ignore', ...target }),
   );
   return peer;
+}
+
+/**
+ * Ends the session of a client of major 1 while a second stream of it is open at `url`. Once that has closed, it gives
+ * the statuses of a POST, a GET and a DELETE in the session.
+ */
+export async function deleteSession({ client: { transport } }, url, given = {}) {
+  const headers = { ...given, 'mcp-session-id': transport.sessionId };
+  const stream = await fetch(url, { headers, signal: AbortSignal.timeout(10_000) });
+  expect(stream.status).toBe(200);
+  await transport.terminateSession();
+  await stream.text();
+  const later = [postMcp(url, 'ping', {}, headers), fetch(url, { headers }), fetch(url, { method: 'DELETE', headers })];
+  return (await Promise.all(later)).map(({ status }) => status);
 }
 
 /** One request of the older revisions with no handshake, for what no client would send. */

@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { MAJORS, mcpClient, postMcp } from '@cadenya/gateway/testing';
+import { MAJORS, deleteSession, mcpClient, postMcp } from '@cadenya/gateway/testing';
 import { CLI, ROOT, cadenya, jsonBody, launch, openApi, scratch, startUpstream, until } from '@cadenya/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 
@@ -238,6 +238,12 @@ describe('modes', () => {
 });
 
 describe('over HTTP', () => {
+  it('ends a session that its client deletes, and no other', async () => {
+    const [leaving, staying] = [await mcpClient(1, shared.url), await mcpClient(1, shared.url)];
+    expect(await deleteSession(leaving, shared.url)).toEqual([404, 404, 404]);
+    expect(await staying.names()).toEqual(NAMES);
+  });
+
   it('serves only the tags in the address', async () => {
     const peer = await mcpClient(2, `${shared.url}?tags=money`);
     expect(await peer.names()).toEqual(['refund']);

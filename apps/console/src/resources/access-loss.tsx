@@ -64,9 +64,14 @@ interface Props {
 export function AccessLossForm({ profileId, query, about, submit, save, children }: Props) {
   const [close, { revalidate }] = [useCloseDialog(), useRevalidator()];
   const [kept, setKept] = useState<string[]>([]);
-  const preview = useLoad(['access loss', profileId, query], (api) => api.workspaceAdmin.previewRemoval(profileId, query));
+  const preview = useLoad(['access loss', profileId, query], (api) =>
+    api.workspaceAdmin.previewRemoval(profileId, query),
+  );
   const action = useAction(async (api, { keys }: AccessLoss) => {
-    await save(api, kept.filter((id) => keys.some((key) => key.id === id)));
+    await save(
+      api,
+      kept.filter((id) => keys.some((key) => key.id === id)),
+    );
     close();
     // The person may be the one who is signed in.
     await revalidate();

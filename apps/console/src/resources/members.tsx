@@ -63,7 +63,15 @@ export const members = ({ account, workspaceId }: Place): Kind<Person> => ({
   },
   fields: [
     { path: 'email', label: 'Email', required: true },
-    { path: 'role', label: 'Role', type: 'choice', required: true, hint: ABOUT_ROLES, options: ROLES, initial: 'ROLE_MEMBER' },
+    {
+      path: 'role',
+      label: 'Role',
+      type: 'choice',
+      required: true,
+      hint: ABOUT_ROLES,
+      options: ROLES,
+      initial: 'ROLE_MEMBER',
+    },
   ],
   create: (api, body) => api.workspaceAdmin.addMember(workspaceId, body),
   created: ({ invitationUrl }) => invitationUrl && <Snippet label="Send them this invitation">{invitationUrl}</Snippet>,

@@ -74,10 +74,13 @@ async function effectOf(db: Queries, person: ProfileRow, loss: Loss): Promise<(k
 }
 
 function findKept(keys: KeyRow[], reference: string, field: string): KeyRow {
-  const [key, another] = [
-    keys.filter(({ id, externalId }) => [id, externalId, externalId && `external_id:${externalId}`].includes(reference)),
-    keys.filter(({ name }) => name === reference),
-  ].find((found) => found.length > 0) ?? [];
+  const [key, another] =
+    [
+      keys.filter(({ id, externalId }) =>
+        [id, externalId, externalId && `external_id:${externalId}`].includes(reference),
+      ),
+      keys.filter(({ name }) => name === reference),
+    ].find((found) => found.length > 0) ?? [];
   if (!key) throw invalid(field, `"${reference}" is not among the keys that this would change`);
   if (another) throw invalid(field, `several of their keys are called "${reference}"; give its id`);
   if (key.kind === 'personal') throw invalid(field, 'is a device login, which acts as its person and cannot be kept');
@@ -92,7 +95,12 @@ function invitedBy(db: Queries, { id, accountId }: ProfileRow) {
     .from(invitations)
     .innerJoin(profiles, eq(profiles.id, profileId))
     .where(
-      and(eq(profiles.accountId, accountId), ne(profileId, id), gt(expiresAt, new Date()), or(eq(madeBy, id), isNull(madeBy))),
+      and(
+        eq(profiles.accountId, accountId),
+        ne(profileId, id),
+        gt(expiresAt, new Date()),
+        or(eq(madeBy, id), isNull(madeBy)),
+      ),
     );
 }
 
@@ -117,7 +125,11 @@ function actionOf({ values }: KeyChange) {
 }
 
 /** Each key gets an audit event of its own, so that its history says why it stopped. */
-export async function applyLoss(tx: Queries, { audit }: Caller, { person, loss, keys, invited }: LossPlan): Promise<void> {
+export async function applyLoss(
+  tx: Queries,
+  { audit }: Caller,
+  { person, loss, keys, invited }: LossPlan,
+): Promise<void> {
   const details = { profileId: person.id, ...(loss.type === 'workspace' && { workspaceId: loss.workspaceId }) };
   for (const change of keys) {
     if (change.values) await ApiKeys.update(tx, change.key, change.values);
@@ -125,7 +137,12 @@ export async function applyLoss(tx: Queries, { audit }: Caller, { person, loss, 
   }
   if (person.role !== 'ROLE_ADMIN') return;
   // A link admits whoever holds it, and an admin has seen those that they made. Reset links name no maker.
-  await tx.delete(invitations).where(isAmong(invitations.profileId, invited.map(({ id }) => id)));
+  await tx.delete(invitations).where(
+    isAmong(
+      invitations.profileId,
+      invited.map(({ id }) => id),
+    ),
+  );
   const everyone = tx.select({ id: profiles.personId }).from(profiles).where(eq(profiles.accountId, person.accountId));
   await tx.delete(personVerifications).where(inArray(personVerifications.value, everyone));
 }
@@ -133,11 +150,20 @@ export async function applyLoss(tx: Queries, { audit }: Caller, { person, loss, 
 const EFFECTS = { keep: 'EFFECT_KEPT', disable: 'EFFECT_DISABLED', removeWorkspace: 'EFFECT_LOSES_WORKSPACE' } as const;
 
 export async function presentLoss(db: Queries, { keys, invited, revealed }: LossPlan): Promise<AccessLoss> {
-  const makerOf = await makersOf(db, keys.map(({ key }) => key));
+  const makerOf = await makersOf(
+    db,
+    keys.map(({ key }) => key),
+  );
   return {
     keys: keys.map((change) => {
       const { id, name, kind } = change.key;
-      return { id, name, createdBy: makerOf(change.key), deviceLogin: kind === 'personal', effect: EFFECTS[actionOf(change)] };
+      return {
+        id,
+        name,
+        createdBy: makerOf(change.key),
+        deviceLogin: kind === 'personal',
+        effect: EFFECTS[actionOf(change)],
+      };
     }),
     invitations: invited,
     revealedKeys: revealed.map(({ id, name }) => ({ id, name })),

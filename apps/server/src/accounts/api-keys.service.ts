@@ -172,7 +172,11 @@ export class ApiKeysService {
     return this.one(caller, row);
   }
 
-  private change<T>(caller: Caller, id: string, apply: (tx: Queries, key: KeyRow, now: Caller) => Promise<T>): Promise<T> {
+  private change<T>(
+    caller: Caller,
+    id: string,
+    apply: (tx: Queries, key: KeyRow, now: Caller) => Promise<T>,
+  ): Promise<T> {
     return this.database.transact(caller, async (tx) => {
       const now = await lockAccountAs(tx, caller);
       const key = await ApiKeys.get(tx, caller.accountId, id);

@@ -124,7 +124,12 @@ export class Credentials {
     const [profile] = await db
       .select()
       .from(profiles)
-      .where(and(eq(profiles.personId, session.person.id), chosen === 'default' ? undefined : eq(profiles.accountId, chosen)))
+      .where(
+        and(
+          eq(profiles.personId, session.person.id),
+          chosen === 'default' ? undefined : eq(profiles.accountId, chosen),
+        ),
+      )
       .orderBy(profiles.id)
       .limit(1);
     if (!profile) return undefined;

@@ -1,6 +1,14 @@
 // What a caller who was authenticated earlier may do by now.
 import { holdsScope } from '@cadenya/contract';
-import { type Queries, apiKeys, isAmong, personSessions, profiles, temporaryWorkspaces, workspaces } from '@cadenya/store';
+import {
+  type Queries,
+  apiKeys,
+  isAmong,
+  personSessions,
+  profiles,
+  temporaryWorkspaces,
+  workspaces,
+} from '@cadenya/store';
 import { and, eq, gt, isNull, or } from 'drizzle-orm';
 import { denied } from '../http/api-error';
 import { type Database, lockAccount } from '../platform/database';
@@ -43,7 +51,12 @@ const loaderOf = ({ keyId }: Caller) => (keyId ? loadKeyCallers : loadSessionCal
 
 export const loadEnabledWorkspaces: Loader<unknown> = async (db, ids) => {
   const { id, status } = workspaces;
-  return byId(await db.select({ id }).from(workspaces).where(and(isAmong(id, ids), eq(status, 'STATUS_ENABLED'))));
+  return byId(
+    await db
+      .select({ id })
+      .from(workspaces)
+      .where(and(isAmong(id, ids), eq(status, 'STATUS_ENABLED'))),
+  );
 };
 
 /** Lasts while the caller's key or cookie is good, reaches its workspace, and holds these scopes. */

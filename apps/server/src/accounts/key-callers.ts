@@ -53,7 +53,12 @@ const withinRole = (key: Caller, person: Caller): Caller => ({
 export async function callersOfKeys(db: Queries, keys: Key[]): Promise<Map<string, Caller>> {
   const ids = keys.flatMap(({ kind, profileId }) => (kind === 'personal' ? profileId : []));
   const rows =
-    ids.length > 0 ? await db.select().from(profiles).where(and(isAmong(profiles.id, ids), isNotNull(profiles.role))) : [];
+    ids.length > 0
+      ? await db
+          .select()
+          .from(profiles)
+          .where(and(isAmong(profiles.id, ids), isNotNull(profiles.role)))
+      : [];
   const people = await authoritiesOf(db, rows);
   const callers = new Map<string, Caller>();
   for (const key of keys) {

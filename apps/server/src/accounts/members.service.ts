@@ -51,7 +51,8 @@ async function profileFor(tx: Queries, accountId: string, { profileId, email = '
     : await Profiles.all(tx, accountId, and(IS_PERSON, eq(EMAIL, email)));
   if (!known)
     return createPersonProfile(tx, accountId, role ?? 'ROLE_MEMBER', { name: email.slice(0, NAME_LIMIT), email });
-  if (known.spec.type === 'PROFILE_TYPE_API_KEY') throw invalid('profile_id', "is an API key's profile; give the key the workspace instead");
+  if (known.spec.type === 'PROFILE_TYPE_API_KEY')
+    throw invalid('profile_id', "is an API key's profile; give the key the workspace instead");
   if (!known.role) throw invalid('profile_id', 'was removed from the account; invite them again by email');
   if (role && role !== known.role)
     throw invalid('role', `is ${known.role} across the account; change it with :setRole`);

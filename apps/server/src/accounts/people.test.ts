@@ -227,6 +227,156 @@ describe('device login', () => {
   });
 });
 
+describe('taking access away', () => {
+  const [KEYS, P] = ['/v1/account/api_keys', '/v1/account/profiles'];
+  beforeAll(() => operator.post(W, { metadata: { name: 'second', externalId: 'second' } }));
+
+  async function makeKey(maker, name, workspaces = ['default'], permissions = ['api_keys:manage', 'agents:read']) {
+    const reach =
+      workspaces === 'all'
+        ? { allWorkspaces: true }
+        : { workspaceAssignments: workspaces.map((workspaceId) => ({ workspaceId })) };
+    const { metadata, spec } = await maker.post(KEYS, { metadata: { name }, spec: { permissions, ...reach } });
+    return { ...apiClient(() => server.url, spec.token), id: metadata.id };
+  }
+  const outcomes = (clients, workspace = 'default') =>
+    Promise.all(
+      clients.map(async (one) => reasonOf(await one.attempt('GET', `/v1/workspaces/${workspace}/agents`)) ?? 'works'),
+    );
+  const effects = ({ keys }) => keys.map(({ name, effect }) => `${name} ${effect}`);
+  const names = (items) => items.map(({ name }) => name);
+
+  it('disables the keys that descend from a removed person, but for those that are kept', async () => {
+    const person = await invite('gone@example.com');
+    const cli = await logIn(person);
+    const parent = await makeKey(cli, 'parent');
+    const middle = await makeKey(parent, 'middle');
+    const kept = await makeKey(middle, 'kept');
+    const [last, unrelated] = [await makeKey(kept, 'last'), await makeKey(operator, 'unrelated')];
+    await parent.delete(`${KEYS}/${middle.id}`);
+    const pending = await logInDevice(server);
+    const accountId = (await person.get('/v1/account')).metadata.id;
+    await person.post('/v1/session:approveDevice', { userCode: pending.user_code, accountId });
+
+    const path = `${P}/${person.profileId}`;
+    const all = ['laptop', 'parent', 'kept', 'last'].map((name) => `${name} EFFECT_DISABLED`);
+    expect(effects(await operator.get(`${path}/removal_preview`))).toEqual(all);
+    const refusal = async (name) =>
+      violationsIn(await operator.attempt('POST', `${path}:remove`, { keepKeys: [name] }));
+    expect(await refusal('unrelated')).toContain('is not among the keys');
+    expect(await refusal('laptop')).toContain('cannot be kept');
+    expect(await outcomes([person, cli, parent])).toEqual(['works', 'works', 'works']);
+
+    const done = await operator.post(
+      `${path}:remove`,
+      { keepKeys: ['kept'] },
+      { headers: { 'x-request-id': 'removal-request' } },
+    );
+    expect(effects(done)).toEqual(all.with(2, 'kept EFFECT_KEPT'));
+    expect(await outcomes([cli, parent, last])).toEqual(Array(3).fill('API_KEY_DISABLED'));
+    expect(await outcomes([person, kept, unrelated])).toEqual(['AUTH_TOKEN_INVALID', 'works', 'works']);
+    expect(await pending.poll()).toEqual({ error: 'access_denied' });
+    expect((await person.get('/v1/session')).accounts).toEqual([]);
+    expect(await operator.all(`${P}?query=gone@`)).toEqual([]);
+    const trail = await operator.all('/v1/account/audit_events?request=removal-request&sortOrder=asc');
+    expect(trail.map(({ action, target }) => `${action} ${target.name}`)).toEqual([
+      'apiKeys.disable laptop',
+      'apiKeys.disable parent',
+      'apiKeys.keep kept',
+      'apiKeys.disable last',
+      'workspaceAdmin.removeProfile gone',
+    ]);
+
+    const { invitationUrl } = await operator.post(`${W}/default/members`, { email: 'gone@example.com' });
+    await person.post('/v1/session:acceptLink', { token: invitationUrl.split('#')[1] });
+    await operator.post(`${KEYS}/${done.keys[0].id}:enable`);
+    expect(await outcomes([person, parent, cli])).toEqual(['works', 'API_KEY_DISABLED', 'AUTH_TOKEN_INVALID']);
+  });
+
+  it('takes a workspace from the keys of someone who leaves it', async () => {
+    const person = await invite('mover@example.com');
+    await operator.post(`${W}/second/members`, { profileId: person.profileId });
+    const both = await makeKey(person, 'both', ['default', 'second']);
+    const [only, kept] = [await makeKey(both, 'only'), await makeKey(person, 'kept')];
+    const elsewhere = await makeKey(person, 'elsewhere', ['second']);
+    expect(effects(await operator.get(`${P}/${person.profileId}/removal_preview?workspaceId=default`))).toEqual([
+      'both EFFECT_LOSES_WORKSPACE',
+      'only EFFECT_DISABLED',
+      'kept EFFECT_DISABLED',
+    ]);
+    await operator.delete(`${W}/default/members/${person.profileId}?keepKeys=${kept.id}`);
+    await operator.post(`${KEYS}/${only.id}:enable`);
+    expect(await outcomes([both, only, kept])).toEqual(['WORKSPACE_ACCESS_DENIED', 'WORKSPACE_ACCESS_DENIED', 'works']);
+    expect(await outcomes([person, both, elsewhere], 'second')).toEqual(['works', 'works', 'works']);
+  });
+
+  it('lists admins in every workspace, and leaves a demoted one neither keys nor links', async () => {
+    const [admin, colleague] = [await invite('boss@example.com', 'ROLE_ADMIN'), await invite('peer@example.com')];
+    const listed = (await operator.all(`${W}/second/members`)).map(({ email }) => email);
+    expect(listed).toEqual(expect.arrayContaining(['boss@example.com', 'operator@example.com']));
+    const refused = await operator.attempt('DELETE', `${W}/default/members/${admin.profileId}`);
+    expect(refused.body.message).toContain('An admin reaches every workspace');
+
+    const keys = [
+      await makeKey(admin, 'every workspace', 'all'),
+      await makeKey(admin, 'every scope', ['default'], ['*']),
+      await makeKey(admin, 'modest'),
+    ];
+    for (const name of ['seen', 'seen and rotated']) {
+      const { id } = await makeKey(operator, name, 'all');
+      await admin.post(`${KEYS}/${id}:reveal`);
+      if (name !== 'seen') await operator.post(`${KEYS}/${id}:rotate`);
+    }
+    const invitation = (by, email) => by.post(`${W}/default/members`, { email, role: 'ROLE_ADMIN' });
+    const [theirs, others] = [
+      await invitation(admin, 'alias@example.com'),
+      await invitation(operator, 'next@example.com'),
+    ];
+    const { resetUrl } = await admin.post(`${P}/${colleague.profileId}:createResetLink`);
+    const preview = await operator.get(`${P}/${admin.profileId}/removal_preview?role=ROLE_MEMBER`);
+    expect([names(preview.invitations), names(preview.revealedKeys)]).toEqual([['alias@example.com'], ['seen']]);
+
+    await operator.post(`${P}/${admin.profileId}:setRole`, { role: 'ROLE_MEMBER' });
+    expect(await outcomes(keys)).toEqual(['API_KEY_DISABLED', 'API_KEY_DISABLED', 'works']);
+    expect(reasonOf(await trySignUp('alias@example.com', theirs.invitationUrl))).toBe('CLAIM_INVALID');
+    await operator.post('/v1/session:inspectLink', { token: others.invitationUrl.split('#')[1] });
+    const reset = { token: resetUrl.split('#')[1], newPassword: PASSWORD };
+    expect(violationsIn(await admin.attempt('POST', '/v1/session:resetPassword', reset))).toContain('used or expired');
+  });
+
+  it('keeps the last admin, and warns that the operator has seen the first key', async () => {
+    const path = `${P}/${(await operator.get('/v1/whoami')).profile.metadata.id}`;
+    expect((await operator.attempt('POST', `${path}:remove`)).body.message).toContain('last admin');
+    const heir = await invite('heir@example.com', 'ROLE_ADMIN');
+    expect(names((await heir.get(`${path}/removal_preview`)).revealedKeys)).toEqual(['default']);
+    await heir.post(`${P}/${heir.profileId}:remove`);
+  });
+
+  it('lets no key be made by a request that a removal overtakes', async () => {
+    const person = await invite('racer@example.com');
+    const key = await makeKey(person, 'racing');
+    const sql = postgres(server.env.DATABASE_URL);
+    onTestFinished(() => sql.end());
+    const answers = await sql.begin(async (tx) => {
+      await tx`select from accounts for no key update`;
+      const blocked = (count) =>
+        until(
+          async () =>
+            (
+              await server.sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`
+            ).length === count,
+        );
+      const removal = operator.post(`${P}/${person.profileId}:remove`);
+      await blocked(1);
+      const creation = makeKey(key, 'survivor').catch(({ message }) => message);
+      await blocked(2);
+      return { removal, creation };
+    });
+    await answers.removal;
+    expect(await answers.creation).toContain('has just ended');
+  });
+});
+
 it('offers no set-up link once the operator has used one, keeps sessions through a restart, and prints a reset link', async () => {
   await server.stop();
   server.env.CADENYA_RESET_PASSWORD = 'Operator@example.com';

@@ -26,7 +26,15 @@ export async function revealedTo(db: Queries, person: ProfileRow, lineage: strin
   const events = await db
     .select({ action, targetId, profileId })
     .from(auditEvents)
-    .where(and(isAmong(targetId, keys.map((key) => key.id)), inArray(action, ['apiKeys.reveal', 'apiKeys.rotate'])))
+    .where(
+      and(
+        isAmong(
+          targetId,
+          keys.map((key) => key.id),
+        ),
+        inArray(action, ['apiKeys.reveal', 'apiKeys.rotate']),
+      ),
+    )
     .orderBy(id);
   const printed = (await isOperator(db, person)) ? keys.filter(({ kind }) => kind === 'default') : [];
   const seen = new Set(printed.map((key) => key.id));

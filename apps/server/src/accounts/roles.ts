@@ -18,7 +18,13 @@ type Holder = Pick<ProfileRow, 'id' | 'accountId' | 'role'>;
 /** All that each person may do in an account. An admin reaches every workspace; others, those they are members of. */
 export async function authoritiesOf(db: Queries, people: Holder[]): Promise<Map<string, Caller>> {
   const joined = new Map(people.flatMap(({ id, role }) => (role === 'ROLE_ADMIN' ? [] : [[id, [] as string[]]])));
-  const memberships = joined.size > 0 ? await db.select().from(members).where(isAmong(members.profileId, [...joined.keys()])) : [];
+  const memberships =
+    joined.size > 0
+      ? await db
+          .select()
+          .from(members)
+          .where(isAmong(members.profileId, [...joined.keys()]))
+      : [];
   for (const { profileId, workspaceId } of memberships) joined.get(profileId)!.push(workspaceId);
   return new Map(
     people.map(({ id, accountId, role }) => [

@@ -5,7 +5,11 @@ import { type Column, sql } from 'drizzle-orm';
  * Whether whoever made a row still reaches its workspace: the key that was used, if one was, and the person, if the
  * profile is a person's.
  */
-export const stillReaches = ({ keyId, profileId, workspaceId }: Record<'keyId' | 'profileId' | 'workspaceId', Column>) =>
+export const stillReaches = ({
+  keyId,
+  profileId,
+  workspaceId,
+}: Record<'keyId' | 'profileId' | 'workspaceId', Column>) =>
   sql<boolean>`((${keyId} is null or exists (
     select from ${apiKeys} k where k.id = ${keyId} and k.state = 'STATE_ENABLED' and (
       (k.spec::jsonb ->> 'allWorkspaces')::boolean

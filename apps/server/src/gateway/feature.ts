@@ -12,5 +12,14 @@ import { Revisions } from './revisions';
 
 export const gatewayFeature: Feature = {
   controllers: [McpController, GatewayController],
-  services: [IssuerKeys, McpSettingsService, Addresses, McpCallers, CallLog, Revisions, StoredDeletedSessions, HostedGateway],
+  services: [
+    IssuerKeys,
+    McpSettingsService,
+    Addresses,
+    McpCallers,
+    CallLog,
+    Revisions,
+    StoredDeletedSessions,
+    HostedGateway,
+  ],
 };

@@ -1,5 +1,5 @@
 import { request } from 'node:http';
-import { MAJORS, mcpClient, postMcp, startAuthorizationServer } from '@cadenya/gateway/testing';
+import { MAJORS, deleteSession, mcpClient, postMcp, startAuthorizationServer } from '@cadenya/gateway/testing';
 import {
   API_KEY,
   APPROVE_WRITES,
@@ -140,6 +140,18 @@ describe('API keys', () => {
     expect(again.body.result.content[0].text).toContain('may already have taken effect');
     expect(upstream.requests).toHaveLength(1);
   });
+});
+
+it('ends a deleted session on every process, but only for its own caller', async () => {
+  const connect = () => mcpClient(1, setAddress(), { token: API_KEY });
+  const [leaving, staying] = [await connect(), await connect()];
+  const { token } = await app.server.key({ permissions: ['mcp:call'] });
+  const headers = { ...bearer(token), 'mcp-session-id': staying.client.transport.sessionId };
+  await fetch(setAddress(), { method: 'DELETE', headers });
+
+  const elsewhere = setAddress().replace(app.server.url, other.url);
+  expect(await deleteSession(leaving, elsewhere, bearer(API_KEY))).toEqual([404, 404, 404]);
+  expect(await staying.names()).toEqual(['getOrder', 'refund']);
 });
 
 it('serves a set that lists just in time', async () => {

@@ -57,7 +57,11 @@ export class HostedGateway implements OnModuleDestroy {
     private readonly sandbox: Sandboxes,
     private readonly trail: AuditTrail,
   ) {
-    this.transport = new HttpTransport((error) => log.error('an MCP request failed', error), this.mailbox, deletedSessions);
+    this.transport = new HttpTransport(
+      (error) => log.error('an MCP request failed', error),
+      this.mailbox,
+      deletedSessions,
+    );
   }
 
   /** It throws only before it has taken the reply over. */
@@ -69,7 +73,9 @@ export class HostedGateway implements OnModuleDestroy {
     const backend = await this.backendFor(request, caller, query);
     if (request.headers['mcp-session-id']) await this.listen();
     reply.hijack();
-    await this.transport.handle(request.raw, reply.raw, backend, mode, (ended) => this.access.watch(caller.access, ended));
+    await this.transport.handle(request.raw, reply.raw, backend, mode, (ended) =>
+      this.access.watch(caller.access, ended),
+    );
   }
 
   onModuleDestroy(): void {

@@ -35,6 +35,16 @@ it('streams a new objective from its first event, with deltas, and closes when t
   expect(text).toBe('Größe 🙂 one two');
 });
 
+it('cuts the stream of a key that is disabled, and no other', async () => {
+  const [{ path }, key] = [await app.run(agentId, []), await app.server.key({ permissions: ['objectives:read'] })];
+  const [ending, lasting] = await Promise.all([key, app.api].map((one) => one.stream('GET', `${path}/events:stream`)));
+  await app.api.post(`/v1/account/api_keys/${key.id}:disable`);
+  expect(await ending.ended).toBe('broken');
+  await app.api.post(`${path}:continue`, { message: 'More' });
+  await until(() => lasting.frames.length > 0);
+  lasting.close();
+});
+
 it('attaches to the same objective when the request is repeated, after the cursor or from the start of the turn', async () => {
   const body = creating([callTool('getOrder', { id: '1' })]);
   const twins = await Promise.all([1, 2].map(() => app.api.stream('POST', '~/objectives:stream', body)));

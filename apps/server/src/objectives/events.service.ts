@@ -99,7 +99,12 @@ export class EventsService {
     stream.send('objective', stringifyJson({ type: 'objective', objective }));
     stream.send('open', '{}');
     const access = accessOf(caller, routes.objectives.createAndStream.scope);
-    this.streams.follow(stream, access, row, { after, known: entries, deltas: body.includeDeltas === true, frame: 'turn' });
+    this.streams.follow(stream, access, row, {
+      after,
+      known: entries,
+      deltas: body.includeDeltas === true,
+      frame: 'turn',
+    });
   }
 
   private async startOrFind(caller: WorkspaceCaller, body: BodyOf<Routes['createAndStream']>, resuming: boolean) {

@@ -1,5 +1,17 @@
 import { z } from 'zod';
-import { AccountMeta, Profile, Ref, createdBy, flag, line, pageOf, pagePosition, paging, reference, repeated } from '../envelope';
+import {
+  AccountMeta,
+  Profile,
+  Ref,
+  createdBy,
+  flag,
+  line,
+  pageOf,
+  pagePosition,
+  paging,
+  reference,
+  repeated,
+} from '../envelope';
 import { resourceRoutes, route } from '../route';
 import { count, timestamp } from '../wire';
 import { apiKeyRoutes } from './api-keys';
@@ -91,12 +103,15 @@ export const AccessLoss = z
       )
       .describe('The affected keys that the person made, or that such keys made.'),
     invitations: z.array(Ref).describe('The invited people whose links end, since this person has seen them.'),
-    revealedKeys: z.array(Ref).describe("Others' keys whose tokens this person has seen. They work until you rotate them."),
+    revealedKeys: z
+      .array(Ref)
+      .describe("Others' keys whose tokens this person has seen. They work until you rotate them."),
   })
   .meta({ id: 'AccessLoss' });
 export type AccessLoss = z.infer<typeof AccessLoss>;
 
-const KEEP_KEYS = 'Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them.';
+const KEEP_KEYS =
+  'Keys to leave as they are, by id, external id or name. The keys that they made are not kept with them.';
 const keepKeys = z.array(reference).max(200).optional().describe(KEEP_KEYS);
 
 const W = '/v1/account/workspaces';
@@ -170,7 +185,7 @@ export const accountRoutes = {
     listMembers: route({
       method: 'GET',
       path: `${W}/{id}/members`,
-      summary: "List everyone who reaches a workspace, admins included",
+      summary: 'List everyone who reaches a workspace, admins included',
       scope: 'admin',
       query: z.strictObject(pagePosition),
       response: pageOf(Member),
