@@ -68,7 +68,7 @@ it('tells who changed a secret, from where, and which fields, but never their va
 });
 
 it('names a change of policy, and leaves out what a request only repeats', async () => {
-  const { metadata, spec } = await app.toolSet(await app.upstream());
+  const { metadata, spec } = await app.toolSet(await app.upstream(), { toolApprovals: undefined });
   const openapi = { ...spec.adapter.openapi, toolApprovals: { type: 'always', always: true } };
   await app.api.patch(`~/tool_sets/${metadata.id}`, { spec: { adapter: { type: 'openapi', openapi } } });
   const [, update] = await trail(`target=${metadata.id}`);

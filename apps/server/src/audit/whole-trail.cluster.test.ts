@@ -113,6 +113,7 @@ it('leaves one event for each audited request that succeeds, and none for any ot
     'objectives.denyToolCall',
     'connections.confirm',
     'connections.revoke',
+    'workspaceAdmin.removeProfile',
   ]);
 });
 
