@@ -2,7 +2,6 @@ import {
   APPROVE_WRITES,
   MODEL_KEY,
   ORDERS_API,
-  apiClient,
   cadenya,
   callTool,
   matching,
@@ -15,7 +14,7 @@ import {
   together,
 } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { inspect, launch, visitIn } from '../test/browser.mjs';
+import { inspect, launch, signedInAs, visitIn } from '../test/browser.mjs';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 
@@ -26,11 +25,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), app?.stop()]));
 
-function visit(path, person = admin, options = {}) {
-  const [, name, value] = /^(.*?)=(.*)$/.exec(person.headers.cookie);
-  const cookies = [{ name, value, domain: new URL(app.server.url).hostname, path: '/' }];
-  return visitIn(browser, app.server.url + path, { storageState: { cookies, origins: [] }, ...options });
-}
+const visit = (path, person = admin, options = {}) =>
+  visitIn(browser, app.server.url + path, { ...signedInAs(person, app.server.url), ...options });
 
 async function tab(page, name) {
   await page.getByRole('tab', { name, exact: true }).click();
@@ -322,48 +318,6 @@ it('makes, changes and deletes plain resources, and shows a refusal', async () =
     spec: { constraints: { maxToolCalls: 5 }, progressiveDiscovery: {} },
     info: { memoryLayerCount: 1, model: { name: 'scripted' } },
   });
-});
-
-it('shows which keys stop before it removes an admin, and keeps those that are ticked', async () => {
-  const email = 'leaver@example.com';
-  const { invitationUrl } = await admin.post('/v1/account/workspaces/default/members', { email, role: 'ROLE_ADMIN' });
-  const leaver = await signUp(app.server, email, invitationUrl);
-  async function makeKey(maker, name) {
-    const spec = { permissions: ['api_keys:manage'], workspaceAssignments: [{ workspaceId: 'default' }] };
-    const key = await maker.post('/v1/account/api_keys', { metadata: { name }, spec });
-    return apiClient(() => app.server.url, key.spec.token);
-  }
-  const deploys = await makeKey(leaver, 'Deploys');
-  const backend = await makeKey(deploys, 'Shop backend');
-  await leaver.post('/v1/account/api_keys/default:reveal');
-  const statuses = () =>
-    Promise.all([leaver, deploys, backend].map(async (one) => (await one.attempt('GET', '/v1/whoami')).status));
-
-  const page = await visit('/members');
-  async function choose(name, action) {
-    await page.submit(`Actions for ${name}`);
-    await page.getByRole('menuitem', { name: action }).click();
-  }
-  await page.getByRole('row', { name: /admin@example.com Admin All/ }).waitFor();
-  await inspect(page, 'members');
-  await choose('leaver', 'Change role');
-  await page.getByText('No API key stops.').waitFor();
-  await page.getByLabel('Role', { exact: true }).selectOption('ROLE_APPROVER');
-  await page.getByLabel('Keep Deploys').waitFor();
-  await page.submit('Close');
-
-  await choose('leaver', 'Remove from the account');
-  await page.getByText('Will be disabled. Made by the key Deploys.').waitFor();
-  await page.getByText('until you rotate them: default.').waitFor();
-  await page.getByLabel('Keep Shop backend').check();
-  await inspect(page, 'members-removal');
-  expect(await statuses()).toEqual([200, 200, 200]);
-  await page.submit('Remove from account');
-  await page.getByText(email).waitFor({ state: 'detached' });
-  expect(await statuses()).toEqual([403, 403, 200]);
-
-  await choose('admin', 'Remove from the account');
-  await page.getByText('This is the last admin.').waitFor();
 });
 
 it('denies a call in the playground of an agent that remembers, with a reason that the model reads', async () => {

@@ -27,6 +27,12 @@ export async function visitIn(browser, url, options = {}) {
   });
 }
 
+/** Options for `visitIn` that give the browser the cookie of a signed-in client. */
+export function signedInAs({ headers }, url) {
+  const [, name, value] = /^(.*?)=(.*)$/.exec(headers.cookie);
+  return { storageState: { cookies: [{ name, value, domain: new URL(url).hostname, path: '/' }], origins: [] } };
+}
+
 export const barriersOn = async (page) =>
   (await new AxeBuilder({ page }).analyze()).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 

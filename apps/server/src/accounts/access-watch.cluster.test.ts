@@ -122,8 +122,8 @@ async function invite() {
   return { ...(await signUp(app.server, email, invitationUrl)), profileId };
 }
 
-/** Each case gives its streams and what ends them. They all last until then, and those of `others` last after. */
-async function expectToEnd(cases, others) {
+/** Each case gives its streams and what ends them. This checks that they last until then, and close soon after. */
+async function endEach(cases) {
   const opened = [];
   for (const [name, setUp] of Object.entries(cases)) opened.push({ name, ...(await setUp()) });
   const having = (isOpen) =>
@@ -134,8 +134,9 @@ async function expectToEnd(cases, others) {
   expect(having(false)).toEqual([]);
   for (const { end } of opened) await end();
   await expect.poll(() => having(true), { timeout: WITHIN_MS }).toEqual([]);
-  expect(others.filter(({ isOpen }) => !isOpen)).toEqual([]);
 }
+
+const closedAmong = (streams) => streams.filter(({ isOpen }) => !isOpen);
 
 const KEY_SCOPES = ['objectives:manage', 'widget_sessions:manage', 'mcp:call', 'mcp:approve'];
 const ofKey = ({ token }) =>
@@ -157,38 +158,36 @@ it("closes a key's streams when it ends, or loses what they need", async () => {
   const others = await withVisitors(narrowed);
   await setScopes(narrowed, KEY_SCOPES);
 
-  await expectToEnd(
-    {
-      disabled: withKey(({ id }) => api.post(`${KEYS}/${id}:disable`), withVisitors),
-      deleted: withKey(({ id }) => api.delete(`${KEYS}/${id}`), withVisitors),
-      rotated: withKey(({ id }) => api.post(`${KEYS}/${id}:rotate`)),
-      moved: withKey(
-        ({ id }) => api.patch(`${KEYS}/${id}`, { spec: { workspaceAssignments: [{ workspaceId: 'spare' }] } }),
-        withVisitors,
-      ),
-      'no scopes': withKey((key) => setScopes(key, ['agents:read'])),
-      'no approving': withKey(
-        (key) => setScopes(key, ['mcp:call']),
-        async ({ token }) => [await notifications(bearer(token))],
-      ),
-      'no opt-in': withKey(
-        (key) => setScopes(key, ['*']),
-        async (key) => [await subscription((await visit(key)).headers)],
-      ),
-      async archived() {
-        const { metadata } = await operator.post(W, { metadata: { name: 'old' } });
-        const client = apiClient(() => app.server.url, API_KEY, metadata.id);
-        const defaultVariation = { metadata: { name: 'one' }, spec: { modelConfig: { modelId: 'demo.demo' } } };
-        const { id } = (await client.post('~/agents', { metadata: { name: 'old' }, spec: {}, defaultVariation }))
-          .metadata;
-        await client.post(`~/agents/${id}:publish`);
-        const started = await client.post('~/objectives', { agentId: id, firstUserMessage: 'Hello' });
-        const path = `/v1/workspaces/${metadata.id}/objectives/${started.metadata.id}/events:stream`;
-        return { streams: [await open(path, bearer(API_KEY))], end: () => operator.delete(`${W}/${metadata.id}`) };
-      },
+  await endEach({
+    disabled: withKey(({ id }) => api.post(`${KEYS}/${id}:disable`), withVisitors),
+    deleted: withKey(({ id }) => api.delete(`${KEYS}/${id}`), withVisitors),
+    rotated: withKey(({ id }) => api.post(`${KEYS}/${id}:rotate`)),
+    moved: withKey(
+      ({ id }) => api.patch(`${KEYS}/${id}`, { spec: { workspaceAssignments: [{ workspaceId: 'spare' }] } }),
+      withVisitors,
+    ),
+    'no scopes': withKey((key) => setScopes(key, ['agents:read'])),
+    'no approving': withKey(
+      (key) => setScopes(key, ['mcp:call']),
+      async ({ token }) => [await notifications(bearer(token))],
+    ),
+    'no opt-in': withKey(
+      (key) => setScopes(key, ['*']),
+      async (key) => [await subscription((await visit(key)).headers)],
+    ),
+    async archived() {
+      const { metadata } = await operator.post(W, { metadata: { name: 'old' } });
+      const client = apiClient(() => app.server.url, API_KEY, metadata.id);
+      const defaultVariation = { metadata: { name: 'one' }, spec: { modelConfig: { modelId: 'demo.demo' } } };
+      const { id } = (await client.post('~/agents', { metadata: { name: 'old' }, spec: {}, defaultVariation }))
+        .metadata;
+      await client.post(`~/agents/${id}:publish`);
+      const started = await client.post('~/objectives', { agentId: id, firstUserMessage: 'Hello' });
+      const path = `/v1/workspaces/${metadata.id}/objectives/${started.metadata.id}/events:stream`;
+      return { streams: [await open(path, bearer(API_KEY))], end: () => operator.delete(`${W}/${metadata.id}`) };
     },
-    others,
-  );
+  });
+  expect(closedAmong(others)).toEqual([]);
 });
 
 it("closes a person's streams when their session, role or membership ends", async () => {
@@ -210,25 +209,24 @@ it("closes a person's streams when their session, role or membership ends", asyn
       ...(await ofKey((await person.post(KEYS, { metadata: { name: 'theirs' }, spec })).spec)),
     ];
   }
-  await expectToEnd(
-    {
-      'signed out': withPerson((person) => person.post('/v1/session:signOut')),
-      'new password': withPerson((person) =>
-        person.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword: 'another long one' }),
-      ),
-      expired: withPerson(
-        ({ profileId }) => app.server.sql`update person_sessions set expires_at = now()
+  const others = await everything(await invite());
+  await endEach({
+    'signed out': withPerson((person) => person.post('/v1/session:signOut')),
+    'new password': withPerson((person) =>
+      person.post('/v1/session:changePassword', { currentPassword: PASSWORD, newPassword: 'another long one' }),
+    ),
+    expired: withPerson(
+      ({ profileId }) => app.server.sql`update person_sessions set expires_at = now()
           where user_id = (select person_id from profiles where id = ${profileId})`,
-      ),
-      demoted: withPerson(
-        ({ profileId }) => operator.post(`/v1/account/profiles/${profileId}:setRole`, { role: 'ROLE_APPROVER' }),
-        async ({ headers }) => [await turn(headers)],
-      ),
-      left: withPerson(({ profileId }) => operator.delete(`${W}/default/members/${profileId}`), everything),
-      removed: withPerson(({ profileId }) => operator.post(`/v1/account/profiles/${profileId}:remove`), everything),
-    },
-    await everything(await invite()),
-  );
+    ),
+    demoted: withPerson(
+      ({ profileId }) => operator.post(`/v1/account/profiles/${profileId}:setRole`, { role: 'ROLE_APPROVER' }),
+      async ({ headers }) => [await turn(headers)],
+    ),
+    left: withPerson(({ profileId }) => operator.delete(`${W}/default/members/${profileId}`), everything),
+    removed: withPerson(({ profileId }) => operator.post(`/v1/account/profiles/${profileId}:remove`), everything),
+  });
+  expect(closedAmong(others)).toEqual([]);
 });
 
 it('closes the streams of widget sessions and access tokens when those end', async () => {
@@ -238,22 +236,21 @@ it('closes the streams of widget sessions and access tokens when those end', asy
     return { streams: [stream, await notifications(headers), await subscription(headers)], end: () => end(id) };
   };
   const lasting = await notifications(bearer(await accessToken('stays')));
-  await expectToEnd(
-    {
-      revoked: withVisitor((id) => api.post(`~/widget_sessions/${id}:revoke`)),
-      expired: withVisitor((id) => app.server.sql`update widget_sessions set expires_at = now() where id = ${id}`),
-      'tenant erased': async () => ({
-        streams: [await notifications(bearer(await accessToken('leaves')))],
-        end: () => api.delete('~/tenants/leaves'),
-      }),
-      // Tokens are taken for 30 seconds past their expiry, so this one has five left.
-      'token expired': async () => ({
-        streams: [await subscription(bearer(await accessToken('stays', '25s ago')))],
-        end: () => sleep(1000),
-      }),
-    },
-    [lasting, (await visit(minter)).stream],
-  );
+  const others = [lasting, (await visit(minter)).stream];
+  await endEach({
+    revoked: withVisitor((id) => api.post(`~/widget_sessions/${id}:revoke`)),
+    expired: withVisitor((id) => app.server.sql`update widget_sessions set expires_at = now() where id = ${id}`),
+    'tenant erased': async () => ({
+      streams: [await notifications(bearer(await accessToken('leaves')))],
+      end: () => api.delete('~/tenants/leaves'),
+    }),
+    // Tokens are taken for 30 seconds past their expiry, so this one has five left.
+    'token expired': async () => ({
+      streams: [await subscription(bearer(await accessToken('stays', '25s ago')))],
+      end: () => sleep(1000),
+    }),
+  });
+  expect(closedAmong(others)).toEqual([]);
   await trustIssuer({ requiredScopes: ['more'] });
   await expect.poll(() => lasting.isOpen, { timeout: WITHIN_MS }).toBe(false);
 });
