@@ -67,6 +67,7 @@ export async function script(text, reader) {
   let printed = '';
   const scope = {
     client: reader.client,
+    mayRepeat: sdk.mayRepeat,
     require: (name) => modules[name],
     console: { log: (...values) => (printed += `${format(...values)}\n`) },
     process: { stdout: { write: (piece) => (printed += piece) } },

@@ -1,6 +1,12 @@
 import { type Interface, createInterface } from 'node:readline';
-import type { ApprovalRequest, Decision, EventData, RunOptions } from '@cadenya/sdk';
-import { REPEAT_WARNING, mayRepeat } from '@cadenya/sdk/ui';
+import {
+  type ApprovalRequest,
+  type Decision,
+  type EventData,
+  REPEAT_WARNING,
+  type RunOptions,
+  mayRepeat,
+} from '@cadenya/sdk';
 import { printable, tell } from './terminal';
 import { shortened } from './words';
 

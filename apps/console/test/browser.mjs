@@ -4,12 +4,6 @@ import { expect, onTestFinished } from 'vitest';
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium' });
 
-/** Options for `visitIn` that carry a person's session. */
-export function signedInAs(person, url) {
-  const [, name, value] = /^(.*?)=(.*)$/.exec(person.headers.cookie);
-  return { storageState: { cookies: [{ name, value, domain: new URL(url).hostname, path: '/' }], origins: [] } };
-}
-
 /** A new browser profile. The test fails on a script error, a breach of the page's policy or a request elsewhere. */
 export async function visitIn(browser, url, options = {}) {
   const context = await browser.newContext(options);
@@ -63,3 +57,12 @@ export async function inspect(page, name, { loading = false } = {}) {
   }
   expect.soft(await barriersOn(page), name).toEqual([]);
 }
+
+export const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
+
+export async function tab(page, name) {
+  await page.getByRole('tab', { name, exact: true }).click();
+  await page.getByRole('tabpanel', { name, exact: true }).waitFor();
+}
+export const menu = (page, name) => page.getByRole('navigation').getByRole('link', { name, exact: true }).click();
+export const markupIn = (page) => page.locator('main img, main b:text-is("bold")').count();

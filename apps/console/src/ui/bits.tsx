@@ -1,5 +1,4 @@
-import type { ApprovalReason } from '@cadenya/sdk';
-import { REPEAT_WARNING, mayRepeat } from '@cadenya/sdk/ui';
+import { type ApprovalReason, REPEAT_WARNING, mayRepeat } from '@cadenya/sdk';
 import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
 import { wordsOf } from './format';
 

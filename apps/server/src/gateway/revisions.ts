@@ -1,6 +1,6 @@
 import { workspaces } from '@cadenya/store';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { eq, inArray } from 'drizzle-orm';
+import { inArray } from 'drizzle-orm';
 import type { ConfigView } from '../platform/cache';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';

@@ -18,7 +18,8 @@ const read = (name) => fetch(`${url}/v1/sys/policy/${name}`, { headers: { 'x-vau
 
 async function writePolicy(name, adapter) {
   const source = { documentUrl: `${url}/v1/sys/internal/specs/openapi` };
-  const toolSet = await app.toolSet(source, { headers: { 'X-Vault-Token': TOKEN }, ...adapter });
+  const headers = { 'X-Vault-Token': TOKEN };
+  const toolSet = await app.toolSet(source, { headers, specHeaders: headers, ...adapter });
   const call = callTool('policies-write-acl-policy', { name, policy: 'path "a" { capabilities = ["read"] }' });
   return app.start(await app.agent({ toolSets: [toolSet] }), [call]);
 }

@@ -1,0 +1,94 @@
+import { APPROVE_WRITES, cadenya, callTool, openApi, say, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { MARKUP, inspect, launch, markupIn, tab, visitIn } from '../../test/browser.mjs';
+
+let app, browser, admin;
+beforeAll(async () => {
+  [app, browser] = await Promise.all([startApp(), launch()]);
+  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
+});
+afterAll(() => Promise.all([browser?.close(), app?.stop()]));
+
+const visit = (path, person = admin, options = {}) =>
+  visitIn(browser, app.server.url + path, { ...signedInAs(person, app.server.url), ...options });
+
+it('previews and saves a policy, tries a tool, and keeps markup as text', async () => {
+  const { upstream, toolSet, agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  const path = `~/tool_sets/${toolSet.metadata.id}`;
+  const [getOrder] = (await app.api.all(`${path}/tools`)).filter(({ metadata }) => metadata.name === 'getOrder');
+  await app.api.patch(`${path}/tools/${getOrder.metadata.id}`, { spec: { description: MARKUP } });
+  upstream.answer = () => ({ headers: { 'content-type': 'text/plain' }, body: MARKUP });
+
+  const page = await visit(`/tool-sets/${toolSet.metadata.id}`);
+  await page.getByText(MARKUP).click();
+  await tab(page, 'Edit');
+  await page.enter({ Name: 'findOrder' });
+  await page.submit('Save');
+  await page.shows('findOrder');
+  expect(await markupIn(page)).toBe(0);
+
+  await page.getByRole('button', { name: /refund/ }).click();
+  await page.shows('refund');
+  await tab(page, 'Try it');
+  await page.enter({ Arguments: '{"order": "9"}' });
+  await page.submit('Call it');
+  await page.getByText('Needs approval').waitFor();
+  expect(upstream.requests).toEqual([]);
+  await page.submit('Approve and send this request');
+  await page.getByRole('tabpanel', { name: 'Try it' }).getByText(MARKUP).waitFor();
+  expect(upstream.requestsTo('POST /refunds')).toHaveLength(1);
+  await inspect(page, 'tools');
+
+  const objective = await app.run(agentId, [callTool('findOrder', { id: '1' }), say(MARKUP)]);
+
+  await tab(page, 'Policy');
+  await page.getByRole('button', { name: /refund/ }).click();
+  await page.getByText('"customerId"').waitFor();
+  await page.submit('Hide a parameter');
+  await page.locator('pre', { hasText: '"order"', hasNotText: 'customerId' }).waitFor();
+  const leaveOut = page.getByRole('group', { name: 'Leave out tools where' });
+  await leaveOut.getByRole('button', { name: 'Add a condition' }).click();
+  await leaveOut.getByLabel('Text').fill('getOrder');
+  await page.getByText('offered 1 of 2 tools').waitFor();
+  expect((await app.api.get(path)).info.availableTools).toBe(2);
+  await inspect(page, 'policy');
+  await page.submit('Save policy');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  expect(await app.api.get(path)).toMatchObject({
+    info: { availableTools: 1 },
+    spec: { overlays: [{ key: 'overlay-1' }], adapter: { openapi: APPROVE_WRITES } },
+  });
+  await page.getByLabel('Ask a person').selectOption('never');
+  await page.submit('Save policy');
+  await expect
+    .poll(async () => (await app.api.get(path)).spec.adapter.openapi.toolApprovals.always, { timeout: 10_000 })
+    .toBe(false);
+
+  upstream.document = openApi({ ...ORDERS_API.paths, '/ping': { get: { operationId: 'ping' } } });
+  await tab(page, 'Syncs');
+  await page.submit('Sync now');
+  await page.getByText('+ ping').waitFor();
+  await inspect(page, 'syncs');
+
+  await tab(page, 'Credentials');
+  await page.getByText('Send a secret header').click();
+  await page.enter({ Header: 'X-Key', Value: 'a-secret-value' });
+  await page.submit('Add header');
+  await page.getByText('Calls are sent with: X-Key').waitFor();
+  await page.getByRole('cell', { name: 'X_KEY', exact: true }).waitFor();
+  await inspect(page, 'credentials');
+
+  await tab(page, 'MCP clients');
+  await page.getByText('mcpServers').first().waitFor();
+  const shown = await page.locator('main pre').allTextContents();
+  const address = JSON.parse(shown[0]).mcpServers.cadenya.url;
+  const printed = ['claude', 'cursor', 'vscode'].map((client) =>
+    cadenya(['mcp', 'config', client, '--address', address]),
+  );
+  expect((await Promise.all(printed)).map(({ stdout }) => stdout.trim())).toEqual(shown);
+
+  await page.goto(`${app.server.url}/objectives/${objective.id}`);
+  await page.getByRole('button', { name: /^Tool findOrder/ }).click();
+  await page.locator('pre', { hasText: MARKUP }).waitFor();
+  expect([await page.getByText(MARKUP).count(), await markupIn(page)]).toEqual([2, 0]);
+});
