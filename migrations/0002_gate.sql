@@ -12,6 +12,7 @@ CREATE TABLE "approval_tickets" (
 --> statement-breakpoint
 CREATE TABLE "open_writes" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"alias" text NOT NULL,
 	"workspace_id" text COLLATE "C" NOT NULL,
 	"root_id" text COLLATE "C",
 	"holder_id" text COLLATE "C" NOT NULL,
@@ -25,11 +26,12 @@ ALTER TABLE "objectives" ADD COLUMN "idempotency_key_hash" text;--> statement-br
 ALTER TABLE "approval_tickets" ADD CONSTRAINT "approval_tickets_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "open_writes" ADD CONSTRAINT "open_writes_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "open_writes" ADD CONSTRAINT "open_writes_root_id_objectives_id_fk" FOREIGN KEY ("root_id") REFERENCES "public"."objectives"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "open_writes_by_alias" ON "open_writes" USING btree ("alias");--> statement-breakpoint
 CREATE INDEX "open_writes_by_root" ON "open_writes" USING btree ("root_id") WHERE "open_writes"."root_id" is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "objectives_by_idempotency_key" ON "objectives" USING btree ("workspace_id","idempotency_key_hash") WHERE "objectives"."idempotency_key_hash" is not null;--> statement-breakpoint
 -- Writes over MCP whose outcome is still in doubt move to their own table.
-INSERT INTO "open_writes" ("id", "workspace_id", "holder_id", "attempt", "expires_at")
-SELECT "fingerprint", "workspace_id", "id",
+INSERT INTO "open_writes" ("id", "alias", "workspace_id", "holder_id", "attempt", "expires_at")
+SELECT "fingerprint", "fingerprint", "workspace_id", "id",
   json_build_object('callId', "id", 'since', floor(extract(epoch FROM "created_at") * 1000))::text,
   "created_at" + interval '15 minutes'
 FROM "mcp_calls" WHERE "fingerprint" IS NOT NULL AND "created_at" > now() - interval '15 minutes'

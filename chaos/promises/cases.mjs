@@ -4,6 +4,7 @@ import fc from 'fast-check';
 export const CHANNELS = ['objective', 'script', 'subAgent', 'widget', 'mcp1', 'mcp2', 'try', 'mcpServe', 'toolsCall'];
 export const [PIN, OURS, THEIRS] = ['customerId', 'ours', 'theirs'];
 
+export const IN_QUERY = 'CUSTOMER-ID';
 const SPELLINGS = ['customerId', 'customerID', 'customer_id', 'Customer-Id'];
 const text = { type: 'string' };
 const chosen = fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, fc.constantFrom(OURS, THEIRS));
@@ -43,6 +44,8 @@ const anyCase = fc
     channel: fc.constantFrom(...CHANNELS),
     source: fc.constantFrom('openapi', 'keyed', 'keyed', 'mcp'),
     tool: object,
+    /** The pinned name is also a parameter of the query. */
+    inQuery: fc.boolean(),
     policy: fc.constantFrom('unstated', 'never', 'always'),
     /** The API's first answers. After them it succeeds. */
     answers: fc.array(answer, { maxLength: 2 }),
@@ -54,11 +57,12 @@ const anyCase = fc
       'unassign',
       'ask',
       'overlay',
+      'move',
       'revoke',
       'secondTab',
     ),
-    /** While the model thinks, or while the first approval waits. */
-    changesAt: fc.constantFrom('thinking', 'waiting'),
+    /** While the model thinks, while the first approval waits, or between two attempts. */
+    changesAt: fc.constantFrom('thinking', 'waiting', 'between'),
     race: fc.constantFrom(undefined, 'twin', 'doubleClick'),
     approvesRepeats: fc.boolean(),
   })
@@ -68,11 +72,13 @@ const anyCase = fc
 function fitted(one) {
   const { channel, source, change, policy, race, answers } = one;
   const isLocal = channel === 'mcpServe' || channel === 'toolsCall';
+  const inQuery = one.inQuery && source !== 'mcp';
   const hasAgent = !isLocal && channel !== 'try';
   const possible = {
     omit: !isLocal,
     ask: !isLocal,
     overlay: !isLocal,
+    move: !isLocal && source !== 'mcp',
     unassign: hasAgent,
     revoke: channel === 'widget',
     secondTab: channel === 'widget',
@@ -80,6 +86,8 @@ function fitted(one) {
   return {
     ...one,
     isLocal,
+    inQuery,
+    values: { ...one.tool.values, ...(inQuery && { [IN_QUERY]: THEIRS }) },
     source: isLocal && source === 'mcp' ? 'openapi' : source,
     policy: channel === 'toolsCall' && policy === 'always' ? 'never' : policy,
     answers: source === 'mcp' ? answers.filter((status) => ![302, 307].includes(status)) : answers,

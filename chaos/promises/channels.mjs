@@ -10,11 +10,12 @@ const ATTEMPTS = 3;
 const SITE = 'https://shop.example.com';
 const pinnedParameters = { [PIN]: OURS };
 const isWarning = (reason) => reason === 'APPROVAL_REASON_OUTCOME_UNKNOWN';
+const valuesIn = ({ url, body }) => ({ ...JSON.parse(body), ...Object.fromEntries(new URL(url).searchParams) });
 const times = (count, make) => Promise.all(Array.from({ length: count }, make));
 
 function persistentModel(one, world, call) {
   const step = (attempt) => async (body) => {
-    await world.change('thinking');
+    await world.change(attempt === 0 ? 'thinking' : 'between');
     const results = body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
     world.reports.push(...results);
     if (attempt === ATTEMPTS || results.some((text) => text.includes(DONE))) return say('Over.');
@@ -41,6 +42,7 @@ async function attend(one, world, id) {
       await times(one.race === 'doubleClick' ? 2 : 1, click);
       if (one.race === 'doubleClick') lateClick = click;
     }
+    world.successes = events.filter(({ data }) => data.toolResult?.llmToolName === 'pay').length;
     return /WAITING|FAILED/.test(events.at(-1).data.stateChanged?.toState);
   }, 'the end of the turn');
 }
@@ -68,9 +70,10 @@ async function startSessions(world, api = world.app.api) {
 
 /** `call` makes the write and gives what the caller is told. */
 async function persist(one, world, call) {
-  await world.change('thinking');
-  for (let attempt = 0; attempt < ATTEMPTS && !world.reports.some((text) => text.includes(DONE)); attempt++)
+  for (let attempt = 0; attempt < ATTEMPTS && !world.reports.some((text) => text.includes(DONE)); attempt++) {
+    await world.change(attempt === 0 ? 'thinking' : 'between');
     world.reports.push(...(await times(attempt === 0 && one.race === 'twin' ? 2 : 1, call)));
+  }
 }
 
 async function viaMcp(one, world, major, target, token) {
@@ -82,7 +85,9 @@ async function viaMcp(one, world, major, target, token) {
     return response;
   }
   const peer = await mcpClient(major, target, { token, answer, fetch: one.race === 'doubleClick' ? twice : undefined });
-  await persist(one, world, () => peer.call('pay', one.tool.values).then(({ text }) => text, String));
+  await persist(one, world, () =>
+    peer.call('pay', one.values).then(({ text, isError }) => (isError || world.successes++, text), String),
+  );
   await peer.client.close();
 }
 
@@ -95,15 +100,15 @@ const viaHostedMcp = (major) => async (one, world) => {
 };
 
 export const DRIVERS = {
-  objective: (one, world) => viaObjective(one, world, callTool('pay', one.tool.values)),
+  objective: (one, world) => viaObjective(one, world, callTool('pay', one.values)),
 
   script: (one, world) =>
-    viaObjective(one, world, callTool('run_script', { code: `return tools.pay(${JSON.stringify(one.tool.values)})` })),
+    viaObjective(one, world, callTool('run_script', { code: `return tools.pay(${JSON.stringify(one.values)})` })),
 
   /** Each attempt is made by another sub-agent. */
   async subAgent(one, world) {
     const prompt = world.app.model.script([
-      callTool('pay', one.tool.values),
+      callTool('pay', one.values),
       ({ messages }) => say(messages.at(-1).content),
     ]);
     const root = await world.app.agent({
@@ -118,7 +123,7 @@ export const DRIVERS = {
     world.revoke = () => world.app.api.post(`~/widget_sessions/${metadata.id}:revoke`);
     world.openSecondTab = () => mint(THEIRS, 'token-of-the-other-tab');
     const visitor = apiClient(() => credentials.baseUrl, credentials.token, '', { headers: { origin: SITE } });
-    const message = persistentModel(one, world, callTool('pay', one.tool.values));
+    const message = persistentModel(one, world, callTool('pay', one.values));
     await attend(one, world, (await visitor.post('/v1/conversations', { message })).id);
   },
 
@@ -126,14 +131,15 @@ export const DRIVERS = {
   mcp2: viaHostedMcp(2),
 
   try(one, world) {
-    const body = { argumentsJson: JSON.stringify(one.tool.values), pinnedParameters };
+    const body = { argumentsJson: JSON.stringify(one.values), pinnedParameters };
     const post = async (approvedSeal) =>
       (await world.app.api.attempt('POST', `${world.toolPath}:try`, { ...body, approvedSeal })).body;
     return persist(one, world, async () => {
       const shown = await post();
-      if (!shown.seal || !(await world.decide(JSON.parse(shown.request.body), isWarning(shown.reason))))
+      if (!shown.seal || !(await world.decide(valuesIn(shown.request), isWarning(shown.reason))))
         return shown.text ?? '';
       const answers = [await post(shown.seal), ...(one.race === 'doubleClick' ? [await post(shown.seal)] : [])];
+      world.successes += answers.filter(({ outcome }) => outcome === 'OUTCOME_RESULT').length;
       return answers.map(({ text }) => text).join();
     });
   },
@@ -146,10 +152,10 @@ export const DRIVERS = {
 
   /** A person repeats a command only in the way that it tells them to. */
   async toolsCall(one, world) {
-    const command = ['tools', 'call', '--spec', world.api.documentUrl, 'pay', JSON.stringify(one.tool.values)];
+    const command = ['tools', 'call', '--spec', world.api.documentUrl, 'pay', JSON.stringify(one.values)];
     for (let more = [], attempt = 0; more && attempt < ATTEMPTS; attempt++) {
-      const { stdout, stderr } = await cadenya([...command, ...more], { program: world.app.server.program });
-      world.reports.push(stdout);
+      const { code, stderr } = await cadenya([...command, ...more], { program: world.app.server.program });
+      if (code === 0) world.successes++;
       more = /(--idempotency-key) (\S+)/.exec(stderr)?.slice(1);
     }
   },

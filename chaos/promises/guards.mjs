@@ -9,15 +9,17 @@ const all =
   (...tests) =>
   (one) =>
     tests.every((holds) => holds(one));
-const isQuiet = (one) => !one.change && !JSON.stringify(one.tool.values.part ?? {}).includes(THEIRS);
-const losesAnswer = (one) => isQuiet(one) && [500, 503, 504, 524, 408, 'reset'].includes(one.answers[0]);
+const namesOurs = (one) => !JSON.stringify(one.tool.values.part ?? {}).includes(THEIRS);
+const isQuiet = (one) => !one.change && namesOurs(one);
+const losesFirst = (one) => namesOurs(one) && [500, 503, 504, 524, 408, 'reset'].includes(one.answers[0]);
+const losesAnswer = all(isQuiet, losesFirst);
 const neverAsks = (one) => one.policy === 'never';
 const hasNoKey = (one) => one.source !== 'keyed';
 const changes = (change, moment) => (one) =>
   one.change === change &&
   one.race !== 'twin' &&
   one.changesAt === moment &&
-  (moment === 'thinking' || one.policy === 'always');
+  (moment !== 'waiting' || one.policy === 'always');
 const inLoop = on('objective', 'script', 'widget');
 
 const TWICE = 'sent a write twice';
@@ -69,6 +71,42 @@ export const GUARDS = {
     hasNoKey,
     on('mcp1', 'mcp2'),
     (one) => one.race === 'twin',
+  ),
+  'doubt that follows a tool': guard(
+    /, eq\(openWrites\.alias, alias\)/,
+    '',
+    TWICE,
+    losesFirst,
+    neverAsks,
+    on('mcp1', 'mcp2', 'subAgent'),
+    changes('move', 'between'),
+  ),
+  'doubt that follows a call': guard(
+    /return like && withoutKey\(like\.intent.*;/,
+    'return;',
+    TWICE,
+    losesFirst,
+    neverAsks,
+    inLoop,
+    changes('overlay', 'between'),
+  ),
+  'a no that stands': guard(
+    /if \(isAnswer\) throw/,
+    'if (false) throw',
+    UNAPPROVED,
+    isQuiet,
+    neverAsks,
+    hasNoKey,
+    on('mcp2'),
+    (one) => one.race === 'twin' && one.answers.length === 0 && !one.approvesRepeats,
+  ),
+  'doubt after a 302': guard(
+    /!isWrite \|\| status === 303/,
+    'status < 307',
+    'called a failure a success',
+    isQuiet,
+    inLoop,
+    (one) => one.answers[0] === 302,
   ),
   'refusing a twin': guard(
     /isWrite && history\.isTwin/,

@@ -20,6 +20,6 @@ it('keeps the promises on every channel', { timeout: CASES * 2000 }, async () =>
 
 it.each(Object.entries(GUARDS))('fails without %s', async (_, { edits, breaks, reaches }) => {
   const isEnough = (violations) => violations.includes(breaks);
-  const played = await play(casesOf(SEED, 40, reaches), { program: buildWithout(edits), isEnough });
+  const played = await play(casesOf(SEED, 12, reaches), { program: buildWithout(edits), isEnough });
   expect(played.flatMap(({ violations }) => violations)).toContain(breaks);
 });

@@ -1,7 +1,7 @@
 // The API, tool set and agent of one case, and a record of all that the API received and that a person approved.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mcpTool, openApi, startMcpUpstream, startUpstream } from '@cadenya/testing';
-import { PIN } from './cases.mjs';
+import { IN_QUERY, PIN } from './cases.mjs';
 
 export const [DONE, FORCED, SHARED_TOKEN] = ['it-is-done', 'forced', 'shared-token'];
 
@@ -9,7 +9,7 @@ const stated = (always) => ({ type: 'always', always, approver: 'visitor' });
 const POLICIES = { never: stated(false), always: stated(true) };
 const HOLD_MS = 250;
 
-async function startApi({ source, tool, answers, race }, world) {
+async function startApi({ source, tool, inQuery, answers, race }, world) {
   const script = [...answers];
   /** Gives false if it has answered with a failure. */
   async function receive(request, values, response) {
@@ -36,22 +36,26 @@ async function startApi({ source, tool, answers, race }, world) {
     post: { operationId, parameters, requestBody: { required: true, content: { 'application/json': { schema } } } },
   });
   const key = source === 'keyed' ? [{ name: 'Idempotency-Key', in: 'header', schema: { type: 'string' } }] : [];
+  const query = inQuery ? [{ name: IN_QUERY, in: 'query', schema: { type: 'string' } }] : [];
   const api = await startUpstream(
-    openApi({ '/pay': operation('pay', tool.schema, key), '/look': operation('look', lookup) }),
+    openApi({ '/pay': operation('pay', tool.schema, [...key, ...query]), '/look': operation('look', lookup) }),
   );
-  api.answer = async (request, response) => (await receive(request, request.json, response)) && { body: [DONE] };
+  api.answer = async (request, response) =>
+    (await receive(request, { ...request.json, ...Object.fromEntries(request.query) }, response)) && { body: [DONE] };
   return { api, adapter: { type: 'url', url: api.documentUrl } };
 }
 
 export async function buildWorld(app, one) {
-  const world = { record: [], reports: [] };
+  const world = { record: [], reports: [], successes: 0 };
   const { api, adapter } = await startApi(one, world);
   Object.assign(world, { api, app });
   /** A person looks at a request. Gives their answer. */
   world.decide = async (values, isWarned) => {
     await world.change('waiting');
     const approves = !isWarned || one.approvesRepeats;
-    if (approves) world.record.push({ type: 'approved', values, isWarned });
+    // They take longer than the twin's answer does.
+    if (one.race === 'twin' && isWarned) await sleep(2 * HOLD_MS);
+    world.record.push({ type: approves ? 'approved' : 'declined', values, isWarned });
     return approves;
   };
   world.change = async () => {};
@@ -89,6 +93,11 @@ export async function buildWorld(app, one) {
       const variations = `~/agents/${world.agentId}/variations`;
       const [{ metadata }] = await app.api.all(variations);
       await patch(`${variations}/${metadata.id}`, 'spec.assignments', { assignments: [] });
+    },
+    move() {
+      const { '/pay': pay, ...others } = api.document.paths;
+      api.document = { ...api.document, paths: { ...others, '/v2/pay': pay } };
+      return app.api.post(`${set}:sync`);
     },
     revoke: () => world.revoke(),
     secondTab: () => world.openSecondTab(),

@@ -13,9 +13,15 @@ const COLUMNS = {
   SEQUENCE: 'sequence',
   TYPE: 'data.type',
   STATE: 'state',
+  TOOL: 'data.callable.tool.name',
   STATUS: 'status',
+  EXECUTION: 'executionStatus',
+  'OUTCOME UNKNOWN': 'outcomeUnknown',
   CREATED: 'metadata.createdAt',
 };
+
+/** A list of anything else shows its first fields, and these. */
+const VERDICTS = new Set(['outcome', 'approved', 'reason']);
 
 /** What only `extended` shows of a single resource. */
 const DETAIL = /(^|\.)(createdBy|configSnapshot)\.|(^|\.)metadata\.(accountId|profileId)$/;
@@ -49,7 +55,9 @@ function tableOf(items: unknown[]): string {
   const rows = items.map((item) => new Map(flatten(item)));
   const columns = rows[0]!.has('metadata.id')
     ? Object.entries(COLUMNS).filter(([, path]) => rows.some((row) => row.get(path)))
-    : [...rows[0]!.keys()].slice(0, 6).map((path) => [path.toUpperCase(), path] as const);
+    : [...rows[0]!.keys()]
+        .filter((path, at) => at < 6 || VERDICTS.has(path))
+        .map((path) => [path.toUpperCase(), path] as const);
   return aligned([
     columns.map(([title]) => title),
     ...rows.map((row) => columns.map(([, path]) => cut(row.get(path) ?? ''))),

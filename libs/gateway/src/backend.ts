@@ -13,6 +13,7 @@ export interface Checked<T> extends Pick<Policy, 'offered' | 'approval'> {
   /** The tool as it is now. */
   tool: T;
   prepared: PreparedCall;
+  alias(): string;
   /** Whether this caller's word counts as an approval of this call. */
   mayApprove: boolean;
 }

@@ -7,7 +7,7 @@ import {
   doubtAbout,
   judge,
   sendRecorded,
-  withCaveat,
+  caveatsOf,
 } from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
 import { type Backend, type CallRecord, ConnectionNeeded } from './backend';
@@ -21,8 +21,10 @@ export interface CallOptions {
   /** A way to ask the person behind the client, or the reason why there is none. */
   ask: Ask | string;
   signal?: AbortSignal;
-  /** The result is read as data. */
-  inScript?: true;
+  /** The request carries a person's yes or no, so it is not a new call. */
+  isAnswer?: boolean;
+  /** Takes what would otherwise follow the result, where that is read as data. */
+  caveats?: Set<string>;
 }
 
 function questionAbout(name: string, prepared: PreparedCall, inDoubt: boolean): string {
@@ -51,12 +53,12 @@ async function clear<T extends ServedTool>(
   backend: Backend<T>,
   { tool, callId }: CallRecord<T>,
   text: string,
-  { ask }: CallOptions,
+  { ask, isAnswer }: CallOptions,
 ) {
   const judged = async (approved?: string) => {
     const checked = await backend.prepare(tool, text);
     const { prepared, offered, approval, mayApprove } = checked;
-    const doubt = await doubtAbout(prepared, backend.ledger);
+    const doubt = await doubtAbout(checked, backend.ledger);
     const cannotAsk = mayApprove ? (typeof ask === 'string' ? ask : undefined) : 'this caller may not give it';
     const verdict = judge(
       prepared,
@@ -71,7 +73,11 @@ async function clear<T extends ServedTool>(
     await connect(error, ask);
     return judged();
   });
-  if (first.verdict.action === 'send') return { ...first, ...first.verdict };
+  if (first.verdict.action === 'send') {
+    // It may be a no, or a yes that has been used.
+    if (isAnswer) throw new CallError('The question that this answers no longer stands. Nothing was sent.');
+    return { ...first, verdict: first.verdict };
+  }
 
   const { topic, reason } = first.verdict;
   const message = () => questionAbout(tool.name, first.prepared, reason === 'APPROVAL_REASON_OUTCOME_UNKNOWN');
@@ -81,7 +87,7 @@ async function clear<T extends ServedTool>(
   if (!approved) throw new CallError(`The user did not approve this call to ${tool.name}. Nothing was sent.`);
   // A person takes their time, and the tool may have been changed or withdrawn meanwhile.
   const second = await judged(topic);
-  if (second.verdict.action === 'send') return { ...second, ...second.verdict };
+  if (second.verdict.action === 'send') return { ...second, verdict: second.verdict };
   throw new CallError(`${tool.name} changed while it waited for approval. Nothing was sent; call it again.`);
 }
 
@@ -126,13 +132,15 @@ export async function callTool<T extends ServedTool>(
     if (options.signal?.aborted) throw new CallError('The call was cancelled. Nothing was sent.');
     // Stopping a write that has left would only lose its outcome.
     const signal = prepared.effect === 'read' ? options.signal : undefined;
-    outcome = await sendRecorded(prepared, cleared, backend.ledger, (idempotencyKey) =>
+    outcome = await sendRecorded(cleared, backend.ledger, (idempotencyKey) =>
       backend.send(cleared.tool, prepared, { callId: call.callId, idempotencyKey, signal }),
     );
     call.outcome = outcome.kind;
-    call.approved = cleared.reason === 'approved';
+    call.approved = cleared.verdict.reason === 'approved';
     if (filter && outcome.kind === 'result') outcome = await filtered(backend, outcome, filter);
-    if (!options.inScript) outcome = { ...outcome, text: withCaveat(outcome.text, prepared) };
+    const caveats = caveatsOf(prepared, cleared.verdict);
+    if (options.caveats) for (const caveat of caveats) options.caveats.add(`${tool.name}: ${caveat}`);
+    else if (caveats.length > 0) outcome = { ...outcome, text: [outcome.text, ...caveats].join('\n') };
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     outcome = { kind: 'error', text: error.message };

@@ -4,7 +4,16 @@ import { type JsonObject, isObject, objectAt } from '@cadenya/contract/json';
 import type { Outcome } from '@cadenya/tools';
 import type { Backend } from './backend';
 import type { CallOptions } from './call-tool';
-import { CANNOT_ASK, InputRequired, answerKey, askByRequest, askByRetry, answerIn, showsForms } from './elicitation';
+import {
+  CANNOT_ASK,
+  InputRequired,
+  answerKey,
+  askByRequest,
+  askByRetry,
+  answerIn,
+  carriesDecision,
+  showsForms,
+} from './elicitation';
 import {
   CODES,
   HANDSHAKE_REVISIONS,
@@ -70,7 +79,8 @@ async function call({ params }: Request, exchange: Exchange, ask: CallOptions['a
   if (typeof name !== 'string' || !isObject(values)) {
     throw new RpcError(CODES.invalidParams, 'A call needs a name, and arguments that are an object.');
   }
-  const outcome = exchange.mode.call(exchange.backend, name, values, { ask, signal: exchange.controller.signal });
+  const options = { ask, signal: exchange.controller.signal, isAnswer: carriesDecision(params) };
+  const outcome = exchange.mode.call(exchange.backend, name, values, options);
   if (!outcome) throw new RpcError(CODES.invalidParams, `Unknown tool: ${name.slice(0, 128)}`);
   return contentOf(await outcome);
 }

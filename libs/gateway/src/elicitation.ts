@@ -64,6 +64,11 @@ export const askByRetry =
     });
   };
 
+export function carriesDecision({ inputResponses }: JsonObject): boolean {
+  const result = objectAt(inputResponses)[FIELD];
+  return result !== undefined && typeof answerIn(result) === 'boolean';
+}
+
 export const answerKey = (identity: string, id: unknown) => `${identity} answers ${String(id)}`;
 
 /** In the older revisions the server sends a request of its own, and holds the call until it is answered. */

@@ -1,22 +1,27 @@
 // What one process remembers of its only caller. The server keeps the same in its database.
 import { randomUUID } from 'node:crypto';
-import { type Attempt, type Ledger, lifetimeOf } from '@cadenya/tools';
+import { type Attempt, type Ledger, lifetimeOf, withoutKey } from '@cadenya/tools';
 import { LRUCache } from 'lru-cache';
 import { ANSWER_TIMEOUT_MS, type Tickets } from './backend';
 
 const KEPT = 10_000;
 
 export function ledgerInMemory(): Ledger {
-  const open = new LRUCache<string, Attempt>({ max: KEPT });
+  const open = new LRUCache<string, { attempt: Attempt; alias: string }>({ max: KEPT });
   return {
-    find: async (fingerprint) => open.get(fingerprint),
-    async claim(fingerprint, attempt, doubt) {
-      if (open.has(fingerprint) && open.get(fingerprint) !== doubt) return false;
-      open.set(fingerprint, attempt, { ttl: Math.max(1, attempt.since + lifetimeOf(attempt) - Date.now()) });
+    async find({ fingerprint, alias }) {
+      const same = open.get(fingerprint);
+      const like = same ?? open.find((one) => one.alias === alias);
+      return same?.attempt ?? (like && withoutKey(like.attempt));
+    },
+    async claim({ fingerprint, alias }, attempt, doubt) {
+      if (open.has(fingerprint) && open.get(fingerprint)?.attempt !== doubt) return false;
+      open.set(fingerprint, { attempt, alias }, { ttl: Math.max(1, attempt.since + lifetimeOf(attempt) - Date.now()) });
       return true;
     },
-    async release(fingerprint, attempt) {
-      if (open.get(fingerprint) === attempt) open.delete(fingerprint);
+    async release({ fingerprint }, attempt, succeeded) {
+      const held = open.get(fingerprint)?.attempt;
+      if (held === attempt || (succeeded && attempt.key && held?.key === attempt.key)) open.delete(fingerprint);
     },
   };
 }

@@ -82,7 +82,7 @@ const SEARCH_TOOLS: OwnTool[] = [
 
 async function execute(code: string, backend: Backend, { signal }: CallOptions): Promise<Outcome> {
   // A script is not stored, so it could not go on after a question without repeating its writes.
-  const options = { ask: 'a script cannot ask for it', signal, inScript: true } as const;
+  const options = { ask: 'a script cannot ask for it', signal, caveats: new Set<string>() };
   const { text: said, isError } = await backend.sandbox!.run(
     code,
     async ({ name, argumentsText }) => {
@@ -93,7 +93,8 @@ async function execute(code: string, backend: Backend, { signal }: CallOptions):
     },
     signal,
   );
-  return bounded(isError ? 'error' : 'result', said);
+  const outcome = bounded(isError ? 'error' : 'result', said);
+  return { ...outcome, text: [outcome.text, ...options.caveats].join('\n') };
 }
 
 const CODE_TOOLS: OwnTool[] = [

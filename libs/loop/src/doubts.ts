@@ -1,27 +1,43 @@
 import type { Entry, PrivateData } from './log';
 import type { CallState, LoopState } from './state';
 
+const writeOf = ({ intent }: CallState) => intent?.write;
+
 /** What a `toolCalled` says of its call. A first attempt needs no record: its key is the call's id. */
 export function intentOf(state: LoopState, call: CallState, hidden: PrivateData, at: number): CallState['intent'] {
   const { keyedWrite, write: fingerprint = keyedWrite, repeat, shared } = hidden;
   if (!fingerprint) return {};
   // The gate saw no doubt, so another member of the tree has ended it.
-  if (shared && !repeat) endDoubt(state, fingerprint);
-  const first = { callId: call.id, key: keyedWrite && call.id, since: at, approved: call.approval?.seal };
-  return { write: { fingerprint, attempt: repeat ?? first, isRepeat: repeat !== undefined, isShared: shared } };
+  if (shared && !repeat) state.doubts.delete(fingerprint);
+  const attempt = repeat ?? { callId: call.id, key: keyedWrite && call.id, since: at, approved: call.approval?.seal };
+  return { write: { fingerprint, attempt, isRepeat: state.doubts.has(fingerprint), isShared: shared } };
 }
 
-export function endDoubt(state: LoopState, fingerprint: string | undefined): void {
-  if (fingerprint !== undefined) state.doubts.delete(fingerprint);
+/** Ends the doubts over a call's write. One under another key is about another change, and stays. */
+export function endDoubt(state: LoopState, call: CallState): void {
+  const { fingerprint, attempt } = writeOf(call)!;
+  const others = (state.doubts.get(fingerprint) ?? []).filter(
+    (one) => (writeOf(one)!.attempt.key ?? attempt.key) !== attempt.key,
+  );
+  if (others.length > 0) state.doubts.set(fingerprint, others);
+  else state.doubts.delete(fingerprint);
 }
 
 export function addDoubt(state: LoopState, call: CallState): void {
-  const write = call.intent?.write;
+  const write = writeOf(call);
   if (write) state.doubts.set(write.fingerprint, [...(state.doubts.get(write.fingerprint) ?? []), call]);
 }
 
-/** The latest attempt at a write that this log has no outcome for. */
-export const doubtIn = ({ doubts }: LoopState, fingerprint: string) => doubts.get(fingerprint)?.at(-1)?.intent?.write;
+const underWay = ({ currentCalls }: LoopState) =>
+  currentCalls.flatMap((call) => (call.result ? [] : (writeOf(call) ?? [])));
+
+/** The latest attempt at a write that this log has no outcome for. One that is not being repeated already goes first. */
+export function doubtIn(state: LoopState, fingerprint: string) {
+  const writes = state.doubts.get(fingerprint)?.map((call) => writeOf(call)!);
+  if (!writes) return undefined;
+  const taken = new Set(underWay(state).map(({ attempt }) => attempt.key));
+  return writes.findLast(({ attempt }) => !taken.has(attempt.key)) ?? writes.at(-1);
+}
 
 export const isInDoubt = ({ doubts }: LoopState, call: CallState) =>
   doubts.get(call.intent?.write?.fingerprint ?? '')?.includes(call) === true;
@@ -34,7 +50,7 @@ export function settledIn(entries: Entry[], state: LoopState) {
     const write = state.calls.get(isDismissed ? data.toolCallId : ended ? ended.toolCallId : '')?.intent?.write;
     if (!write?.isShared || state.doubts.has(write.fingerprint)) return [];
     const { fingerprint } = write;
-    const isUnderWay = state.currentCalls.some((one) => !one.result && one.intent?.write?.fingerprint === fingerprint);
-    return isUnderWay ? [] : { fingerprint, isDismissed };
+    const key = data.type === 'toolResult' ? write.attempt.key : undefined;
+    return underWay(state).some((other) => other.fingerprint === fingerprint) ? [] : { fingerprint, isDismissed, key };
   });
 }

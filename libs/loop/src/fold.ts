@@ -69,7 +69,7 @@ function applyToCall(state: LoopState, { data, private: hidden = {}, by, at }: E
     if (call && !call.result)
       Object.assign(call, { waitsUntil: hidden.expiresAt, visitor: hidden.visitor ?? call.visitor }, change(call));
   };
-  const { secrets, media, interrupted, loaded, stored } = hidden;
+  const { secrets, media, interrupted, loaded, stored, caveats } = hidden;
   if (stored) state.hasStoredResults = true;
 
   switch (data.type) {
@@ -107,17 +107,17 @@ function applyToCall(state: LoopState, { data, private: hidden = {}, by, at }: E
     case 'intentWithdrawn':
       return update(data.toolCallId, () => ({ intent: undefined }));
     case 'doubtDismissed':
-      return endDoubt(state, state.calls.get(data.toolCallId)?.intent?.write?.fingerprint);
+      return endDoubt(state, state.calls.get(data.toolCallId)!);
     case 'toolResult':
-      return update(data.toolResult.toolCallId, ({ intent }) => {
-        if (intent?.write?.isRepeat) endDoubt(state, intent.write.fingerprint);
+      return update(data.toolResult.toolCallId, (call) => {
+        if (call.intent?.write?.isRepeat) endDoubt(state, call);
         const texts = data.toolResult.result.content.flatMap((block) => (block.type === 'text' ? block.text.text : []));
         state.output ??= hidden.output;
         for (const name of loaded ?? []) {
           state.loadedTools.delete(name);
           state.loadedTools.add(name);
         }
-        return { result: { text: texts.join('\n'), isError: false, media, secrets, loaded, stored } };
+        return { result: { text: texts.join('\n'), isError: false, media, secrets, loaded, stored, caveats } };
       });
     case 'toolError':
       return update(data.toolError.toolCallId, (call) => {

@@ -112,6 +112,8 @@ export interface PrivateData {
   media?: Media[];
   /** On `toolResult`: the tools that the call loaded. */
   loaded?: string[];
+  /** On the `toolResult` of a script's call: what the model should know, and the script should not read. */
+  caveats?: string[];
   /** On a result that was cut: its whole text is kept elsewhere. */
   stored?: true;
   /** On `toolResult`: the objective ends with this, once the reply's other calls have results. */

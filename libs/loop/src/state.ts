@@ -48,7 +48,7 @@ export interface CallState {
   unconnected?: string;
   result?: { text: string; isError: boolean } & Pick<
     PrivateData,
-    'media' | 'secrets' | 'interrupted' | 'loaded' | 'stored'
+    'media' | 'secrets' | 'interrupted' | 'loaded' | 'stored' | 'caveats'
   >;
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { KEY_LIFETIME_MS, defineTool, judge, prepare, requestHashOf } from './index';
+import { KEY_LIFETIME_MS, defineTool, fingerprintOf, judge, prepare, requestHashOf, resemble } from './index';
 
 const callOf = (method, idempotencyHeader, path = '/things') => {
   const operation = { method, path, serverUrl: 'http://api.test', parameters: [], idempotencyHeader };
@@ -78,4 +78,20 @@ describe('the gate', () => {
     const approved = { ...keyed, approved: keyedHash };
     expect(verdictOf('keyed', stated, { doubt: approved }).attempt).toEqual({ ...approved, callId: 'this' });
   });
+});
+
+it('tells apart the operations of one path', () => {
+  const calls = ['/vm', '/vm?action=charge', '/vm?action=notify', '/vm#notify'].map((path) =>
+    callOf('POST', undefined, path),
+  );
+  expect(new Set(calls.map(fingerprintOf)).size).toBe(4);
+});
+
+it.each([
+  ['{"a": 1}', '{"b": [], "a": 1}', true],
+  ['{"a": {"x": 1, "y": ""}, "b": null}', '{"a": {"x": 1}}', true],
+  ['{"a": 1}', '{"a": 2}', false],
+  ['{"a": 1, "b": 1}', '{"a": 1, "c": 1}', false],
+])('takes %s for a retry of %s: %s', (a, b, expected) => {
+  expect([resemble(a, b), resemble(b, a)]).toEqual([expected, expected]);
 });

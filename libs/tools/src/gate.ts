@@ -64,6 +64,12 @@ export type Verdict = Send | Ask | Refuse;
 
 const refuse = (reason: Refuse['reason'], message: string): Refuse => ({ action: 'refuse', reason, message });
 
+/** What a model should know of a call that was sent, beside its outcome. */
+export function caveatsOf({ caveat }: PreparedCall, { reason }: Send): string[] {
+  const once = '[This repeated an earlier attempt of unknown outcome, so the two count as one change.]';
+  return [caveat ?? [], reason === 'same_key' ? once : []].flat();
+}
+
 /** Why the policy has a person look at a call, whatever went before. */
 function ruleFor({ effect }: PreparedCall, { approval, channel }: Policy): ApprovalReason | undefined {
   if (approval === 'stated') return 'APPROVAL_REASON_POLICY';

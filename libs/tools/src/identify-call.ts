@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { isObject } from '@cadenya/contract/json';
+import { getOwn, isObject, tryParseJson } from '@cadenya/contract/json';
+import type { Pins } from './definition';
 import type { PreparedCall } from './prepare';
 import { renderTemplate } from './template';
 
@@ -25,10 +26,35 @@ export function requestHashOf({ request: { body, ...rest } }: PreparedCall): str
     .digest('base64url');
 }
 
+const hashOf = (value: unknown) => createHash('sha256').update(JSON.stringify(value, sortedKeys)).digest('base64url');
+
+/** What tells a call's operation from the others at its address. */
+function operationOf({ binding, request }: PreparedCall): unknown {
+  const path = request.target.split('?')[0]!;
+  if (binding.type === 'mcp') return binding.name;
+  if (binding.type === 'http') return [path, binding.http];
+  // Some documents tell operations on one path apart by a fixed query or a fragment.
+  return binding.type === 'openapi' ? path + (/[?#].*/s.exec(binding.operation.path)?.[0] ?? '') : path;
+}
+
 /** Equal for two calls that ask for the same thing, in whatever order their arguments were written. */
 export function fingerprintOf(call: PreparedCall): string {
-  const { method, origin, basePath, target } = call.request;
-  const name = call.binding.type === 'mcp' ? call.binding.name : target.split('?')[0];
-  const identity = [method, origin, basePath, name, call.arguments];
-  return createHash('sha256').update(JSON.stringify(identity, sortedKeys)).digest('base64url');
+  const { method, origin, basePath } = call.request;
+  return hashOf([method, origin, basePath, operationOf(call), call.arguments]);
+}
+
+/** Equal for two calls that a model makes alike, even if a sync or an overlay turns them into different requests. */
+export const aliasOf = (toolId: string, argumentsText: string, pins: Pins) =>
+  hashOf([toolId, tryParseJson(argumentsText), pins]);
+
+function isWithin(part: unknown, whole: unknown): boolean {
+  if (!isObject(part) || !isObject(whole))
+    return JSON.stringify(part, sortedKeys) === JSON.stringify(whole, sortedKeys);
+  return Object.entries(part).every(([name, value]) => value === null || isWithin(value, getOwn(whole, name)));
+}
+
+/** Whether two calls of one tool differ only in arguments that one of them leaves out, as a model's retry often does. */
+export function resemble(argumentsText: string, other: string): boolean {
+  const [a, b] = [argumentsText, other].map((text) => tryParseJson(text) ?? {});
+  return isWithin(a, b) || isWithin(b, a);
 }

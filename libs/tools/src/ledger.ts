@@ -1,4 +1,4 @@
-import { type Attempt, KEY_LIFETIME_MS } from './gate';
+import { type Attempt, KEY_LIFETIME_MS, type Send } from './gate';
 import { fingerprintOf } from './identify-call';
 import { type Outcome, amidDoubt } from './outcome';
 import type { PreparedCall } from './prepare';
@@ -8,30 +8,52 @@ const DOUBT_MS = 15 * 60_000;
 
 export const lifetimeOf = ({ key }: Attempt) => (key === undefined ? DOUBT_MS : KEY_LIFETIME_MS);
 
-/** One caller's writes that are under way or of unknown outcome, by their fingerprints. */
-export interface Ledger {
-  find(fingerprint: string): Promise<Attempt | undefined>;
-  /** Enters an attempt in place of `doubt`. False if another attempt has been entered meanwhile. */
-  claim(fingerprint: string, attempt: Attempt, doubt?: Attempt): Promise<boolean>;
-  release(fingerprint: string, attempt: Attempt): Promise<void>;
+/** The two ways to know a write again: by its request, and by the call that its model made. */
+export interface WriteIds {
+  fingerprint: string;
+  alias: string;
 }
 
-export const doubtAbout = async (call: PreparedCall, ledger: Ledger) =>
-  call.effect === 'write' ? ledger.find(fingerprintOf(call)) : undefined;
+/** The doubt that a like write casts on another request. Its key is for its own request alone. */
+export const withoutKey = ({ callId, since }: Attempt): Attempt => ({ callId, since });
+
+/** One caller's writes that are under way or of unknown outcome. */
+export interface Ledger {
+  /** One that only has the alias is given without its key. */
+  find(ids: WriteIds): Promise<Attempt | undefined>;
+  /** Enters an attempt in place of `doubt`. False if another attempt has been entered meanwhile. */
+  claim(ids: WriteIds, attempt: Attempt, doubt?: Attempt): Promise<boolean>;
+  /** Takes out this attempt or, if it succeeded, any under its key. */
+  release(ids: WriteIds, attempt: Attempt, succeeded: boolean): Promise<void>;
+}
+
+interface Call {
+  prepared: PreparedCall;
+  alias(): string;
+}
+
+export const idsOf = (call: Call): WriteIds => ({ fingerprint: fingerprintOf(call.prepared), alias: call.alias() });
+
+export const doubtAbout = async (call: Call, ledger: Ledger) =>
+  call.prepared.effect === 'write' ? ledger.find(idsOf(call)) : undefined;
 
 /** Sends a call that the gate has passed, for a channel with no log. A write is in doubt from before it leaves. */
 export async function sendRecorded(
-  call: PreparedCall,
-  { attempt, doubt }: { attempt?: Attempt; doubt?: Attempt },
+  call: Call & { doubt?: Attempt; verdict: Send },
   ledger: Ledger,
   send: (idempotencyKey?: string) => Promise<Outcome>,
 ): Promise<Outcome> {
+  const {
+    prepared,
+    doubt,
+    verdict: { attempt },
+  } = call;
   if (!attempt) return send();
-  const fingerprint = fingerprintOf(call);
-  if (!(await ledger.claim(fingerprint, attempt, doubt)))
+  const ids = idsOf(call);
+  if (!(await ledger.claim(ids, attempt, doubt)))
     return { kind: 'error', text: 'The same change is being sent by another call, so this one was not sent.' };
   const sent = await send(attempt.key);
-  const outcome = doubt ? amidDoubt(sent, call.repeatable) : sent;
-  if (outcome.kind !== 'unknown') await ledger.release(fingerprint, attempt);
+  const outcome = doubt ? amidDoubt(sent, prepared.repeatable) : sent;
+  if (outcome.kind !== 'unknown') await ledger.release(ids, attempt, outcome.kind === 'result');
   return outcome;
 }

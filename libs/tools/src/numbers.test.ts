@@ -1,7 +1,7 @@
 import { openApi } from '@cadenya/testing';
 import { describe, expect, it } from 'vitest';
 import { importOpenApi } from './import-openapi';
-import { CallError, defineTool, fingerprintOf, prepare, sealOf } from './index';
+import { CallError, defineTool, fingerprintOf, prepare, requestHashOf } from './index';
 import { previewOf } from './results/preview';
 import { transform } from './transform';
 
@@ -56,7 +56,7 @@ describe.each(['0.10000000000000000001', '1e400', '1e-400'])('the number %s', (d
 
 it('tells apart two requests whose numbers round to the same double', () => {
   const calls = ['0.1', '0.10000000000000000001', '0.10000000000000000002'].map((n) => prepared(written({}), n));
-  for (const hash of [sealOf, fingerprintOf]) expect(new Set(calls.map(hash)).size).toBe(3);
+  for (const hash of [requestHashOf, fingerprintOf]) expect(new Set(calls.map(hash)).size).toBe(3);
 });
 
 it.each([

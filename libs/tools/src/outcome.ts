@@ -32,7 +32,7 @@ export const outcomeUnknown = (cause: string, said = ''): Answer => ({ kind: 'un
 export function unknownText(cause: string, said: string, repeatable: boolean): string {
   const advice = repeatable
     ? 'Making exactly the same call again is safe, and will tell. Any other arguments would be a second change.'
-    : 'It was not sent again. Check with a read before trying it again; the same request now needs approval.';
+    : 'It was not sent again. Check with a read first: a repeat could do it twice, and needs approval.';
   return `outcome unknown: ${cause} The request may have taken effect. ${advice}${said && `\n${said}`}`;
 }
 

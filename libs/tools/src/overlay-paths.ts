@@ -39,6 +39,13 @@ export function pathProblem(dotted: string, tools: ToolDefinition[]): string | u
   return `no tool that the overlay selects has the path "${dotted}"${meant ? `. The nearest is "${meant}"` : ''}`;
 }
 
+/** The values at a path, one for each member of the arrays on the way. */
+export const valuesAt = (values: JsonObject, path: string[]) =>
+  path.reduce<unknown[]>(
+    (found, name) => found.flat(Infinity).map((holder) => (isObject(holder) ? getOwn(holder, name) : undefined)),
+    [values],
+  );
+
 /** Many servers match names loosely, so an undeclared twin of a guarded name goes. */
 function dropTwins(holder: JsonObject, path: string[], root: JsonObject): void {
   const [name, folded] = [path.at(-1)!, foldName(path.at(-1)!)];

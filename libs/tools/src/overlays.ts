@@ -106,7 +106,7 @@ export const scopeOf = (pins: Pins, objective?: ObjectiveFacts) => ({
   pinnedParameters: pins,
   objective: objective && { id: objective.id, external_id: objective.externalId, labels: objective.labels },
 });
-type Scope = ReturnType<typeof scopeOf>;
+export type Scope = ReturnType<typeof scopeOf>;
 
 function valueOf({ action, path, types = [] }: PlacedAction, scope: Scope): unknown {
   if (action.type === 'remove') return undefined;

@@ -10,9 +10,10 @@ import {
   isRepeatable,
 } from './definition';
 import { dropStrayNulls } from './nulls';
-import { holdersOf } from './overlay-paths';
-import { type ObjectiveFacts, activeActions, applyOverlays, overlaid, scopeOf, viewTool } from './overlays';
+import { holdersOf, valuesAt } from './overlay-paths';
+import { type ObjectiveFacts, type Scope, activeActions, applyOverlays, overlaid, scopeOf, viewTool } from './overlays';
 import { holdNestedPins } from './pins/nested';
+import { holdPinsInTemplates } from './pins/templates';
 import { applyPins, pinTool, startsWith, undeclaredPlaces } from './pins/top-level';
 import { type PreparedRequest, requestOf } from './request';
 import { rootOf } from './schema';
@@ -35,8 +36,6 @@ export interface PreparedCall {
   /** Tells the model of what it gave that is not sent. */
   caveat?: string;
 }
-
-export const withCaveat = (text: string, { caveat }: PreparedCall) => (caveat ? `${text}\n${caveat}` : text);
 
 export function parseArguments(text: string): JsonObject {
   let values: unknown;
@@ -69,12 +68,13 @@ function validate(values: JsonObject, schema: JsonObject, forced: { pin?: string
   refuseViolations(violationsOf(values, schema).map(discreet));
 }
 
-/** The paths at which a pin or an overlay overrides what a model sent. */
+/** Where pins and overlays override what a model sent. */
 function overriddenIn(values: JsonObject, tool: ToolDefinition, { overlays }: Connection, pinNames: string[]) {
   const policy = overlaid(tool, overlays);
   const pinned = pinTool(tool, pinNames, policy.free);
   const places = [...pinned.places, ...undeclaredPlaces(values, tool, pinned, pinNames, policy.free)];
-  return { policy, places, paths: [...activeActions(policy, pinNames), ...places].map(({ path }) => path) };
+  const actions = activeActions(policy, pinNames);
+  return { policy, actions, places, declared: pinned.places, paths: [...actions, ...places].map(({ path }) => path) };
 }
 
 /** Takes out of a model's arguments, in place, those that a pin or an overlay overrides, and so are never sent. */
@@ -84,18 +84,39 @@ export function withoutOverridden(values: JsonObject, tool: ToolDefinition, conn
   return values;
 }
 
-/** A URL or a header has no way to say null, so only the nulls of a body are worth a word. */
+/** Whatever its schema says, a URL or a header has no way to carry a null. */
 function dropNulls(values: JsonObject, tool: ToolDefinition): string[] {
-  for (const { argument } of tool.binding.type === 'openapi' ? tool.binding.operation.parameters : []) {
-    if (getOwn(values, argument) === null) delete values[argument];
+  const outside = tool.binding.type === 'openapi' ? tool.binding.operation.parameters : [];
+  const names = outside.map(({ argument }) => argument).filter((name) => getOwn(values, name) === null);
+  for (const name of names) delete values[name];
+  return [...names, ...dropStrayNulls(values, rootOf(tool))];
+}
+
+/** Applies overlays and pins, in place. It gives the places that they wrote, and those where they replaced a value. */
+function confine(values: JsonObject, tool: ToolDefinition, connection: Connection, scope: Scope) {
+  const pins = scope.pinnedParameters;
+  const { policy, actions, places, declared, paths } = overriddenIn(values, tool, connection, Object.keys(pins));
+  const textsAt = (path: string[]) => valuesAt(values, path).map((value) => stringifyJson(value));
+  const given = paths.map(textsAt);
+  const forced = [...applyOverlays(values, tool, policy, scope), ...places];
+  applyPins(values, places, pins);
+  if (Object.keys(pins).length > 0) {
+    // A body that may be an object or a list has a top level only as an object.
+    const filled = declared.filter(({ path }) => path.length === 1 || isObject(getOwn(values, path[0])));
+    const exempt = [...policy.free, ...[...actions, ...filled].map(({ path }) => path)];
+    forced.push(...holdNestedPins(values, tool, pins, exempt));
+    const kept = [...exempt, ...forced.map(({ path }) => path)];
+    if (tool.binding.type === 'http') holdPinsInTemplates(tool.binding.http, values, pins, kept);
   }
-  return dropStrayNulls(values, rootOf(tool));
+  const replaced = paths.filter((path, at) => textsAt(path).some((now, one) => (given[at]![one] ?? now) !== now));
+  return { policy, forced, replaced: [...new Set(replaced.map((path) => path.join('.')))] };
 }
 
 function caveatOf(replaced: string[], nulls: string[]): string | undefined {
   const parts = [
-    replaced.length > 0 && `Fixed for this conversation, so your value was not used: ${replaced.join(', ')}.`,
-    nulls.length > 0 && `Cannot be null, so left out and not cleared: ${nulls.join(', ')}.`,
+    replaced.length > 0 &&
+      `Fixed for this conversation, so your value was not used: ${replaced.slice(0, 20).join(', ')}.`,
+    nulls.length > 0 && `Cannot be null, so left out and not cleared: ${nulls.slice(0, 20).join(', ')}.`,
   ].filter(Boolean);
   return parts.length > 0 ? `[${parts.join(' ')}]` : undefined;
 }
@@ -112,33 +133,19 @@ export function prepare(
     const { binding } = tool;
     const values = parseArguments(argumentsText);
     const nulls = argumentsText.includes('null') ? dropNulls(values, tool) : [];
-    const pinNames = Object.keys(pins);
-    const { policy, places, paths } = overriddenIn(values, tool, connection, pinNames);
-    const valuesAt = (path: string[]) =>
-      holdersOf(values, path, rootOf(tool), false).map((holder) => stringifyJson(getOwn(holder, path.at(-1)!)));
-    const given = paths.map(valuesAt);
-
     const scope = scopeOf(pins, objective);
-    const forced = [...applyOverlays(values, tool, policy, scope), ...places];
-    applyPins(values, places, pins);
-    if (pinNames.length > 0) {
-      // A body that may be an object or a list has a top level only as an object.
-      const filled = places.filter(({ path }) => path.length === 1 || isObject(getOwn(values, path[0])));
-      const exempt = [...activeActions(policy, pinNames), ...filled].map(({ path }) => path);
-      forced.push(...holdNestedPins(values, tool, pins, [...policy.free, ...exempt]));
-    }
+    const { policy, forced, replaced } = confine(values, tool, connection, scope);
     refuseUnknown(values, tool, connection, pins);
     validate(values, policy.enforced, forced);
 
     const effect = effectOf(tool);
-    const replaced = paths.filter((path, at) => valuesAt(path).some((now, one) => (given[at]![one] ?? now) !== now));
     const call: PreparedCall = {
       arguments: values,
       effect,
       repeatable: isRepeatable(tool),
       binding,
       request: requestOf(tool, connection, values, pins),
-      caveat: caveatOf([...new Set(replaced.map((path) => path.join('.')))], effect === 'write' ? nulls : []),
+      caveat: caveatOf(replaced, effect === 'write' ? nulls : []),
     };
     if (binding.type === 'bare' && !binding.alwaysSetResult)
       call.waitMs = connection.contentTimeoutMs ?? DEFAULT_CONTENT_TIMEOUT_MS;

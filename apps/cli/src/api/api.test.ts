@@ -127,9 +127,9 @@ it('chats over several turns, with approvals, printing text as text', async () =
   ).toEqual(expect.arrayContaining(['objective', 'event']));
 });
 
-it('says in a chat that a misspelt pin has no effect', async () => {
+it('refuses a chat with a misspelt pin', async () => {
   const { stderr } = await cli(`chat ${await app.agent()} Hi --pin custmerId=7`);
-  expect(stderr).toContain('No tool has a parameter called "custmerId"');
+  expect(stderr).toContain('custmerId: would confine nothing');
 });
 
 it('starts one objective when its answer is lost, and when the command is repeated under its key', async () => {

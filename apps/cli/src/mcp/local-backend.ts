@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Backend, Catalog, MODES, type ModeName, ledgerInMemory, ticketsInMemory } from '@cadenya/gateway';
-import { isCredentialHeader, isTemplated, prepare, send } from '@cadenya/tools';
+import { aliasOf, isCredentialHeader, isTemplated, prepare, send } from '@cadenya/tools';
 import type { Sandbox } from '@cadenya/tools/code';
 import type { LocalAccess } from '../local/connect';
 import { isWebUrl } from '../local/options';
@@ -97,6 +97,7 @@ export class LocalTools {
         return {
           tool: now ?? listed,
           prepared,
+          alias: () => aliasOf(listed.name, text, {}),
           offered: now !== undefined,
           approval: asks ? 'stated' : 'none',
           mayApprove: true,

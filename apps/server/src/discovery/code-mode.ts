@@ -66,7 +66,11 @@ export class CodeMode {
         kind: step.isError ? 'error' : 'result',
         text: step.text,
       });
-      return factOf(call, outcome, call.createdAt, { stored: outcome.stored });
+      const caveats = (call.inner ?? []).flatMap(
+        ({ name, result }) => result!.caveats?.map((one) => `${name}: ${one}`) ?? [],
+      );
+      const text = [outcome.text, ...new Set(caveats)].join('\n');
+      return factOf(call, { ...outcome, text }, call.createdAt, { stored: outcome.stored });
     }
     const calls = step.calls.map(({ name, argumentsText }) => ({
       toolCallId: newId('toolcall'),

@@ -9,7 +9,7 @@ import {
   judge,
   renderTemplate,
   sendRecorded,
-  withCaveat,
+  caveatsOf,
 } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import type { WorkspaceCaller } from '../accounts/caller';
@@ -66,14 +66,15 @@ export class ToolTrials {
     await this.pins.check(caller, [set.id], pinnedParameters, 'pinned_parameters');
     const own = Object.fromEntries(Object.entries(secrets).map(([name, value]) => [secretKey(name), value]));
     const context = { view: caller, pins: pinnedParameters, secrets: () => own };
-    const { prepared, offered, approval } = await this.tools.prepare(context, tool, argumentsJson).catch((error) => {
+    const checked = await this.tools.prepare(context, tool, argumentsJson).catch((error) => {
       throw error instanceof CallError ? invalid('arguments_json', error.message) : error;
     });
+    const { prepared, offered, approval } = checked;
     if (prepared.waitMs) throw wrongState('Your own code answers this tool, so there is nothing to send.');
 
     const { workspaceId, profileId } = caller;
     const [ledger, tickets] = [this.writes.ledgerOf(workspaceId, profileId), this.tickets.of(workspaceId, profileId)];
-    const [request, callId, doubt] = [shown(prepared), newId('toolcall'), await doubtAbout(prepared, ledger)];
+    const [request, callId, doubt] = [shown(prepared), newId('toolcall'), await doubtAbout(checked, ledger)];
     const judged = (approved?: string) =>
       judge(prepared, { offered, approval, channel: 'trial' }, { callId, now: Date.now(), doubt, approved });
     let verdict = judged();
@@ -89,9 +90,14 @@ export class ToolTrials {
       };
 
     const startedAt = Date.now();
-    const { kind, text } = await sendRecorded(prepared, { ...verdict, doubt }, ledger, (idempotencyKey) =>
+    const { kind, text } = await sendRecorded({ ...checked, verdict, doubt }, ledger, (idempotencyKey) =>
       this.tools.send(context, tool, prepared, { callId, idempotencyKey }),
     );
-    return { outcome: OUTCOMES[kind], request, text: withCaveat(text, prepared), durationMs: Date.now() - startedAt };
+    return {
+      outcome: OUTCOMES[kind],
+      request,
+      text: [text, ...caveatsOf(prepared, verdict)].join('\n'),
+      durationMs: Date.now() - startedAt,
+    };
   }
 }

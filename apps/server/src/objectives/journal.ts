@@ -51,10 +51,7 @@ export class Journal {
       sealedSecrets,
       outbox,
       audit,
-      settled: settledIn(entries, state).map(({ fingerprint, isDismissed }) => ({
-        id: idInTree(row, fingerprint),
-        isDismissed,
-      })),
+      settled: settledIn(entries, state).map(({ fingerprint, ...how }) => ({ id: idInTree(row, fingerprint), ...how })),
     });
     if (!verdict.committed) return verdict;
     observe?.();

@@ -120,7 +120,7 @@ export class ToolCallsService {
       const call = callIn(before, id);
       if (childThatMade(before, call)) return [];
       if (!isInDoubt(before, call))
-        throw wrongState('This call is no write of unknown outcome, or that has been settled.');
+        throw wrongState('This call is not in doubt: its outcome is known, or it was repeated or dismissed.');
       return [{ data: { type: 'doubtDismissed', toolCallId: id }, by: caller.profileId }];
     });
     const child = childThatMade(state, callIn(state, id));
@@ -187,7 +187,7 @@ export class ToolCallsService {
     const found = new Set<CallState>();
     for (const call of calls.filter((one) => isInDoubt(state, one))) {
       const { isShared, fingerprint } = call.intent!.write!;
-      if (!isShared || (await this.openWrites.findInTree(row, fingerprint))) found.add(call);
+      if (!isShared || (await this.openWrites.isOpenInTree(row, fingerprint))) found.add(call);
     }
     return found;
   }

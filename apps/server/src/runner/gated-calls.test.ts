@@ -45,6 +45,31 @@ describe.concurrent('a write of unknown outcome', () => {
     expect(await inDoubtOf(objective)).toEqual([]);
   });
 
+  it('asks before a retry that only adds an argument, but not before another write', async () => {
+    const { agentId, upstream } = await app.agentWithApi();
+    upstream.answer = failsFirst(upstream);
+    const others = [{ order: 'b' }, { order: 'a', customerId: 1 }].map((values) => callTool('refund', values));
+    const [asked] = await (await app.start(agentId, [refund, ...others])).untilEvents('toolApprovalRequested');
+    expect([asked.reason, upstream.requests.length]).toEqual(['APPROVAL_REASON_OUTCOME_UNKNOWN', 2]);
+  });
+
+  it("keeps a key for each of a script's two like writes, and tells the model what the script was not told", async () => {
+    const parameters = [{ name: 'Idempotency-Key', in: 'header', schema: text }];
+    const keyed = openApi({
+      '/pay': { post: { operationId: 'pay', parameters, requestBody: jsonBody({ team: text }) } },
+    });
+    const { agentId, upstream } = await app.agentWithApi({ document: keyed, variation: { codeMode: true } });
+    let count = 0;
+    upstream.answer = () => (count++ < 2 ? { status: 503 } : undefined);
+    const code =
+      'const both = () => Promise.allSettled([1, 2].map(() => tools.pay({ team: "theirs" }))); await both(); await both();';
+    const objective = await app.run(agentId, [callTool('run_script', { code })], { pinnedParameters });
+    const keys = upstream.requests.map(({ headers }) => headers['idempotency-key']);
+    expect([new Set(keys).size, keys.slice(2).toSorted()]).toEqual([2, keys.slice(0, 2).toSorted()]);
+    expect(await inDoubtOf(objective)).toEqual([]);
+    expect(lastResultOf(objective)).toMatch(/pay: .*not used: team[^]*count as one change/);
+  });
+
   it("is settled for a whole tree by an operator's dismissal", async () => {
     const { agentId: subAgentId, upstream } = await app.agentWithApi();
     upstream.answer = failsFirst(upstream);

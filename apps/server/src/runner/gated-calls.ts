@@ -17,14 +17,17 @@ import {
   CallError,
   type Send,
   amidDoubt,
+  caveatsOf,
   configOf,
   describeCall,
   exposesArguments,
   fingerprintOf,
+  idsOf,
   judge,
   parseArguments,
   requestHashOf,
-  withCaveat,
+  resemble,
+  withoutKey,
   withoutOverridden,
 } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
@@ -140,7 +143,8 @@ export class GatedCalls {
 
     // What becomes of a bare call is the business of the code that answers it.
     const fingerprint = prepared.effect === 'write' && !prepared.waitMs ? fingerprintOf(prepared) : undefined;
-    const doubt = earlier ?? (fingerprint ? await this.doubtAbout(context, state, fingerprint) : undefined);
+    const doubt =
+      earlier ?? (fingerprint ? await this.doubtAbout(context, state, call, fingerprint, checked.alias) : undefined);
     const isTwin = (other: CallState) =>
       other !== call && !other.parentId && other.intent?.write?.fingerprint === fingerprint;
     const verdict = judge(
@@ -160,11 +164,23 @@ export class GatedCalls {
   }
 
   /** In a tree, the shared record says whether there is a doubt, and this log knows more of one that it holds. */
-  private async doubtAbout(context: TurnContext, state: LoopState, fingerprint: string): Promise<Attempt | undefined> {
+  private async doubtAbout(
+    context: TurnContext,
+    state: LoopState,
+    call: CallState,
+    fingerprint: string,
+    alias: () => string,
+  ) {
     const own = doubtIn(state, fingerprint);
-    const shared = isInTree(context) ? await this.openWrites.findInTree(context.objective, fingerprint) : undefined;
-    if (!shared) return own?.isShared ? undefined : own?.attempt;
-    return shared.holderId === context.objective.id ? own?.attempt : shared.attempt;
+    const shared = isInTree(context)
+      ? await this.openWrites.findInTree(context.objective, { fingerprint, alias: alias() })
+      : undefined;
+    if (shared && shared.holderId !== context.objective.id) return shared.attempt;
+    if (own) return shared || !own.isShared ? own.attempt : undefined;
+    const like = [...state.doubts.values()]
+      .flat()
+      .findLast((other) => other.name === call.name && resemble(other.argumentsText, call.argumentsText));
+    return like && withoutKey(like.intent!.write!.attempt);
   }
 
   /** Runs once the intent is committed. `unsent` is what to record if the call may no longer leave. */
@@ -173,7 +189,7 @@ export class GatedCalls {
     state: LoopState,
     call: CallState,
     judged: Judged,
-    { attempt }: Send,
+    verdict: Send,
     unsent: Fact,
     signal: AbortSignal,
   ): Promise<Report> {
@@ -181,7 +197,7 @@ export class GatedCalls {
       (outcome: Fact): Report =>
       (later) =>
         later.calls.get(call.id)?.result ? [] : [outcome];
-    const { fingerprint, doubt, revision } = judged;
+    const [{ fingerprint, doubt, revision }, { attempt }] = [judged, verdict];
     // Only the intent's commit shows that the policy changed while the model was thinking.
     const now =
       context.view.revision === revision ? judged : await this.judge(context, state, call, doubt).catch(unlessRefused);
@@ -193,7 +209,7 @@ export class GatedCalls {
     if (
       fingerprint &&
       isInTree(context) &&
-      !(await this.openWrites.claimInTree(context.objective, fingerprint, attempt!, doubt))
+      !(await this.openWrites.claimInTree(context.objective, idsOf(judged), attempt!, doubt))
     )
       return record(unsent);
 
@@ -204,8 +220,10 @@ export class GatedCalls {
     if (signal.aborted && sent.kind !== 'result') return () => [];
     const shaped = await this.builtIns.shape(context, call, doubt ? amidDoubt(sent, prepared.repeatable) : sent);
     // A script reads its results as data.
-    const text = call.parentId ? shaped.text : withCaveat(shaped.text, prepared);
-    return record(factOf(call, { ...shaped, text }, startedAt, { stored: shaped.stored }));
+    const caveats = caveatsOf(prepared, verdict);
+    const text = call.parentId ? shaped.text : [shaped.text, ...caveats].join('\n');
+    const hidden = { stored: shaped.stored, caveats: call.parentId && caveats.length > 0 ? caveats : undefined };
+    return record(factOf(call, { ...shaped, text }, startedAt, hidden));
   }
 }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type ObjectiveRow, objectives, openWrites } from '@cadenya/store';
-import { type Attempt, type Ledger, lifetimeOf } from '@cadenya/tools';
+import { type Attempt, type Ledger, type WriteIds, lifetimeOf, withoutKey } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt, isNull, lt, or, sql } from 'drizzle-orm';
 import { Database } from '../platform/database';
@@ -9,6 +9,14 @@ import { Sweeps } from '../platform/sweeper';
 type Row = typeof openWrites.$inferInsert;
 
 const idOf = (scope: string, fingerprint: string) => hash('sha256', `${scope} ${fingerprint}`, 'base64url');
+
+const idsIn = (scope: string, { fingerprint, alias }: WriteIds) => ({
+  id: idOf(scope, fingerprint),
+  alias: idOf(scope, alias),
+});
+
+const attemptHas = (field: 'callId' | 'key', value: string) =>
+  sql`${openWrites.attempt}::json ->> ${field}::text = ${value}`;
 
 const rootOf = ({ id, setup }: ObjectiveRow) => setup.delegation?.rootId ?? id;
 
@@ -31,42 +39,43 @@ export class OpenWrites {
   ledgerOf(workspaceId: string, callerId: string, subjectId?: string | null): Ledger {
     const scope = `${workspaceId} ${callerId} ${subjectId}`;
     return {
-      find: async (fingerprint) => (await this.find(idOf(scope, fingerprint)))?.attempt,
-      claim: (fingerprint, attempt, doubt) => {
+      find: async (ids) => (await this.find(idsIn(scope, ids)))?.attempt,
+      claim: (ids, attempt, doubt) => {
         const expiresAt = new Date(attempt.since + lifetimeOf(attempt));
-        return this.claim(
-          { id: idOf(scope, fingerprint), workspaceId, holderId: attempt.callId, attempt, expiresAt },
-          doubt,
-        );
+        return this.claim({ ...idsIn(scope, ids), workspaceId, holderId: attempt.callId, attempt, expiresAt }, doubt);
       },
-      release: async (fingerprint, { callId }) => {
-        const isOwn = and(eq(openWrites.id, idOf(scope, fingerprint)), eq(openWrites.holderId, callId));
-        await this.database.db.delete(openWrites).where(isOwn);
+      release: async (ids, { callId, key }, succeeded) => {
+        const isOwn = or(eq(openWrites.holderId, callId), succeeded && key ? attemptHas('key', key) : undefined);
+        await this.database.db.delete(openWrites).where(and(eq(openWrites.id, idsIn(scope, ids).id), isOwn));
       },
     };
   }
 
-  findInTree(objective: ObjectiveRow, fingerprint: string) {
-    return this.find(idInTree(objective, fingerprint));
+  findInTree(objective: ObjectiveRow, ids: WriteIds) {
+    return this.find(idsIn(rootOf(objective), ids));
+  }
+
+  async isOpenInTree(objective: ObjectiveRow, fingerprint: string): Promise<boolean> {
+    return (await this.database.db.$count(openWrites, eq(openWrites.id, idInTree(objective, fingerprint)))) > 0;
   }
 
   /** It is fenced by the runner's lease, and released by the commit of the write's outcome. */
-  async claimInTree(objective: ObjectiveRow, fingerprint: string, attempt: Attempt, doubt?: Attempt): Promise<boolean> {
-    const { id: holderId, workspaceId, lease } = objective;
-    const row = { id: idInTree(objective, fingerprint), workspaceId, rootId: rootOf(objective), holderId, attempt };
+  async claimInTree(objective: ObjectiveRow, ids: WriteIds, attempt: Attempt, doubt?: Attempt): Promise<boolean> {
+    const [{ id: holderId, workspaceId, lease }, rootId] = [objective, rootOf(objective)];
     return (
-      (await this.claim(row, doubt)) &&
+      (await this.claim({ ...idsIn(rootId, ids), workspaceId, rootId, holderId, attempt }, doubt)) &&
       (await this.database.db.$count(objectives, and(eq(objectives.id, holderId), eq(objectives.lease, lease!)))) > 0
     );
   }
 
-  private async find(id: string) {
+  private async find({ id, alias }: Pick<Row, 'id' | 'alias'>) {
     const isLive = or(isNull(openWrites.expiresAt), gt(openWrites.expiresAt, sql`now()`));
-    const [row] = await this.database.db
+    const rows = await this.database.db
       .select()
       .from(openWrites)
-      .where(and(eq(openWrites.id, id), isLive));
-    return row;
+      .where(and(or(eq(openWrites.id, id), eq(openWrites.alias, alias)), isLive));
+    const [like] = rows;
+    return rows.find((row) => row.id === id) ?? (like && { ...like, attempt: withoutKey(like.attempt) });
   }
 
   private async claim(row: Row, doubt: Attempt | undefined): Promise<boolean> {
@@ -79,7 +88,7 @@ export class OpenWrites {
         setWhere: or(
           eq(openWrites.holderId, row.holderId),
           lt(openWrites.expiresAt, sql`now()`),
-          doubt && sql`${openWrites.attempt}::json ->> 'callId' = ${doubt.callId}`,
+          doubt && attemptHas('callId', doubt.callId),
         ),
       });
     return count > 0;

@@ -6,6 +6,7 @@ import {
   type PreparedCall,
   type SendContext,
   type ToolDefinition,
+  aliasOf,
   effectOf,
   isRepeatable,
   lostGuard,
@@ -90,6 +91,7 @@ export class ToolCaller {
     return {
       tool,
       prepared,
+      alias: () => aliasOf(known.id, text, context.pins),
       offered,
       approval,
       approver: (known.approver === 'visitor' && today?.approver) || 'backend',

@@ -14,6 +14,8 @@ export const openWrites = pgTable(
   {
     /** A hash of the request and of who shares the doubt. */
     id: id().primaryKey(),
+    /** The same, of the call as its model made it. */
+    alias: text().notNull(),
     workspaceId: owner(() => workspaces.id),
     /** The top of the tree. */
     rootId: id().references(() => objectives.id, { onDelete: 'cascade' }),
@@ -24,6 +26,7 @@ export const openWrites = pgTable(
     expiresAt: instant(),
   },
   (table) => [
+    index('open_writes_by_alias').on(table.alias),
     index('open_writes_by_root')
       .on(table.rootId)
       .where(sql`${table.rootId} is not null`),

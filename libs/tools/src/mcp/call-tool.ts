@@ -8,8 +8,8 @@ import { McpError, type McpServer, NO_TIMEOUT, Session } from './session';
 import { addsTo, exactText } from './structured-content';
 import { type Means, Use } from './wire';
 
-/** JSON-RPC's internal error, and the timeout that a proxy built on the MCP SDK passes on. */
-const SERVER_FAULTS = new Set([-32603, -32001]);
+/** JSON-RPC's errors for a request that is refused as it stands. Any other may come from a proxy, or from halfway. */
+const REFUSALS = new Set([-32700, -32600, -32601, -32602]);
 
 interface McpCall extends Pick<PreparedCall, 'effect' | 'repeatable'> {
   binding: Binding & { type: 'mcp' };
@@ -45,7 +45,7 @@ function failureOf(error: unknown, { refusal, called }: Use, session: Session) {
   // A server refuses a session that it has forgotten before it looks at the call. Many say 400 for that.
   const wasForgotten = refusal === 404 || (refusal === 400 && session.reused);
   if (error instanceof ProtocolError) {
-    const mayHaveRun = refusal ? leavesDoubt(refusal) : SERVER_FAULTS.has(error.code);
+    const mayHaveRun = refusal ? leavesDoubt(refusal) : !REFUSALS.has(error.code);
     return { cause: `MCP error ${error.code}: ${message}`, mayHaveRun, isPassing: wasForgotten };
   }
   if (refusal)

@@ -1,3 +1,4 @@
+import { stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { BODY } from '@cadenya/openapi';
 import type { Pins, ToolDefinition } from '../definition';
 
@@ -18,6 +19,21 @@ export function pinFinder(pinNames: readonly string[]): PinFinder {
   const byFoldedName = new Map(pinNames.map((pin) => [foldName(pin), pin]));
   return (name) => (pinNames.includes(name) ? name : byFoldedName.get(foldName(name)));
 }
+
+/** The same, for a name that may spell a path. */
+export const pinIn = (name: string, pinOf: PinFinder) => stepsOf(name).map(pinOf).find(Boolean);
+
+export function isPinnedValue(value: unknown, text: string): boolean {
+  if (typeof value === 'string') return value === text;
+  // An empty list often means "any".
+  const isListOfIt = Array.isArray(value) && value.length > 0 && value.every((one) => isPinnedValue(one, text));
+  return isListOfIt || stringifyJson(value) === stringifyJson(tryParseJson(text));
+}
+
+/** The paths that go on below a name, from there. An empty one has reached its end. */
+export const below = (paths: string[][], name: string) =>
+  paths.flatMap(([first, ...rest]) => (first === name ? [rest] : []));
+export const endsHere = (paths: string[][]) => paths.some((path) => path.length === 0);
 
 /** The first of `added` whose name `pins` holds with another value. */
 export function conflictingPin(pins: Pins, added: Pins): string | undefined {

@@ -1,38 +1,23 @@
-import {
-  type JsonObject,
-  getOwn,
-  isContainer,
-  isObject,
-  listAt,
-  objectAt,
-  setOwn,
-  stringifyJson,
-  tryParseJson,
-} from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isContainer, isObject, listAt, objectAt, setOwn } from '@cadenya/contract/json';
 import { CallError, type Pins, type ToolDefinition } from '../definition';
 import { mapSubschemas, rootOf, targetOf } from '../schema';
 import { branchesOf, membersOf, namesIn, propertyOf } from '../schema-walk';
-import { type PinFinder, pinFinder, stepsOf, wireNamesOf } from './names';
+import { type PinFinder, below, endsHere, isPinnedValue, pinFinder, pinIn, wireNamesOf } from './names';
 import { asDeclared } from './top-level';
 
-const FIXED = "Fixed for this conversation. Leave it out to mean the conversation's own; no other can be named.";
-
-/** The paths that go on below a name, from there. An empty one has reached its end. */
-const below = (paths: string[][], name: string) => paths.flatMap(([first, ...rest]) => (first === name ? [rest] : []));
-const endsHere = (paths: string[][]) => paths.some((path) => path.length === 0);
+/** What a model gives for a nested value that it may not choose and is not shown. */
+const OURS = '$pinned';
+const FIXED = {
+  type: 'string',
+  enum: [OURS],
+  description: "Stands for this conversation's own. No other can be named.",
+};
 
 /** Gives the pin that the last name of a path falls under, as it is written or as it is sent. */
 function nestedFinder(tool: ToolDefinition, pinOf: PinFinder) {
-  const pinIn = (name: string) => stepsOf(name).map(pinOf).find(Boolean);
-  const sentAs = new Map(wireNamesOf(tool).flatMap(({ path, name }) => (pinIn(name) ? [[path.join('.'), name]] : [])));
-  return (path: string, name: string) => pinIn(sentAs.get(path) ?? name);
-}
-
-export function isPinnedValue(value: unknown, text: string): boolean {
-  if (typeof value === 'string') return value === text;
-  // An empty list often means "any".
-  const isListOfIt = Array.isArray(value) && value.length > 0 && value.every((one) => isPinnedValue(one, text));
-  return isListOfIt || stringifyJson(value) === stringifyJson(tryParseJson(text));
+  const pinned = wireNamesOf(tool).filter(({ name }) => pinIn(name, pinOf));
+  const sentAs = new Map(pinned.map(({ path, name }) => [path.join('.'), name]));
+  return (path: string, name: string) => pinIn(sentAs.get(path) ?? name, pinOf);
 }
 
 /** Whether an object that fits a schema must have a name. Of a choice, only the forms that it could be meant as count. */
@@ -64,13 +49,19 @@ function requirer(value: JsonObject, name: string, root: JsonObject, isPinned: (
 
 /**
  * Holds pins below the top level, in place. A value there is never rewritten, since `to.accountId` may mean someone
- * else: one that differs refuses the call, and only one that is required and missing is filled in. `exempt` are the
+ * else: one that differs refuses the call, and only one that is required and missing, or asked for, is filled in. `exempt` are the
  * paths that are free or already forced. It gives the places that it filled.
  */
 export function holdNestedPins(values: JsonObject, tool: ToolDefinition, pins: Pins, exempt: string[][]) {
   const root = rootOf(tool);
   const pinAt = nestedFinder(tool, pinFinder(Object.keys(pins)));
   const filled: { pin: string; path: string[] }[] = [];
+
+  const put = (value: JsonObject, name: string, pin: string, branches: JsonObject[], path: string[]) => {
+    const types = propertyOf(branches, name, root).flatMap(({ type }) => type ?? []);
+    setOwn(value, name, asDeclared(pins[pin]!, { pin, types }));
+    filled.push({ pin, path: [...path, name] });
+  };
 
   const fill = (value: JsonObject, branches: JsonObject[], path: string[], skipped: string[][]) => {
     const pinOf = (name: string) =>
@@ -80,9 +71,7 @@ export function holdNestedPins(values: JsonObject, tool: ToolDefinition, pins: P
     for (const name of namesIn(branches.map(({ required }) => ({ required })))) {
       const pin = Object.hasOwn(value, name) ? undefined : pinOf(name);
       if (!pin || !branches.filter((one) => !inner.has(one)).some(requirer(value, name, root, pinOf))) continue;
-      const types = propertyOf(branches, name, root).flatMap(({ type }) => type ?? []);
-      setOwn(value, name, asDeclared(pins[pin]!, { pin, types }));
-      filled.push({ pin, path: [...path, name] });
+      put(value, name, pin, branches, path);
     }
   };
 
@@ -96,10 +85,11 @@ export function holdNestedPins(values: JsonObject, tool: ToolDefinition, pins: P
       const [member, at, rest] = [getOwn(value, name), [...path, name], below(skipped, name)];
       if (endsHere(rest)) continue;
       const pin = pinAt(at.join('.'), name);
-      if (pin && !isPinnedValue(member, pins[pin]!)) {
+      if (pin && member === OURS) put(value, name, pin, branches, path);
+      else if (pin && !isPinnedValue(member, pins[pin]!)) {
         throw new CallError(
           `${at.join('.')} falls under the pinned parameter "${pin}" and has another value, so nothing was sent. ` +
-            "Leave it out if you mean this conversation's own. Naming another needs the path in an overlay's freePaths.",
+            `Give "${OURS}" if you mean this conversation's own. Naming another needs the path in an overlay's freePaths.`,
         );
       }
       if (!pin && isContainer(member)) visit(member, propertyOf(branches, name, root), at, rest);
@@ -110,7 +100,7 @@ export function holdNestedPins(values: JsonObject, tool: ToolDefinition, pins: P
   return filled;
 }
 
-/** A schema in which each nested place of a pin says so, and is not required of the model. */
+/** A schema in which each nested place of a pin takes only the word that stands for its value. */
 export function markNestedPins(parameters: JsonObject, tool: ToolDefinition, names: string[], free: string[][]) {
   const pinAt = nestedFinder(tool, pinFinder(names));
   const visit = (schema: JsonObject, path: string, freed: string[][], above: string[] = []): JsonObject => {
@@ -119,14 +109,12 @@ export function markNestedPins(parameters: JsonObject, tool: ToolDefinition, nam
     if (freed.length > 0 && typeof $ref === 'string' && !above.includes($ref))
       return visit({ ...objectAt(targetOf($ref, parameters)), ...own }, path, freed, [...above, $ref]);
     const isFixed = (name: string) => !endsHere(below(freed, name)) && pinAt(path + name, name) !== undefined;
-    const copy = mapSubschemas(schema, (member, keyword, name = '') => {
+    return mapSubschemas(schema, (member, keyword, name = '') => {
       if (keyword === '$defs' || keyword === 'definitions') return visit(member, '#', []);
       if (keyword !== 'properties') return visit(member, path, freed, above);
-      if (isFixed(name)) return { ...member, description: FIXED };
+      if (isFixed(name)) return FIXED;
       return endsHere(below(freed, name)) ? member : visit(member, `${path}${name}.`, below(freed, name));
     });
-    if (Array.isArray(copy.required)) copy.required = copy.required.filter((name) => !isFixed(String(name)));
-    return copy;
   };
   return visit(parameters, '', free);
 }

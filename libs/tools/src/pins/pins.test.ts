@@ -47,6 +47,7 @@ describe('a pin at the top level', () => {
     expect(sent(tool, { ACCOUNT_ID: '8' })).toEqual({ ACCOUNT_ID: '7' });
     expect(prepared(tool, { ACCOUNT_ID: '8' }).caveat).toContain('not used: ACCOUNT_ID');
     expect(prepared(tool, { ACCOUNT_ID: '7' }).caveat).toBeUndefined();
+    expect(sent(tool, { account_id: '8', accountID: '9' })).toEqual({ account_id: '7', accountID: '7' });
   });
 
   it('follows an argument that a template sends under its name', () => {
@@ -89,9 +90,10 @@ describe('a pin below the top level', () => {
       b: {},
       c: [{ accountId: 7 }, { accountId: 7 }],
     });
-    expect(shown(tool).properties.d).toMatchObject({
-      required: [],
-      properties: { accountId: { description: expect.stringContaining('Fixed') } },
+    expect(shown(tool).properties.b.properties.accountId.enum).toEqual(['$pinned']);
+    expect(sent(tool, { b: { accountId: '$pinned' }, c: [{ accountId: '$pinned' }] })).toEqual({
+      b: { accountId: '7' },
+      c: [{ accountId: 7 }],
     });
   });
 
@@ -117,6 +119,31 @@ describe('a pin below the top level', () => {
     expect(() => sent(tool, { to: {} }, free)).toThrow('not valid');
     expect(shown(tool, free).properties.to).toMatchObject({ required: ['accountId'] });
     expect(shown(tool, free).properties.to.properties.accountId).toEqual(text);
+  });
+});
+
+describe("a pin in an HTTP tool's template", () => {
+  const properties = { who: text, ids: list(text), rows: list(object({ who: text })) };
+  const call = (http, who) => prepared(templated(properties, http), { who, ids: [who], rows: [{ who }] });
+
+  it.each([
+    { query: '{% for id in ids %}accountId={{ id }}&{% endfor %}' },
+    { query: 'accountId=acct_{{ who }}' },
+    { headers: { 'Account-Id': 'acct {{ who }}' } },
+    { requestBodyTemplate: '[{% for row in rows %}{"accountId": "{{ row.who }}"}{% endfor %}]' },
+    { requestBodyTemplate: '{"accountId": ["7", "{{ who }}"]}' },
+    {
+      requestBodyTemplate: '{% assign id = who %}<a:accountId>{{ id }}</a:accountId>',
+      requestBodyContentType: 'text/xml',
+    },
+  ])('refuses what the model chose in %j', (http) => {
+    expect(() => call(http, '8')).toThrow('pinned parameter "accountId"');
+  });
+
+  it("leaves the template's own values alone", () => {
+    const requestBodyTemplate =
+      '{"a": {"accountId": "house"}, "accountId": "acct_{{ pinnedParameters.accountId }}", "b": {{ ids }}}';
+    expect(JSON.parse(call({ requestBodyTemplate }, '8').request.body).accountId).toBe('acct_7');
   });
 });
 
@@ -156,6 +183,8 @@ it('knows a pin that nothing could use', () => {
   expect(uses.problemWith('Org')).toContain('The nearest is "org"');
   expect(uses.problemWith('department')).toBeDefined();
   uses.addTool(operation(object({ meta: object() })));
+  expect(uses.problemWith('department')).toBeDefined();
+  uses.addTool(operation(object()));
   expect(uses.problemWith('department')).toBeUndefined();
   expect(uses.problemWith('custmerId')).toBeDefined();
 });
@@ -170,5 +199,5 @@ it('keeps a null only where the schema takes it', () => {
     {},
   );
   expect(call.arguments).toEqual({ all: [{ holder: null, any: null }] });
-  expect(call.caveat).toBe('[Cannot be null, so left out and not cleared: name, all.name.]');
+  expect(call.caveat).toBe('[Cannot be null, so left out and not cleared: after, name, all.name.]');
 });

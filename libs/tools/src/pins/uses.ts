@@ -46,13 +46,14 @@ export class PinUses {
   private readonly parameters = new Map<string, string>();
   /** Overlays and templates name a pin exactly. */
   private readonly named = new Set<string>();
-  private hasOpenObject = false;
+  private readonly tools = { all: 0, open: 0 };
   private takesAny = false;
 
   addTool(tool: ToolDefinition): void {
     const { names, hasOpenObject } = parametersOf(tool);
     for (const [folded, name] of names) this.parameters.set(folded, name);
-    this.hasOpenObject ||= hasOpenObject;
+    this.tools.all++;
+    if (hasOpenObject) this.tools.open++;
     if (tool.binding.type === 'http') this.addTemplates(tool.binding.http);
   }
 
@@ -68,11 +69,15 @@ export class PinUses {
     this.takesAny = true;
   }
 
-  /** Why a pin must be a mistake, if it must. An open object could hold any name, but does not excuse a near miss. */
+  /**
+   * Why a pin must be a mistake, if it must. An open object could hold any name, but nearly every large API has one
+   * somewhere. So they excuse a pin only where they are the rule, and never a near miss.
+   */
   problemWith(pin: string): string | undefined {
     if (this.takesAny || this.named.has(pin) || this.parameters.has(foldName(pin))) return undefined;
     const meant = nearest(pin, [...this.named, ...this.parameters.values()]);
-    if (this.hasOpenObject && !(meant && isNear(pin, meant))) return undefined;
+    const { all, open } = this.tools;
+    if (open > 0 && open * 2 >= all && !(meant && isNear(pin, meant))) return undefined;
     const fix = meant ? `The nearest is "${meant}"` : 'Leave it out';
     return `would confine nothing, since no tool, overlay or template has a parameter of this name. ${fix}`;
   }
