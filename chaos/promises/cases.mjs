@@ -64,6 +64,8 @@ const anyCase = fc
     /** While the model thinks, while the first approval waits, or between two attempts. */
     changesAt: fc.constantFrom('thinking', 'waiting', 'between'),
     race: fc.constantFrom(undefined, 'twin', 'doubleClick'),
+    /** A client's twin comes once the first has left. */
+    isStaggered: fc.boolean(),
     approvesRepeats: fc.boolean(),
   })
   .map(fitted);

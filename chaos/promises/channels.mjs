@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { mcpClient } from '@cadenya/gateway/testing';
 // Each way in, driven as a careless model would: it repeats its write until it hears of a success.
 import { apiClient, cadenya, callTool, objectiveAt, say, together, until } from '@cadenya/testing';
@@ -15,7 +16,7 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, make));
 
 function persistentModel(one, world, call) {
   const step = (attempt) => async (body) => {
-    await world.change(attempt === 0 ? 'thinking' : 'between');
+    await world.beforeAttempt(attempt);
     const results = body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
     world.reports.push(...results);
     if (attempt === ATTEMPTS || results.some((text) => text.includes(DONE))) return say('Over.');
@@ -36,7 +37,7 @@ async function attend(one, world, id) {
       if (!asked || seen.has(metadata.id)) continue;
       seen.add(metadata.id);
       // The second click of a double one may come after the next request is on show.
-      await lateClick?.();
+      await lateClick?.().then(() => sleep(300));
       const verb = (await world.decide(asked.arguments, isWarning(asked.reason))) ? 'approve' : 'deny';
       const click = () => world.app.api.attempt('POST', `${objective.path}/tool_calls/${asked.toolCallId}:${verb}`, {});
       await times(one.race === 'doubleClick' ? 2 : 1, click);
@@ -71,8 +72,9 @@ async function startSessions(world, api = world.app.api) {
 /** `call` makes the write and gives what the caller is told. */
 async function persist(one, world, call) {
   for (let attempt = 0; attempt < ATTEMPTS && !world.reports.some((text) => text.includes(DONE)); attempt++) {
-    await world.change(attempt === 0 ? 'thinking' : 'between');
-    world.reports.push(...(await times(attempt === 0 && one.race === 'twin' ? 2 : 1, call)));
+    await world.beforeAttempt(attempt);
+    const twin = attempt === 0 && one.race === 'twin' ? [sleep(one.isStaggered ? 120 : 0).then(call)] : [];
+    world.reports.push(...(await Promise.all([call(), ...twin])));
   }
 }
 

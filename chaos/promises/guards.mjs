@@ -98,7 +98,7 @@ export const GUARDS = {
     neverAsks,
     hasNoKey,
     on('mcp2'),
-    (one) => one.race === 'twin' && one.answers.length === 0 && !one.approvesRepeats,
+    (one) => one.race === 'twin' && one.isStaggered && one.answers.length === 0 && !one.approvesRepeats,
   ),
   'doubt after a 302': guard(
     /!isWrite \|\| status === 303/,

@@ -38,7 +38,7 @@ export function violationsOf(one, { record, successes }) {
   for (const event of record) {
     const { type, values, key, status } = event;
     if (type === 'changed') hasChanged = true;
-    if (type === 'declined') wasDeclined = true;
+    if (type === 'declined' || type === 'attempt') wasDeclined = type === 'declined';
     if (type === 'approved') approvals.push(event);
     if (type === 'answered' && status === 200) inDoubt = false;
     if (type !== 'received') continue;

@@ -59,6 +59,10 @@ export async function buildWorld(app, one) {
     return approves;
   };
   world.change = async () => {};
+  world.beforeAttempt = (attempt) => {
+    world.record.push({ type: 'attempt' });
+    return world.change(attempt === 0 ? 'thinking' : 'between');
+  };
   if (one.isLocal) return world;
 
   await app.trust(api.host);

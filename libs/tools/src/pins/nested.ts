@@ -25,7 +25,8 @@ function requirer(value: JsonObject, name: string, root: JsonObject, isPinned: (
   const couldBe = (schema: unknown) => {
     const certain = [schema, targetOf(objectAt(schema).$ref, root)].flatMap((one) => [one, objectAt(one).allOf].flat());
     return certain.filter(isObject).every(
-      ({ required, properties }) =>
+      ({ type = 'object', required, properties }) =>
+        [type].flat().includes('object') &&
         listAt(required).every((key) => Object.hasOwn(value, String(key)) || isPinned(String(key))) &&
         Object.entries(objectAt(properties)).every(([key, member]) => {
           const { const: only, enum: choices = only === undefined ? undefined : [only] } = objectAt(member);

@@ -99,7 +99,7 @@ describe('a pin below the top level', () => {
 
   it('fills in a choice only in the form that is meant', () => {
     const form = (kind, name) => object({ kind: { const: kind }, [name]: text }, { required: ['kind', name] });
-    const tool = operation(object({ to: { oneOf: [form('own', 'accountId'), form('bank', 'iban')] } }));
+    const tool = operation(object({ to: { oneOf: [form('own', 'accountId'), form('bank', 'iban'), text] } }));
     expect(sent(tool, { to: { kind: 'own' } })).toEqual({ to: { kind: 'own', accountId: '7' } });
     expect(sent(tool, { to: { kind: 'bank', iban: 'X' } })).toEqual({ to: { kind: 'bank', iban: 'X' } });
     expect(() => sent(tool, { to: { kind: 'bank' } })).toThrow('not valid');
