@@ -1,5 +1,5 @@
 import type { ToolDefinition } from './definition';
-import { type Fingerprint, fingerprintOf } from './fingerprint';
+import { type Traits, traitsOf } from './traits';
 
 export interface Earlier {
   /** Its row's key, which is its definition's unless another tool has taken that. */
@@ -18,7 +18,7 @@ export interface Match<Old> {
   lookalikes: Old[][];
 }
 
-interface Entry<Old> extends Fingerprint {
+interface Entry<Old> extends Traits {
   old?: Old;
   partner?: Entry<Old>;
 }
@@ -34,15 +34,15 @@ interface Pair<Old> {
 const WEIGHTS = { name: 1.3, content: 1.2, place: 1.1, arguments: 1 };
 type Evidence = keyof typeof WEIGHTS;
 
-type Trait = (one: Fingerprint) => string | string[];
+type Trait = (one: Traits) => string | string[];
 
 type Tails = 'tails' | 'unversionedTails';
 
-function tailAt(tails: Tails, dropped: number, part: 'content' | 'shape'): Trait {
-  return (one) => (one[tails][dropped] ? one[tails][dropped] + one[part] : '');
+function tailAt(tails: Tails, dropped: number, rest: (one: Traits) => string): Trait {
+  return (one) => (one[tails][dropped] ? one[tails][dropped] + rest(one) : '');
 }
 
-function indexBy<T extends Fingerprint>(entries: T[], trait: Trait): Map<string, T[]> {
+function indexBy<T extends Traits>(entries: T[], trait: Trait): Map<string, T[]> {
   const index = new Map<string, T[]>();
   for (const entry of entries) {
     for (const value of [trait(entry)].flat().filter(Boolean)) {
@@ -66,7 +66,7 @@ function uniquePairs<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<O
 function candidatePairs<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[], unchanged: Entry<Old>[]) {
   const pairs = new Map(afters.map((after) => [after, new Map<Entry<Old>, Pair<Old>>()]));
   const common = new Set(unchanged.flatMap(({ name, content }) => [name, content]));
-  function vote(trait: Trait, evidenceOf: (before: Fingerprint, after: Fingerprint) => Evidence | undefined) {
+  function vote(trait: Trait, evidenceOf: (before: Traits, after: Traits) => Evidence | undefined) {
     for (const { before, after } of uniquePairs(befores, afters, trait)) {
       const evidence = evidenceOf(before, after);
       if (!evidence) continue;
@@ -86,7 +86,7 @@ function candidatePairs<Old extends Earlier>(befores: Entry<Old>[], afters: Entr
   );
   vote(
     ({ content }) => content,
-    ({ isDescribed, content }) => (isDescribed && !common.has(content) ? 'content' : 'arguments'),
+    ({ summary, content }) => (summary && !common.has(content) ? 'content' : 'arguments'),
   );
   const weightOf = ({ evidence }: Pair<Old>) => [...evidence].reduce((sum, kind) => sum + WEIGHTS[kind], 0);
   return [...pairs.values()].flatMap((own) => [...own.values()]).toSorted((a, b) => weightOf(b) - weightOf(a));
@@ -100,35 +100,44 @@ function link<Old>({ before, after }: Omit<Pair<Old>, 'evidence'>): void {
 
 const unlinked = <Old>(entries: Entry<Old>[]) => entries.filter(({ partner }) => !partner);
 
-/** Links the operations with the same arguments whose path has only gained or lost a prefix, the shortest first. */
+/** All that must stay the same in a move. With no words to go by, another operationId may mean another operation. */
+const identityOf = ({ content, summary, isFallbackName, name }: Traits) =>
+  content + (summary || isFallbackName ? '' : name);
+
+/** Links the operations whose path has only gained or lost a prefix, the shortest first. */
 function linkMoved<Old extends Earlier>(befores: Entry<Old>[], afters: Entry<Old>[], tails: Tails): void {
   const deepest = [...befores, ...afters].reduce((most, one) => Math.max(most, one[tails].length), 0);
   for (let dropped = 0; dropped < deepest; dropped++) {
-    for (const part of ['content', 'shape'] as const) {
-      const [path, tail] = [tailAt(tails, 0, part), tailAt(tails, dropped, part)];
-      uniquePairs(unlinked(befores), unlinked(afters), path, tail).forEach(link);
-      uniquePairs(unlinked(befores), unlinked(afters), tail, path).forEach(link);
-    }
+    const [path, tail] = [tailAt(tails, 0, identityOf), tailAt(tails, dropped, identityOf)];
+    uniquePairs(unlinked(befores), unlinked(afters), path, tail).forEach(link);
+    uniquePairs(unlinked(befores), unlinked(afters), tail, path).forEach(link);
   }
 }
 
 /** Finds the stored tools that a tool with no stored self may have replaced, or may be a second address of. */
-function lookalikeFinder<Old extends Earlier>(stored: Entry<Old>[]): (after: Fingerprint) => Old[][] {
+function lookalikeFinder<Old extends Earlier>(stored: Entry<Old>[]): (after: Traits) => Old[][] {
   const by = (entries: Entry<Old>[], was: Trait, is = was) => {
     const index = new Map([...indexBy(entries, was)].map(([value, group]) => [value, group.map(({ old }) => old!)]));
-    return (after: Fingerprint) => [is(after)].flat().map((value) => index.get(value) ?? []);
+    return (after: Traits) => [is(after)].flat().map((value) => index.get(value) ?? []);
   };
   const gone = unlinked(stored).filter(({ old }) => !old!.isUnchanged);
   const justGone = gone.filter(({ old }) => !old!.isArchived);
   const tails: Trait = (one) => one.unversionedTails.map((tail) => tail + one.shape);
-  const path = tailAt('unversionedTails', 0, 'shape');
+  const path = tailAt('unversionedTails', 0, ({ shape }) => shape);
+  const resource: Trait = ({ resources }) => resources.slice(0, 1);
+  // Arguments that a remaining tool has too, such as those for paging, identify nothing.
+  const common = new Set(stored.filter(({ old, partner }) => partner ?? old!.isUnchanged).map(({ shape }) => shape));
   const finders = [
-    by(stored, (one) => (one.isDescribed ? one.content : '')),
+    by(stored, ({ summary, effect }) => summary && effect + summary),
     by(stored, ({ name }) => name),
+    by(stored, ({ unversionedTails }) => unversionedTails.slice(0, 1)),
     by(stored, path, tails),
     by(stored, tails, path),
+    by(gone, ({ summary }) => summary),
     by(gone, ({ subject }) => subject),
-    by(gone, ({ shape }) => shape),
+    by(gone, resource, ({ resources }) => resources),
+    by(gone, ({ resources }) => resources, resource),
+    by(gone, ({ shape, hasNamedArguments }) => (hasNamedArguments && !common.has(shape) ? shape : '')),
     by(justGone, ({ kind }) => kind),
   ];
   return (after) => finders.flatMap((find) => find(after)).filter((group) => group.length > 0);
@@ -139,10 +148,10 @@ function lookalikeFinder<Old extends Earlier>(stored: Entry<Old>[]): (after: Fin
  * others it could be. Tools are compared only through indexes, so the work is linear in their number.
  */
 export function matchTools<Old extends Earlier>(stored: Old[], imported: ToolDefinition[]): Match<Old>[] {
-  const entries = stored.map((old): Entry<Old> => ({ ...fingerprintOf(old.source), key: old.key, old }));
+  const entries = stored.map((old): Entry<Old> => ({ ...traitsOf(old.source), key: old.key, old }));
   const befores = entries.filter(({ old }) => !old!.isUnchanged);
   const unchanged = entries.filter(({ old }) => old!.isUnchanged);
-  const afters = imported.map((tool): Entry<Old> => fingerprintOf(tool));
+  const afters = imported.map((tool): Entry<Old> => traitsOf(tool));
 
   const votes = new Map<Entry<Old>, number>();
   const rivals = new Map(afters.map((after): [Entry<Old>, Old[][]] => [after, []]));
@@ -150,6 +159,7 @@ export function matchTools<Old extends Earlier>(stored: Old[], imported: ToolDef
     const { before, after, evidence } = pair;
     // Arguments alone are too often alike to say that two tools are one.
     if (evidence.size > 1 || !evidence.has('arguments')) link(pair);
+    else if (before.old!.isArchived) continue;
     if (after.partner === before) votes.set(after, evidence.size);
     else if (evidence.size >= (votes.get(after) ?? 0)) rivals.get(after)!.push([before.old!]);
   }

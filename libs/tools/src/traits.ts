@@ -1,10 +1,10 @@
 import { objectAt } from '@cadenya/contract/json';
 import { BODY, type Operation, fallbackNameOf, withHash } from '@cadenya/openapi';
-import { type ToolDefinition, effectOf, methodOf } from './definition';
+import { type Effect, type ToolDefinition, effectOf, methodOf } from './definition';
 import { plainRoot } from './schema';
 
 /** The traits by which a tool can be recognised after its source has changed. An empty one says nothing. */
-export interface Fingerprint {
+export interface Traits {
   key: string;
   /** The key without what is only spelling: the names of path parameters, or an MCP name's case and separators. */
   place: string;
@@ -12,17 +12,22 @@ export interface Fingerprint {
   name: string;
   /** The name only repeats the method and path. */
   isFallbackName: boolean;
+  effect: Effect;
   /** Its method, or for an MCP tool whether it writes. */
   kind: string;
   /** Its kind and the names of its arguments, apart from those in the path. */
   shape: string;
+  hasNamedArguments: boolean;
+  /** The first thing that is written about it. */
+  summary: string;
   /** Its shape and all that is written about it. */
   content: string;
-  isDescribed: boolean;
   /** Its method with its path, and then with that path's first segments dropped one by one. */
   tails: string[];
   /** The same with no version in the path. */
   unversionedTails: string[];
+  /** Its effect with its unversioned path, and then without a last segment that may be a verb, as in `/{id}/delete`. */
+  resources: string[];
   /** Its kind with the last fixed segment of its path, or the last word of an MCP name. */
   subject: string;
 }
@@ -57,14 +62,24 @@ function inputsOf({ parameters: schema }: ToolDefinition, operation?: Operation)
   ];
 }
 
-export function fingerprintOf(tool: ToolDefinition): Fingerprint {
+export function traitsOf(tool: ToolDefinition): Traits {
   const { key, binding } = tool;
   const operation = binding.type === 'openapi' ? binding.operation : undefined;
-  const kind = methodOf(tool) || (effectOf(tool) === 'read' ? 'read' : 'write');
-  const shape = JSON.stringify([kind, inputsOf(tool, operation).toSorted()]);
+  const effect = effectOf(tool);
+  const kind = methodOf(tool) || effect;
+  const inputs = inputsOf(tool, operation).toSorted();
+  const shape = JSON.stringify([kind, inputs]);
   // A tool with no words of its own is given its key for them.
   const prose = [tool.title, tool.description.replace(/^Deprecated\. /, '')].filter((text) => text && text !== key);
-  const traits = { key, kind, shape, content: shape + prose.join('\n'), isDescribed: prose.length > 0 };
+  const traits = {
+    key,
+    effect,
+    kind,
+    shape,
+    hasNamedArguments: inputs.some((name) => name !== '{}'),
+    summary: prose[0] ?? '',
+    content: shape + prose.join('\n'),
+  };
   if (!operation) {
     const words = key.split(/[\s_./-]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
     const subject = `${kind} ${words.at(-1)}`;
@@ -75,6 +90,7 @@ export function fingerprintOf(tool: ToolDefinition): Fingerprint {
       isFallbackName: true,
       tails: [],
       unversionedTails: [],
+      resources: [],
       subject,
     };
   }
@@ -83,6 +99,8 @@ export function fingerprintOf(tool: ToolDefinition): Fingerprint {
     .split('/')
     .filter(Boolean);
   const unversioned = segments.filter((segment) => !VERSION.test(segment));
+  const mayEndInVerb = effect === 'write' && !unversioned.at(-1)?.includes('{');
+  const resources = mayEndInVerb ? [unversioned, unversioned.slice(0, -1)] : [unversioned];
   const fallback = fallbackNameOf(key);
   return {
     ...traits,
@@ -91,6 +109,7 @@ export function fingerprintOf(tool: ToolDefinition): Fingerprint {
     isFallbackName: tool.name === fallback || tool.name === withHash(fallback, key),
     tails: tailsOf(kind, segments),
     unversionedTails: tailsOf(kind, unversioned),
+    resources: resources.filter((path) => path.length > 0).map((path) => `${effect} ${path.join('/')}`),
     subject: `${kind} ${unversioned.findLast((segment) => !segment.includes('{'))}`,
   };
 }
