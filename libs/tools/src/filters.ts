@@ -99,26 +99,6 @@ export function compileFilter(filter: Filter | undefined): Predicate | undefined
     : (tool) => conditions.every((holds) => holds(tool));
 }
 
-/** A tool may have several of these. Of every other attribute it has one. */
-const LISTS = new Set(['ATTRIBUTE_TAG', 'ATTRIBUTE_SCOPE']);
-
-/** Refuses "POST and DELETE" where "or" was meant. As an approval or an exclusion, it would silently guard nothing. */
-export function checkSatisfiable(filter: Filter | undefined): void {
-  if (filter?.operator === 'OPERATOR_OR') return;
-  const required = new Map<string, string>();
-  for (const { attribute, matcher } of filter?.filters ?? []) {
-    if (matcher?.type !== 'exact' || LISTS.has(attribute)) continue;
-    const other = required.get(attribute) ?? matcher.exact;
-    if (other.toLowerCase() !== matcher.exact.toLowerCase()) {
-      throw new FilterError(
-        `no tool can match, since its ${attribute} would have to be both "${other}" and "${matcher.exact}". ` +
-          'Set the operator to OPERATOR_OR to match either',
-      );
-    }
-    required.set(attribute, other);
-  }
-}
-
 /** False for a set that is left to the default. A list with no filters says nothing. */
 export const statesApprovals = ({ toolApprovals }: Curation): boolean =>
   toolApprovals?.type === 'only' ? Boolean(toolApprovals.only.filters?.length) : toolApprovals !== undefined;

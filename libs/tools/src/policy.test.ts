@@ -1,20 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { Overlay } from '@cadenya/contract';
 import { Egress, parseNetwork } from '@cadenya/egress';
-import { jsonBody, matching, openApi, startUpstream } from '@cadenya/testing';
+import { jsonBody, openApi, startUpstream } from '@cadenya/testing';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { importOpenApi } from './import-openapi';
-import {
-  checkSatisfiable,
-  defineTool,
-  httpConfigProblem,
-  overlayProblem,
-  prepare,
-  send,
-  viewTool,
-  withoutOverridden,
-} from './index';
+import { defineTool, httpConfigProblem, overlayProblem, prepare, send, viewTool, withoutOverridden } from './index';
 
 const egress = new Egress({ allowedNetworks: [parseNetwork('127.0.0.1/32')] });
 const http = egress.clientFor({ granted: new Set() });
@@ -324,11 +315,4 @@ describe('a body inside an envelope', () => {
     const connection = connect({ overlays: overlays(pinOwner) });
     expect(withoutOverridden(values, tool, connection, { team: '1', owner: '2' })).toEqual({ data: { name: 'Milk' } });
   });
-});
-
-it('refuses a filter that no tool can match', () => {
-  const all = (...given) => ({ ...matching(...given), operator: 'OPERATOR_AND' });
-  expect(() => checkSatisfiable(all('METHOD', 'POST', 'DELETE'))).toThrow(/both "POST" and "DELETE".*OPERATOR_OR/);
-  for (const filter of [matching('METHOD', 'POST', 'DELETE'), all('TAG', 'a', 'b'), all('NAME', 'a', 'A')])
-    expect(() => checkSatisfiable(filter)).not.toThrow();
 });

@@ -29,8 +29,8 @@ interface Source {
   tools: Attributes[];
 }
 
-/** An inclusion that matches nothing offers nothing, which is seen at once. */
-const GUARDS = ['excludeTools', 'toolApprovals'];
+/** A source gives a tool several of these. Of every other attribute it gives one. */
+const LISTS = new Set(['ATTRIBUTE_TAG', 'ATTRIBUTE_SCOPE']);
 
 const METHODS = ['GET', 'HEAD', 'OPTIONS', 'QUERY', 'POST', 'PUT', 'PATCH', 'DELETE', 'TRACE'];
 
@@ -88,11 +88,26 @@ function conditionProblem(condition: AttributeFilter, source: Source): string | 
     : undefined;
 }
 
-/** Conditions that can each hold may still never hold together, such as a read's name and POST. */
-function canAllHold(conditions: AttributeFilter[], source: Source): boolean {
+/** Why conditions that can each hold never hold together, such as POST and DELETE, or a read's name and POST. */
+function conflictIn(conditions: AttributeFilter[], source: Source): string | undefined {
+  const anyMatches = (tools: Attributes[], some: AttributeFilter[]) => {
+    const tests = some.map(compileAttributeFilter);
+    return tools.some((tool) => tests.every((holds) => holds(tool)));
+  };
+  // This comes first, since a renamed tool does have two names.
+  if (anyMatches(source.tools, conditions)) return undefined;
+  const required = new Map<string, string>();
+  for (const one of conditions.filter((condition) => isExact(condition) && !LISTS.has(condition.attribute))) {
+    const other = required.get(one.attribute) ?? textOf(one);
+    if (other.toLowerCase() !== textOf(one).toLowerCase())
+      return `no tool can match, since its ${one.attribute} would have to be both "${other}" and "${textOf(one)}"`;
+    required.set(one.attribute, other);
+  }
   const namesOne = source.tools.length > 0 && conditions.some((one) => isName(one) && isExact(one));
-  const tests = conditions.filter((one) => namesOne || hasFixedValues(one, source)).map(compileAttributeFilter);
-  return (namesOne ? source.tools : possibleTools(source)).some((tool) => tests.every((holds) => holds(tool)));
+  const fixed = conditions.filter((one) => hasFixedValues(one, source));
+  return !namesOne && anyMatches(possibleTools(source), fixed)
+    ? undefined
+    : 'no tool can match all of these filters at once';
 }
 
 function addedTo<T>(before: T[] = [], after: T[] = []): T[] {
@@ -103,15 +118,14 @@ function addedTo<T>(before: T[] = [], after: T[] = []): T[] {
 const firstProblem = (conditions: AttributeFilter[], source: Source) =>
   conditions.map((condition) => conditionProblem(condition, source)).find(Boolean);
 
-function filterProblem({ operator, filters = [] }: Filter, before: Filter | undefined, source: Source) {
-  const added = addedTo(before?.filters, filters);
-  const narrowed = operator !== 'OPERATOR_OR' && (added.length > 0 || before?.operator === 'OPERATOR_OR');
-  return (
-    firstProblem(added, source) ??
-    (narrowed && !canAllHold(filters, source)
-      ? 'no tool can match all of these filters at once. Set the operator to OPERATOR_OR to match any'
-      : undefined)
-  );
+function filterProblem(name: string, filter: Filter, before: Filter | undefined, source: Source) {
+  if (sameJson(filter, before)) return undefined;
+  const { operator, filters = [] } = filter;
+  // An inclusion that matches nothing offers nothing, which is seen at once.
+  const problem = name === 'includeTools' ? undefined : firstProblem(addedTo(before?.filters, filters), source);
+  if (problem || operator === 'OPERATOR_OR' || filters.length < 2) return problem;
+  const conflict = conflictIn(filters, source);
+  return conflict && `${conflict}. Set the operator to OPERATOR_OR to match any`;
 }
 
 const conditionsIn = (overlays: Overlay[]) => overlays.flatMap(({ selector }) => selector.conditions ?? []);
@@ -143,9 +157,8 @@ export function checkPolicy(spec: ToolSetSpec, before: ToolSetSpec | undefined, 
   if (!hasSource(adapter)) return;
   const isMcp = adapter.type === 'mcp';
   const source = { isMcp, tools: tools.map((tool) => curatedAttributes(tool.source, tool.edits)) };
-  for (const name of GUARDS) {
-    const filter = filtersOf(adapter)[name];
-    const problem = filter && filterProblem(filter, before && filtersOf(before.adapter)[name], source);
+  for (const [name, filter] of Object.entries(filtersOf(adapter))) {
+    const problem = filter && filterProblem(name, filter, before && filtersOf(before.adapter)[name], source);
     if (problem) throw invalid(adapterField(adapter, name), problem);
   }
 
@@ -158,7 +171,7 @@ export function checkPolicy(spec: ToolSetSpec, before: ToolSetSpec | undefined, 
 
 /** The same for a set as a transaction has it. Its tools are read only if there is something new to judge. */
 export async function checkStoredPolicy(tx: Queries, { id, spec }: ToolSetRow, before?: ToolSetSpec): Promise<void> {
-  const guardsOf = (one?: ToolSetSpec) => [one?.overlays, ...GUARDS.map((name) => one && filtersOf(one.adapter)[name])];
+  const guardsOf = (one?: ToolSetSpec) => [one?.overlays, one && filtersOf(one.adapter)];
   if (sameJson(guardsOf(spec), guardsOf(before))) return;
   checkPolicy(spec, before, isJustInTime(spec.adapter) ? [] : await loadTools(tx, id));
 }

@@ -2,7 +2,6 @@ import { type Adapter, type ToolSetSpec, secretKey } from '@cadenya/contract';
 import { endpointOf, findEndpoint, untrustedMessage } from '@cadenya/egress';
 import {
   FilterError,
-  checkSatisfiable,
   compileFilter,
   isTemplated,
   overlayProblem,
@@ -13,7 +12,6 @@ import {
 } from '@cadenya/tools';
 import { invalid } from '../http/api-error';
 import { HEADER_FIELDS, adapterField, fieldsIn, filtersOf, isJustInTime, perUserOf } from './adapter';
-import { sameJson } from './same-json';
 
 /** Framing and routing are the HTTP client's business. */
 const FORBIDDEN_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect|keep-alive)$/i;
@@ -62,11 +60,9 @@ function checkAdapter(adapter: Adapter, trust: Trust, before?: Adapter): void {
     }
   }
 
-  const stored = before && filtersOf(before);
   for (const [name, filter] of Object.entries(filtersOf(adapter))) {
     try {
       compileFilter(filter);
-      if (!sameJson(filter, stored?.[name])) checkSatisfiable(filter);
     } catch (error) {
       throw error instanceof FilterError ? invalid(adapterField(adapter, name), error.message) : error;
     }

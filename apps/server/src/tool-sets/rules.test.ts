@@ -20,6 +20,7 @@ const FILES = [mcp('read_file', '', { readOnlyHint: true }), mcp('write_file', '
 const only = (filter) => ({ toolApprovals: { type: 'only', only: filter } });
 const where = (attribute, type, text) => ({ attribute: `ATTRIBUTE_${attribute}`, matcher: { type, [type]: text } });
 const all = (...filters) => ({ operator: 'OPERATOR_AND', filters });
+const exactly = (attribute, ...texts) => all(...texts.map((text) => where(attribute, 'exact', text)));
 const naming = (...names) => ({ type: 'tools', tools: { names } });
 const overlay = (...conditions) => Overlay.parse({ key: 'k', selector: { conditions } });
 
@@ -52,11 +53,16 @@ it('matches a renamed tool by either name', () => {
 });
 
 describe('a policy that is saved', () => {
-  const SOURCES = { api: ['openapi', API], mcp: ['mcp', FILES], unlisted: ['mcp', []] };
+  const SOURCES = {
+    api: ['openapi', API],
+    mcp: ['mcp', FILES],
+    unlisted: ['mcp', []],
+    renamed: ['openapi', API, { name: 'Pay' }],
+  };
   function problemOf(kind, policy, before?) {
-    const [type, tools] = SOURCES[kind];
+    const [type, tools, edits] = SOURCES[kind];
     const specOf = ({ overlays, ...fields }) => ({ adapter: { type, [type]: fields }, overlays });
-    const known = tools.map((source) => ({ source }));
+    const known = tools.map((source) => ({ source, edits }));
     try {
       return checkPolicy(specOf(policy), before && specOf(before), known);
     } catch (error) {
@@ -76,6 +82,10 @@ describe('a policy that is saved', () => {
     ['api', only(all(where('NAME', 'startsWith', 'delete*'))), /only letters/],
     ['api', only(all(where('NAME', 'exact', 'listOrders'), where('METHOD', 'exact', 'POST'))), /OPERATOR_OR/],
     ['api', only(all(where('SCOPE', 'exact', 'read'), where('METHOD', 'exact', 'DELETE'))), /OPERATOR_OR/],
+    ['api', only(exactly('METHOD', 'POST', 'DELETE')), /both "POST" and "DELETE".*OPERATOR_OR/],
+    ['api', { includeTools: exactly('METHOD', 'GET', 'POST') }, /include_tools: .*both "GET" and "POST"/],
+    ['unlisted', only(exactly('NAME', 'a', 'b')), /both "a" and "b"/],
+    ['unlisted', { excludeTools: exactly('TITLE', 'a', 'b') }, /both "a" and "b"/],
     ['api', { overlays: [overlay(naming('refund', 'listorders'))] }, /overlays\[0\].selector: .*is "listOrders"/],
     ['api', { overlays: [overlay({ type: 'hasParameter', hasParameter: { path: 'x' } })] }, /selects none/],
     ['api', { overlays: [overlay(naming())] }, /selects none/],
@@ -86,6 +96,10 @@ describe('a policy that is saved', () => {
 
   it.each([
     ['api', only(matching('METHOD', 'delete'))],
+    ['api', { includeTools: exactly('TAG', 'a', 'b') }],
+    ['api', { includeTools: exactly('NAME', 'later') }],
+    ['renamed', only(exactly('NAME', 'refund', 'Pay'))],
+    ['unlisted', only(exactly('NAME', 'a', 'A'))],
     ['api', only(all(where('NAME', 'startsWith', 'delete')))],
     ['api', only(all(where('TAG', 'exact', 'orders'), where('METHOD', 'exact', 'PUT')))],
     ['api', { overlays: [{ ...overlay(naming('gone')), disabled: true }] }],
@@ -112,9 +126,15 @@ describe('a tool whose source changes', () => {
       ),
     );
   /** For each changed tool, the place of the stored one that it is, and then with a "?" of those that it could be. */
-  function matched(before, after) {
+  function matched(before, after, isArchived = false) {
     const has = (list, tool) => list.some((one) => JSON.stringify(one) === JSON.stringify(tool));
-    const stored = before.map((source, at) => ({ at, source, key: source.key, isUnchanged: has(after, source) }));
+    const stored = before.map((source, at) => ({
+      at,
+      source,
+      key: source.key,
+      isArchived,
+      isUnchanged: has(after, source),
+    }));
     const changed = after.filter((tool) => !has(before, tool));
     return matchTools(stored, changed).map(({ same, lookalikes }) =>
       [same?.at, ...new Set(lookalikes.flat().map(({ at }) => `${at}?`))].join(' ').trim(),
@@ -134,11 +154,46 @@ describe('a tool whose source changes', () => {
     ['nothing in common', { '/a': 'x' }, { '/b': 'y' }, ['0?']],
     ['a path under another resource', { '/a': '' }, { '/b/{id}/a': '' }, ['0?']],
     ['a version that stays', { '/v1/a': '', '/v2/a': '' }, { '/v2/a': '', '/v3/a': '' }, ['0 1?']],
+    ['a new prefix, name and words', { '/a': 'x: One' }, { '/admin/a': 'y: Two' }, ['0?']],
+    ['a new prefix and name', { '/a': 'x' }, { '/admin/a': 'y' }, ['0?']],
+    ['a new prefix and words', { '/a': ': One' }, { '/admin/a': ': Two' }, ['0?']],
     ['two heirs', { '/a': '' }, { '/b/a': '', '/c/a': '' }, ['0?', '0?']],
     ['a second address', { '/a': '' }, { '/a': '', '/hr/a': '', '/b': '' }, ['0?', '']],
     ['words that others have too', { '/a': ': Go', '/b': ': Go' }, { '/a': ': Go', '/c': ': Go' }, ['1? 0?']],
   ])('is matched given %s', (_, before, after, expected) => {
     expect(matched(deletes(before), deletes(after))).toEqual(expected);
+  });
+
+  /** From "method path summary?argument". */
+  const operations = (...lines) =>
+    lines.flatMap((line) => {
+      const [text, name] = line.split('?');
+      const [method, path, summary] = text.split(' ');
+      return imported({ [path]: { [method]: { summary, parameters: name ? [{ name, in: 'query' }] : [] } } });
+    });
+
+  it.each([
+    [['put /a/{id} Set'], ['patch /b/{id} Set'], '0?'],
+    [['put /a/{id}'], ['patch /a/{id}'], '0?'],
+    [['get /a Find'], ['post /b Find?q'], '0?'],
+    [['delete /a/{id} Drop'], ['post /a/{id}/delete Drop'], '0?'],
+    [['delete /a/{id}'], ['post /a/{id}/delete'], '0?'],
+    [['get /a List'], ['get /a List', 'get /b List?cursor'], '0?'],
+    [['get /a'], ['get /a', 'get /v2/a?cursor'], '0?'],
+    [['post /a Things'], ['post /a Things', 'get /a Things'], ''],
+    [['delete /a/{id}'], ['post /b'], ''],
+  ])('from %j to %j is matched as "%s"', (before, after, expected) => {
+    expect(matched(operations(...before), operations(...after))).toEqual([expected]);
+  });
+
+  it.each([
+    [['get /debug'], ['get /colours'], ''],
+    [['get /debug'], ['get /colours Colours'], ''],
+    [['get /debug/{id}'], ['get /colours/{id}'], ''],
+    [['get /debug?page', 'get /a?page'], ['get /colours?page', 'get /a?page'], ''],
+    [['get /debug?trace'], ['get /inspect?trace'], '0?'],
+  ])('long after %j, to %j is matched as "%s"', (before, after, expected) => {
+    expect(matched(operations(...before), operations(...after), true)).toEqual([expected]);
   });
 
   it("follows an MCP tool's new name, and doubts a swap", () => {
