@@ -11,7 +11,7 @@ const FILLER = /^([a-z_-]{1,16}|\d{1,6})$/i;
 const SCHEME_AND_TOKEN = /^(?:basic|bearer|token|negotiate|api-?key|key|ssws|bot) +(\S+)$/i;
 
 /** Whether a value seems to be made by a machine: long, with letters and digits, and no address. */
-export const looksGenerated = (value: string) =>
+const looksGenerated = (value: string) =>
   value.length >= 16 && /\d/.test(value) && /[a-z]/i.test(value) && !/[@\s]/.test(value);
 
 /**

@@ -42,10 +42,23 @@ it.each([
   ['x-use-token', 'false', true, 'false', 'false'],
   ['cookie', 'language=en; sid=0a1b2c3d4e', true, 'language 0a1b2c3d4e', 'language [redacted]'],
   ['x-auth-user', KEY, true, KEY, '[redacted]'],
+  ['x-secret-client', 's3cr3t-value', true, 's3cr3t-value', '[redacted]'],
+  ['x-secret-client', 'hunter', true, 'hunter', '[redacted]'],
+  ['x-auth-login', 'bob@corp.com:hunter2pass', true, 'bob@corp.com:hunter2pass', '[redacted]'],
+  ['x-api-key-app', 'kqzvmwpxrtbnhdfg', true, 'kqzvmwpxrtbnhdfg', '[redacted]'],
+  ['x-auth-token-user', '9f8e7d6c5b4a', true, '9f8e7d6c5b4a', '[redacted]'],
   ['x-auth-password', 'admin', true, 'admin', '[redacted]'],
   ['x-api-key', 'abcd', true, 'abcd', '[redacted]'],
   ['authorization', 'Bearer abc123', true, 'abc123', '[redacted]'],
   ['x-auth-user', 'admin', false, 'admin', '[redacted]'],
 ])('hides of the header %s: %s (literal: %s) only what is secret', (name, value, isLiteral, text, expected) => {
   expect(echoed(text, { headers: { [name]: [SECRET] } }, { value, isLiteral })).toBe(expected);
+});
+
+it('reads a cookie with a long gap quickly', () => {
+  const started = performance.now();
+  const value = `a=b;${' '.repeat(100_000)}sid=0a1b2c3d4e`;
+  const target = { declaredOrigin: '', origin: [], basePath: [], headers: { cookie: [SECRET] } };
+  expect(addCredentials(target, { find: () => ({ value }) }).hidden).toContain('0a1b2c3d4e');
+  expect(performance.now() - started).toBeLessThan(1000);
 });

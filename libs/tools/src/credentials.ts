@@ -40,8 +40,9 @@ function echoesOf({ value: given, isLiteral }: SecretValue, header?: string): st
   const value = given.trim();
   if (isLiteral && header && !holdsCredential(header, value)) return [];
   // A cookie's name, such as `language`, is an ordinary word.
-  const names = header === 'cookie' ? value.match(/(?<=^|;\s*)[^\s;=]+(?==[^=])/g) : undefined;
-  return secretParts(value).filter((part) => !names?.includes(part));
+  const cookies = header === 'cookie' ? value.split(';') : [];
+  const names = new Set(cookies.map((cookie) => /^[^\s=]+(?==[^=])/.exec(cookie.trimStart())?.[0]));
+  return secretParts(value).filter((part) => !names.has(part));
 }
 
 type Target = Pick<PreparedRequest, 'declaredOrigin' | 'origin' | 'basePath' | 'headers' | 'secretQuery' | 'basic'>;
