@@ -27,3 +27,9 @@ it('never changes the value of a number', () => {
     { seed: 1, numRuns: 2000 },
   );
 });
+
+it('keeps an integer of megabytes, and quickly', () => {
+  const [text, started] = [`[${'7'.repeat(2_000_000)}]`, performance.now()];
+  expect(stringifyJson(parseJson(text)) === text).toBe(true);
+  expect(performance.now() - started).toBeLessThan(1000);
+});

@@ -34,7 +34,15 @@ export function mayLoseDigits(text: string): boolean {
 export function parseJson(text: string): unknown {
   // The lossless parser is several times slower, so it runs only where it matters.
   if (!mayLoseDigits(text)) return JSON.parse(text);
-  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+  // Equal decimals share one object, so that they are one key of a Set or a Map, as doubles are.
+  const numbers = new Map<string, ExactDecimal>();
+  function parseOnce(digits: string): unknown {
+    const number = parseNumber(digits);
+    if (!(number instanceof ExactDecimal)) return number;
+    if (!numbers.has(digits)) numbers.set(digits, number);
+    return numbers.get(digits);
+  }
+  return parse(text, null, { parseNumber: parseOnce, onDuplicateKey: ({ newValue }) => newValue });
 }
 
 /** Undefined for text that is not JSON. */

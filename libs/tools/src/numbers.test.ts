@@ -1,7 +1,7 @@
 import { openApi } from '@cadenya/testing';
 import { describe, expect, it } from 'vitest';
 import { importOpenApi } from './import-openapi';
-import { CallError, defineTool, fingerprintOf, prepare, sealOf } from './index';
+import { CallError, defineTool, fingerprintOf, prepare, requestHashOf } from './index';
 import { previewOf } from './results/preview';
 import { transform } from './transform';
 
@@ -56,7 +56,7 @@ describe.each(['0.10000000000000000001', '1e400', '1e-400'])('the number %s', (d
 
 it('tells apart two requests whose numbers round to the same double', () => {
   const calls = ['0.1', '0.10000000000000000001', '0.10000000000000000002'].map((n) => prepared(written({}), n));
-  for (const hash of [sealOf, fingerprintOf]) expect(new Set(calls.map(hash)).size).toBe(3);
+  for (const hash of [requestHashOf, fingerprintOf]) expect(new Set(calls.map(hash)).size).toBe(3);
 });
 
 it.each([
@@ -67,4 +67,16 @@ it.each([
 ])('checks %j against the number that is sent', (schema, good, bad) => {
   expect(() => prepared(written({}, schema), good)).not.toThrow();
   expect(() => prepared(written({}, schema), bad)).toThrow(CallError);
+});
+
+it.each([
+  ['{% if j.a == j.b and j.a == 19.99 and 19.99 == j.a %}{{ j.a }}{% endif %}', '19.989999999999998'],
+  ['{% if j.a != j.b or j.a == "19.99" or j.a == nil or j.a > nil or j.a < j.b %}wrong{% endif %}', ''],
+  ['{% if j.a >= j.b and j.a <= 19.99 and 20 > j.a and j.a > 19 and j.list contains 19.99 %}yes{% endif %}', 'yes'],
+  ['{% case j.a %}{% when 19.99 %}yes{% endcase %}', 'yes'],
+  ['{{ j.rows | where: "n", 19.99 | size }} {{ j.rows | group_by: "n" | size }} {{ j.list | uniq | size }}', '2 1 1'],
+])('compares long decimals as doubles in %s', (template, expected) => {
+  const text = '{"a":#,"b":#,"list":[#,#],"rows":[{"n":#},{"n":#}]}'.replaceAll('#', '19.989999999999998');
+  const contentTemplate = `{% assign j = result.json %}${template}`;
+  expect(transform(text, [], { actions: [{ contentTemplate }], scope: {} })).toBe(expected);
 });
