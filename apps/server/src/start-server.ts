@@ -1,15 +1,7 @@
 import 'reflect-metadata';
 import type { AddressInfo } from 'node:net';
 import { listRoutes } from '@cadenya/contract';
-import {
-  type DatabaseAddress,
-  ObjectiveLog,
-  type Sealer,
-  connect,
-  exclusively,
-  lackOfRoom,
-  migrate,
-} from '@cadenya/store';
+import { type DatabaseAddress, ObjectiveLog, type Sealer, connect, exclusively, lackOfRoom } from '@cadenya/store';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { firstStart } from './accounts/first-start';
@@ -24,9 +16,10 @@ import { Log } from './platform/log';
 import { adoptMasterKey, keyCheckOf, sealerAtStart } from './platform/master-key';
 import { PublicAddress } from './platform/public-address';
 import { checkRedis } from './platform/queues';
-import { checkVersion, explained, migrations, openStorage } from './platform/storage';
+import { checkVersion, explained, openStorage } from './platform/storage';
 import { watchStorage } from './platform/storage-watch';
 import { Settings, type StartupError } from './settings';
+import { upgrade } from './upgrade/upgrade';
 
 export interface RunningServer {
   /** The address that users see. */
@@ -56,7 +49,7 @@ async function prepareDatabase(address: DatabaseAddress, settings: Settings, opt
   const { sealer, token } = await exclusively(client, async ({ sql, db }) => {
     await checkVersion(sql);
     const opener = await sealerAtStart(settings, await keyCheckOf(sql));
-    await migrate(sql, migrations());
+    await upgrade({ sql, db });
     await adoptMasterKey(db, opener);
     return { sealer: opener, token: await firstStart(db, opener, givenKey) };
   }).finally(() => client.end());

@@ -15,6 +15,7 @@ import {
 import { adoptMasterKey, keyThatFits, sealerAtStart } from '../platform/master-key';
 import { currentVersion, explained, migrations, openStorage, placeOf } from '../platform/storage';
 import { type Settings, StartupError } from '../settings';
+import { upgrade } from '../upgrade/upgrade';
 import { BackupReader, type Manifest, tooNew } from './backup-file';
 import { type Stopped, stopUnfinishedWork } from './unfinished-work';
 
@@ -22,7 +23,7 @@ const outline = (tables: TableShape[]) =>
   JSON.stringify(tables.map(({ name, columns }) => JSON.stringify([name, ...columns.toSorted()])).toSorted());
 
 /** Builds the tables as the backup's release had them, fills them, and migrates on from there. */
-async function load({ sql }: Transaction, reader: BackupReader, { version, tables }: Manifest): Promise<void> {
+async function load({ sql, db }: Transaction, reader: BackupReader, { version, tables }: Manifest): Promise<void> {
   await migrate(
     sql,
     migrations().filter(({ folderMillis }) => folderMillis <= version),
@@ -40,7 +41,7 @@ async function load({ sql }: Transaction, reader: BackupReader, { version, table
     }
     await reader.finish();
   });
-  await migrate(sql, migrations());
+  await upgrade({ sql, db });
 }
 
 async function fill(settings: Settings, reader: BackupReader, manifest: Manifest, resume: boolean) {

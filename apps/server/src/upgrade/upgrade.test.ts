@@ -9,6 +9,7 @@ import {
   browserClient,
   cadenya,
   callTool,
+  matching,
   newDatabase,
   objectiveAt,
   say,
@@ -66,6 +67,31 @@ it('makes stored sets that stated no approvals say that they never ask, and chan
   await exclusively(client, ({ sql }) => migrate(sql, migrations));
   const stored = await client`select spec from tool_sets where id like 'case%' order by id`;
   expect(stored.map(({ spec }) => spec)).toEqual(cases.map(([type, , after]) => JSON.stringify(specOf(type, after))));
+});
+
+it("judges stored tools by today's reading of their rules, and offers none that was omitted", async () => {
+  const { storage, client } = await databaseOf(fixtures().at(-1));
+  onTestFinished(() => client.end());
+  async function store(set, fields, state) {
+    const [{ id, spec }] = await client`select id, spec from tool_sets where external_id = ${set}`;
+    const changed = JSON.parse(spec);
+    Object.assign(changed.adapter.openapi, fields);
+    await client`update tool_sets set spec = ${JSON.stringify(changed)} where id = ${id}`;
+    await client`update tools set requires_approval = false, held = null, state = ${state} where tool_set_id = ${id}`;
+    return id;
+  }
+  const toolApprovals = { type: 'only', only: matching('SCOPE', 'write') };
+  const guarded = await store('uploaded', { toolApprovals, excludeTools: matching('NAME', 'peek') }, 'STATE_AVAILABLE');
+  await client`update tools set edits = '{"name":"peek"}' where tool_set_id = ${guarded} and name = 'getOrder'`;
+  await store('orders', { includeTools: matching('SCOPE', 'read') }, 'STATE_OMITTED');
+
+  const server = await startServer({ ...storage, CADENYA_ROLES: 'api' });
+  onTestFinished(() => server.kill());
+  const [{ manifest }] = await client`
+    select manifest from tool_set_versions where id = (select version_id from tool_sets where id = ${guarded})`;
+  expect(JSON.parse(manifest).tools).toMatchObject([{ requiresApproval: true }]);
+  const states = (await server.api.all('~/tool_sets/orders/tools')).map(({ state }) => state);
+  expect(new Set(states)).toEqual(new Set(['STATE_OMITTED']));
 });
 
 describe.each(fixtures())('what release $release stored', (fixture) => {
