@@ -8,7 +8,6 @@ import { ApiError, denied } from '../http/api-error';
 import { Database } from '../platform/database';
 import type { Caller } from './caller';
 import { Workspaces } from './collections';
-import { sessionCredentialId } from './current-access';
 import { callersOfKeys } from './key-callers';
 import { ACCOUNT_HEADER, People, checkSameOrigin } from './people';
 import { authorityOf } from './roles';
@@ -134,7 +133,7 @@ export class Credentials {
       .limit(1);
     if (!profile) return undefined;
     return {
-      caller: { ...(await authorityOf(db, profile)), credentialId: sessionCredentialId(session.id, profile.id) },
+      caller: { ...(await authorityOf(db, profile)), credentialId: session.id },
       workspace: reference === undefined ? undefined : await Workspaces.find(db, profile.accountId, reference),
     };
   }

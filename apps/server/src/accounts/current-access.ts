@@ -20,10 +20,10 @@ import { authoritiesOf } from './roles';
 
 type Needed = Parameters<typeof holdsScope>[1];
 
-/** One session opens each of its person's accounts, so the profile is part of the credential. */
-export const sessionCredentialId = (sessionId: string, profileId: string) => `${sessionId} ${profileId}`;
+/** By credential. A key stands for one caller, and a session for one in each of its person's accounts. */
+type CallerLoader = Loader<Caller[]>;
 
-const loadKeyCallers: Loader<Caller> = async (db, tokenHashes) => {
+const loadKeyCallers: CallerLoader = async (db, tokenHashes) => {
   const { id: keyId, accountId, actorId: profileId, spec, kind, state, tokenHash } = apiKeys;
   const { keyHash, expiresAt } = temporaryWorkspaces;
   const keys = await db
@@ -33,21 +33,24 @@ const loadKeyCallers: Loader<Caller> = async (db, tokenHashes) => {
     .where(
       and(isAmong(tokenHash, tokenHashes), eq(state, 'STATE_ENABLED'), or(isNull(keyHash), gt(expiresAt, new Date()))),
     );
-  return callersOfKeys(db, keys);
+  return new Map([...(await callersOfKeys(db, keys))].map(([hash, caller]) => [hash, [caller]]));
 };
 
-const loadSessionCallers: Loader<Caller> = async (db, credentialIds) => {
-  const sessionIds = credentialIds.map((id) => id.split(' ')[0]!);
+const loadSessionCallers: CallerLoader = async (db, sessionIds) => {
   const rows = await db
     .select({ sessionId: personSessions.id, id: profiles.id, accountId: profiles.accountId, role: profiles.role })
     .from(personSessions)
     .innerJoin(profiles, eq(profiles.personId, personSessions.userId))
     .where(and(isAmong(personSessions.id, sessionIds), gt(personSessions.expiresAt, new Date())));
   const authorities = await authoritiesOf(db, rows);
-  return new Map(rows.map(({ sessionId, id }) => [sessionCredentialId(sessionId, id), authorities.get(id)!]));
+  const callers = new Map(sessionIds.map((id): [string, Caller[]] => [id, []]));
+  for (const { sessionId, id } of rows) callers.get(sessionId)!.push(authorities.get(id)!);
+  return callers;
 };
 
 const loaderOf = ({ keyId }: Caller) => (keyId ? loadKeyCallers : loadSessionCallers);
+const findSame = (found: Caller[] | undefined, { profileId }: Caller) =>
+  found?.find((one) => one.profileId === profileId);
 
 export const loadEnabledWorkspaces: Loader<unknown> = async (db, ids) => {
   const { id, status } = workspaces;
@@ -62,7 +65,10 @@ export const loadEnabledWorkspaces: Loader<unknown> = async (db, ids) => {
 /** Lasts while the caller's key or cookie is good, reaches its workspace, and holds these scopes. */
 export function accessOf(caller: WorkspaceCaller, ...scopes: Needed[]): Access {
   const { workspaceId, credentialId = '' } = caller;
-  const suffices = (now: Caller) => reaches(now, workspaceId) && scopes.every((one) => holdsScope(now.scopes, one));
+  const suffices = (found: Caller[]) => {
+    const now = findSame(found, caller);
+    return now !== undefined && reaches(now, workspaceId) && scopes.every((one) => holdsScope(now.scopes, one));
+  };
   return {
     conditions: [whileFound(loaderOf(caller), credentialId, suffices), whileFound(loadEnabledWorkspaces, workspaceId)],
   };
@@ -75,7 +81,7 @@ export function accessOf(caller: WorkspaceCaller, ...scopes: Needed[]): Access {
 export async function lockAccountAs(tx: Queries, caller: Caller): Promise<Caller> {
   await lockAccount(tx, caller.accountId);
   const { credentialId = '' } = caller;
-  const now = (await loaderOf(caller)(tx, [credentialId])).get(credentialId);
+  const now = findSame((await loaderOf(caller)(tx, [credentialId])).get(credentialId), caller);
   if (!now) throw denied('AUTH_TOKEN_INVALID', 'this credential has just ended');
   return { ...caller, ...now };
 }
