@@ -59,6 +59,18 @@ async function profileFor(tx: Queries, accountId: string, { profileId, email = '
   return known;
 }
 
+/** Whoever holds a reset link becomes the person, so an admin gets one only for someone who is in no other account. */
+async function emailToReset(db: Queries, accountId: string, id: string): Promise<string> {
+  const { personId, spec } = await Profiles.get(db, accountId, id);
+  if (!personId)
+    throw wrongState('This profile has no password. For an invited person, add them again for a new link.');
+  if ((await db.$count(profiles, eq(profiles.personId, personId))) > 1)
+    throw wrongState(
+      'This person is in another account too. The operator can make a link with CADENYA_RESET_PASSWORD.',
+    );
+  return spec.email;
+}
+
 @Injectable()
 export class MembersService {
   constructor(
@@ -74,21 +86,12 @@ export class MembersService {
     return mapPage(page, (rows) => presentPeople(this.database.db, rows));
   }
 
-  /** Whoever holds the link becomes the person, so an admin may have it only for someone who is in no other account. */
   async resetLink(caller: Caller, id: string): Promise<string> {
-    // The link is stored on another connection, so the request is put on record first.
-    const email = await asAdmin(this.database, caller, async (tx) => {
-      const { personId, spec } = await Profiles.get(tx, caller.accountId, id);
-      if (!personId)
-        throw wrongState('This profile has no password. For an invited person, add them again for a new link.');
-      if ((await tx.$count(profiles, eq(profiles.personId, personId))) > 1) {
-        throw wrongState(
-          'This person is in another account too. The operator can make a link with CADENYA_RESET_PASSWORD.',
-        );
-      }
-      return spec.email;
-    });
-    return (await this.people.resetLink(email))!;
+    // The link is stored on another connection, so it is given out only if its maker is still an admin afterwards.
+    // A removal that comes later than that finds it, and ends it.
+    const link = await this.people.resetLink(await emailToReset(this.database.db, caller.accountId, id));
+    await asAdmin(this.database, caller, (tx) => emailToReset(tx, caller.accountId, id));
+    return link!;
   }
 
   /** Admins reach every workspace, so they are listed whether or not they were added. */
