@@ -112,7 +112,7 @@ export type AccessLoss = {
   }>;
   /** The invited people whose links end, since this person has seen them. */
   invitations: Array<Ref>;
-  /** Others' keys whose tokens this person has seen. They work until you rotate them. */
+  /** Others' keys whose tokens this person has seen, and the keys that those made since. They work until you rotate them. */
   revealedKeys: Array<Ref>;
 };
 

@@ -39,7 +39,7 @@ it('shows which keys stop before it removes an admin, and keeps those that are t
 
   await choose('leaver', 'Remove from the account');
   await page.getByText('Will be disabled. Made by the key Deploys.').waitFor();
-  await page.getByText('until you rotate them: default.').waitFor();
+  await page.getByText('until you rotate or disable each one: default.').waitFor();
   await page.getByLabel('Keep Shop backend').check();
   await inspect(page, 'members-removal');
   expect(await statuses()).toEqual([200, 200, 200]);

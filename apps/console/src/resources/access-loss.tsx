@@ -18,9 +18,8 @@ function Consequences({ loss, kept, onKeep }: { loss: AccessLoss; kept: string[]
   const { keys, invitations, revealedKeys } = loss;
   return (
     <>
-      {keys.length === 0 ? (
-        <Text size="sm">No API key stops.</Text>
-      ) : (
+      {keys.length + revealedKeys.length === 0 && <Text size="sm">No API key stops.</Text>}
+      {keys.length > 0 && (
         <Checkbox.Group
           label="API keys that stop"
           description="Tick a key to keep it as it is. They may still have its token, so rotate it afterwards."
@@ -43,7 +42,8 @@ function Consequences({ loss, kept, onKeep }: { loss: AccessLoss; kept: string[]
       {invitations.length > 0 && <Text size="sm">These invitation links end too: {namesOf(invitations)}.</Text>}
       {revealedKeys.length > 0 && (
         <Alert color="orange">
-          They have seen the tokens of these keys, which work until you rotate them: {namesOf(revealedKeys)}.
+          They may have the tokens of these keys, which work until you rotate or disable each one:{' '}
+          {namesOf(revealedKeys)}.
         </Alert>
       )}
     </>

@@ -348,8 +348,77 @@ describe('taking access away', () => {
     const path = `${P}/${(await operator.get('/v1/whoami')).profile.metadata.id}`;
     expect((await operator.attempt('POST', `${path}:remove`)).body.message).toContain('last admin');
     const heir = await invite('heir@example.com', 'ROLE_ADMIN');
-    expect(names((await heir.get(`${path}/removal_preview`)).revealedKeys)).toEqual(['default']);
+    await makeKey(server.api, 'from default');
+    expect(names((await heir.get(`${path}/removal_preview`)).revealedKeys)).toEqual(['default', 'from default']);
     await heir.post(`${P}/${heir.profileId}:remove`);
+  });
+
+  it('lists the keys that a revealed key made, even once it is rotated or deleted', async () => {
+    const admin = await invite('reader@example.com', 'ROLE_ADMIN');
+    const [rotated, deleted] = [await makeKey(operator, 'rotated'), await makeKey(operator, 'deleted')];
+    await makeKey(rotated, 'too early');
+    for (const { id } of [rotated, deleted]) await admin.post(`${KEYS}/${id}:reveal`);
+    await makeKey(await makeKey(rotated, 'child'), 'grandchild');
+    await makeKey(deleted, 'orphan');
+    await operator.delete(`${KEYS}/${deleted.id}`);
+    const { token } = (await operator.post(`${KEYS}/${rotated.id}:rotate`)).spec;
+    const renewed = apiClient(() => server.url, token);
+    await makeKey(renewed, 'too late');
+    const { revealedKeys } = await operator.post(`${P}/${admin.profileId}:remove`);
+    expect(names(revealedKeys)).toEqual(['child', 'grandchild', 'orphan']);
+  });
+
+  it('ends the widget sessions of a person or a key that may no longer mint them', async () => {
+    const agent = await operator.post('/v1/workspaces/default/agents', { metadata: { name: 'Help' }, spec: {} });
+    await server.sql`update agents set state = 'STATE_PUBLISHED' where id = ${agent.metadata.id}`;
+    const origin = 'https://shop.example.com';
+    const spec = { agentId: agent.metadata.id, originAllowlist: [origin] };
+    const widget = await server.api.post('~/widgets', { metadata: { name: 'Help' }, spec });
+    const person = await invite('minter@example.com');
+    const key = await makeKey(operator, 'minter', ['default'], ['widget_sessions:manage', 'objectives:manage']);
+    const visitors = [];
+    for (const minter of [person, key]) {
+      const { credentials } = await minter.post('/v1/workspaces/default/widget_sessions', {
+        spec: { widgetId: widget.metadata.id, tenant: { id: 't' }, subject: { id: 's' } },
+      });
+      visitors.push(apiClient(() => credentials.baseUrl, credentials.token));
+    }
+    const read = (one) => one.attempt('GET', '/v1/conversations', undefined, { headers: { origin } });
+    const statuses = async () => (await Promise.all(visitors.map(read))).map(({ status }) => status);
+    expect(await statuses()).toEqual([200, 200]);
+    await operator.post(`${P}/${person.profileId}:setRole`, { role: 'ROLE_APPROVER' });
+    expect(await statuses()).toEqual([403, 200]);
+    await operator.patch(`${KEYS}/${key.id}`, { spec: { permissions: ['agents:read'] } });
+    expect(await statuses()).toEqual([403, 403]);
+  });
+
+  const blocked = (count) =>
+    until(
+      async () =>
+        (await server.sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`)
+          .length === count,
+    );
+
+  it("leaves no reset link that was asked for just before its maker's removal", async () => {
+    const [admin, person] = [await invite('outgoing@example.com', 'ROLE_ADMIN'), await invite('reset@example.com')];
+    const sql = postgres(server.env.DATABASE_URL);
+    onTestFinished(() => sql.end());
+    const { link } = await sql.begin(async (outer) => {
+      const answers = await sql.begin(async (tx) => {
+        await tx`select from accounts for no key update`;
+        const asked = admin.post(`${P}/${person.profileId}:createResetLink`);
+        await blocked(1);
+        const removal = operator.post(`${P}/${admin.profileId}:remove`);
+        await blocked(2);
+        // Holds up any link that is not stored yet until the removal is done.
+        await outer`lock table people`;
+        return { link: asked, removal };
+      });
+      await answers.removal;
+      return answers;
+    });
+    const reset = { token: (await link).resetUrl.split('#')[1], newPassword: PASSWORD };
+    expect(violationsIn(await admin.attempt('POST', '/v1/session:resetPassword', reset))).toContain('used or expired');
   });
 
   it('lets no key be made by a request that a removal overtakes', async () => {
@@ -359,13 +428,6 @@ describe('taking access away', () => {
     onTestFinished(() => sql.end());
     const answers = await sql.begin(async (tx) => {
       await tx`select from accounts for no key update`;
-      const blocked = (count) =>
-        until(
-          async () =>
-            (
-              await server.sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`
-            ).length === count,
-        );
       const removal = operator.post(`${P}/${person.profileId}:remove`);
       await blocked(1);
       const creation = makeKey(key, 'survivor').catch(({ message }) => message);

@@ -105,7 +105,9 @@ export const AccessLoss = z
     invitations: z.array(Ref).describe('The invited people whose links end, since this person has seen them.'),
     revealedKeys: z
       .array(Ref)
-      .describe("Others' keys whose tokens this person has seen. They work until you rotate them."),
+      .describe(
+        "Others' keys whose tokens this person has seen, and the keys that those made since. They work until you rotate them.",
+      ),
   })
   .meta({ id: 'AccessLoss' });
 export type AccessLoss = z.infer<typeof AccessLoss>;
