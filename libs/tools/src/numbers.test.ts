@@ -68,3 +68,15 @@ it.each([
   expect(() => prepared(written({}, schema), good)).not.toThrow();
   expect(() => prepared(written({}, schema), bad)).toThrow(CallError);
 });
+
+it.each([
+  ['{% if j.a == j.b and j.a == 19.99 and 19.99 == j.a %}{{ j.a }}{% endif %}', '19.989999999999998'],
+  ['{% if j.a != j.b or j.a == "19.99" or j.a == nil or j.a > nil or j.a < j.b %}wrong{% endif %}', ''],
+  ['{% if j.a >= j.b and j.a <= 19.99 and 20 > j.a and j.a > 19 and j.list contains 19.99 %}yes{% endif %}', 'yes'],
+  ['{% case j.a %}{% when 19.99 %}yes{% endcase %}', 'yes'],
+  ['{{ j.rows | where: "n", 19.99 | size }} {{ j.rows | group_by: "n" | size }} {{ j.list | uniq | size }}', '2 1 1'],
+])('compares long decimals as doubles in %s', (template, expected) => {
+  const text = '{"a":#,"b":#,"list":[#,#],"rows":[{"n":#},{"n":#}]}'.replaceAll('#', '19.989999999999998');
+  const contentTemplate = `{% assign j = result.json %}${template}`;
+  expect(transform(text, [], { actions: [{ contentTemplate }], scope: {} })).toBe(expected);
+});
