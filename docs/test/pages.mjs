@@ -26,6 +26,10 @@ const REFUND = callTool('refundOrder', { orderId: 'A-1001', amountCents: 1 });
 const echoResult = ({ messages, input }) => say(JSON.stringify((messages ?? input).at(-1)));
 const withSet = (toolSetId) => ({ assignments: [{ type: 'toolSetId', toolSetId }] });
 
+/** The sample shop has no parameter for a customer, and a pin that nothing could use is refused. */
+const byCustomer = { type: 'transform', transform: { contentTemplate: '{{ pinnedParameters.customerId }}' } };
+const USES_CUSTOMER = { overlays: [{ key: 'customer', selector: {}, disabled: true, resultActions: [byCustomer] }] };
+
 /** An agent on the scripted model, with the shop's tools. */
 async function addShopAgent(reader, name) {
   await Promise.all([reader.addKey('openai', 'AI_PROVIDER_OPENAI'), reader.addToolSet('api')]);
@@ -95,7 +99,12 @@ const PLANS = {
     blocks: { '"actor"': (text) => AuditEvent.strict().parse(JSON.parse(text)) },
   },
 
-  'docs/chaos.md': { notRun: { 'npm run chaos': 'takes minutes; the cluster suite has a short run' } },
+  'docs/chaos.md': {
+    notRun: {
+      'npm run chaos': 'takes minutes; the cluster suite has a short run',
+      PROMISES_SEED: 'is the cluster suite',
+    },
+  },
   'docs/console.md': { notRun: { 'test:browser': 'is the browser suite' } },
 
   'docs/cli.md': {
@@ -138,7 +147,7 @@ const PLANS = {
   },
 
   'docs/mcp.md': {
-    before: (reader) => reader.addToolSet('shop'),
+    before: (reader) => reader.addToolSet('shop', USES_CUSTOMER),
     blocks: {
       'mcp export': /Serving 5 tools at/,
       // It runs in this process, whose working directory is not the reader's.
@@ -316,7 +325,8 @@ const PLANS = {
 
   'docs/widget.md': {
     async before(reader) {
-      await reader.addAgent('shop');
+      await reader.addToolSet('api', USES_CUSTOMER);
+      await reader.addAgent('shop', withSet('api'));
       reader.given = {
         user: { id: '1', apiToken: 'shop-token-1' },
         response: { json: (sent) => (reader.sent = sent) },

@@ -100,7 +100,7 @@ export async function startWorld() {
           spec: { provider, credentials: { type: 'apiKey', apiKey: { apiKey: MODEL_KEY } } },
         }),
       /** The shop as a tool set, whose writes need approval. */
-      async addToolSet(externalId) {
+      async addToolSet(externalId, spec) {
         const only = { filters: [{ attribute: 'ATTRIBUTE_METHOD', matcher: { type: 'exact', exact: 'POST' } }] };
         const openapi = {
           type: 'url',
@@ -110,7 +110,11 @@ export async function startWorld() {
         };
         return reader.client.toolSets.create({
           metadata: { name: externalId, externalId },
-          spec: { adapter: { type: 'openapi', openapi }, secrets: [{ name: 'SHOP_TOKEN', value: 'shop-token-1' }] },
+          spec: {
+            adapter: { type: 'openapi', openapi },
+            secrets: [{ name: 'SHOP_TOKEN', value: 'shop-token-1' }],
+            ...spec,
+          },
         });
       },
       /** A published agent, with the variation `default`. */

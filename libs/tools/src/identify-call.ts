@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { getOwn, isObject, tryParseJson } from '@cadenya/contract/json';
 import type { Pins } from './definition';
 import type { PreparedCall } from './prepare';
@@ -26,7 +26,8 @@ export function requestHashOf({ request: { body, ...rest } }: PreparedCall): str
     .digest('base64url');
 }
 
-const hashOf = (value: unknown) => createHash('sha256').update(JSON.stringify(value, sortedKeys)).digest('base64url');
+/** Equal for equal values, whatever the order of their keys. */
+export const hashOf = (value: unknown) => hash('sha256', JSON.stringify(value, sortedKeys), 'base64url');
 
 /** What tells a call's operation from the others at its address. */
 function operationOf({ binding, request }: PreparedCall): unknown {

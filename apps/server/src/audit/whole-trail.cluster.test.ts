@@ -110,6 +110,7 @@ it('leaves one event for each audited request that succeeds, and none for any ot
   expect(refused).toEqual([
     'profiles.logout',
     'objectives.approveToolCall',
+    'objectives.dismissToolCall',
     'objectives.denyToolCall',
     'connections.confirm',
     'connections.revoke',

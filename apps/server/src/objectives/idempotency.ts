@@ -1,13 +1,10 @@
-import { hash } from 'node:crypto';
 import type { SecretValues } from '@cadenya/contract';
 import type { Entry, Idempotency } from '@cadenya/loop';
-import { sortedKeys } from '@cadenya/tools';
+import { hashOf } from '@cadenya/tools';
 import type { FastifyRequest } from 'fastify';
 import { ApiError } from '../http/api-error';
 
 const VALID_KEY = /^[\x20-\x7e]{1,255}$/;
-
-const hashOf = (value: unknown) => hash('sha256', JSON.stringify(value, sortedKeys), 'base64url');
 
 /**
  * Reads a request's `Idempotency-Key`, which holds only for this route and this `owner`. Secrets count by name,

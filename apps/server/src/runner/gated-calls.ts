@@ -156,7 +156,7 @@ export class GatedCalls {
         approved: call.approval?.seal,
         doubt,
         isTwin: fingerprint !== undefined && !call.parentId && state.currentCalls.some(isTwin),
-        denials: state.denials.length > 0 ? state.denials.filter(equalTo(fingerprintOf(prepared))).length : 0,
+        denials: state.denials.filter((denied) => denied === (fingerprint ?? fingerprintOf(prepared))).length,
         wasRestored: state.wasRestored,
       },
     );
@@ -226,8 +226,6 @@ export class GatedCalls {
     return record(factOf(call, { ...shaped, text }, startedAt, hidden));
   }
 }
-
-const equalTo = (wanted: string) => (text: string) => text === wanted;
 
 function unlessRefused(error: unknown): undefined {
   if (!(error instanceof CallError)) throw error;
