@@ -20,6 +20,8 @@ export default defineConfig({
         test: {
           ...common,
           name: 'main',
+          // Loading the helpers anew for each file took a fifth of the run.
+          isolate: false,
           include: ['**/*.test.ts'],
           exclude: [...ignored, `**/*.{${SUITES.join(',')}}.test.ts`],
         },
