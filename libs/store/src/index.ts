@@ -7,3 +7,4 @@ export * from './objective-log';
 export * from './private-postgres';
 export * from './schema';
 export * from './sealer';
+export * from './retries';

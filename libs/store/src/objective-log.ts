@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson, stringifyJson, stringifyQuotingExact } from '@cadenya/contract/json';
 import type { Entry, LoopState } from '@cadenya/loop';
 import type { PendingQuery, Row, Sql } from 'postgres';
 import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
-import { connect, type DatabaseAddress, isTransient, postgresErrorOf } from './database';
+import { connect, type DatabaseAddress } from './database';
+import { withRetries } from './retries';
 import type { NewAuditEvent, objectives } from './schema';
 import { type SettledWrite, settlingOf } from './settled-writes';
 
@@ -56,10 +56,6 @@ export interface NewObjective {
   outbox?: Outgoing[];
 }
 
-const RETRY_DELAYS_MS = [50, 200, 500, 1000, 2000, 2000, 2000, 2000];
-const DISK_FULL = '53100';
-const FULL_DISK_DELAY_MS = 1000;
-
 /** Sends entries as one text, split again in SQL: JSON has no raw control character, so this needs no escaping. */
 const entriesText = (batch: { entries: Entry[] }[]) =>
   batch.map(({ entries }) => entries.map((entry) => stringifyJson(entry)).join('\n')).join('\f');
@@ -85,16 +81,16 @@ export class ObjectiveLog {
 
   /** False if its external id or idempotency key is taken. With a `lease` the turn is held from the start; else it is due. */
   async create(objective: NewObjective): Promise<boolean> {
-    const { result, retried } = await this.persistently(() => this.creations.add(objective));
+    const { result, retried } = await withRetries(() => this.creations.add(objective));
     return result || (retried && (await this.holds(objective.row.id, objective.entries[0]!)));
   }
 
   /** Appends on the condition that nobody else has, and that a runner's lease is still its own. */
   async append(append: Append): Promise<Verdict> {
-    const { result } = await this.persistently(() => this.appends.add(append), append.lease.op !== 'wake');
+    const { result } = await withRetries(() => this.appends.add(append), append.lease.op !== 'wake');
     if (result) return result;
     // An attempt whose answer was lost may have been committed, so the first entry's id is looked up.
-    const { result: rows } = await this.persistently(
+    const { result: rows } = await withRetries(
       () => this.sql<{ lease: string | null; revision: number }[]>`
         select o.lease, w.revision from objectives o join workspaces w on w.id = o.workspace_id
         where o.id = ${append.objectiveId}`,
@@ -105,7 +101,7 @@ export class ObjectiveLog {
 
   /** Entries after a position, oldest first. */
   async read(objectiveId: string, after = 0, limit = 2 ** 31 - 1): Promise<Entry[]> {
-    const { result } = await this.persistently(
+    const { result } = await withRetries(
       () => this.sql<{ entry: string }[]>`
         select entry from objective_log where objective_id = ${objectiveId} and position > ${after}
         order by position limit ${limit}`,
@@ -135,27 +131,6 @@ export class ObjectiveLog {
   private async holds(objectiveId: string, entry: Entry): Promise<boolean> {
     const [stored] = await this.read(objectiveId, entry.position - 1, 1);
     return stored?.id === entry.id;
-  }
-
-  /**
-   * Rides out a restart of the database. Every statement given to it is safe to run twice. On a full disk a runner
-   * waits for room, since it holds results that exist nowhere else; anyone else is refused at once.
-   */
-  private async persistently<T>(
-    statement: () => PromiseLike<T>,
-    isRunner = false,
-  ): Promise<{ result: T; retried: boolean }> {
-    const delays = RETRY_DELAYS_MS.values();
-    for (let retried = false; ; retried = true) {
-      try {
-        return { result: await statement(), retried };
-      } catch (error) {
-        const isFull = postgresErrorOf(error)?.code === DISK_FULL;
-        const delay = isFull ? isRunner && FULL_DISK_DELAY_MS : isTransient(error) && delays.next().value;
-        if (!delay) throw error;
-        await sleep(delay);
-      }
-    }
   }
 
   /** The part of a statement that fills the outbox for the objectives in `source`. With no webhook there is none. */

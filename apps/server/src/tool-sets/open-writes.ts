@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { type ObjectiveRow, objectives, openWrites } from '@cadenya/store';
+import { type ObjectiveRow, objectives, openWrites, withRetries } from '@cadenya/store';
 import { type Attempt, type Ledger, type WriteIds, lifetimeOf, withoutKey } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { and, eq, gt, isNull, lt, or, sql } from 'drizzle-orm';
 import { Database } from '../platform/database';
+import { Log } from '../platform/log';
 import { Sweeps } from '../platform/sweeper';
 
 type Row = typeof openWrites.$inferInsert;
@@ -27,6 +28,7 @@ export const idInTree = (objective: ObjectiveRow, fingerprint: string) => idOf(r
 export class OpenWrites {
   constructor(
     private readonly database: Database,
+    private readonly log: Log,
     sweeps: Sweeps,
   ) {
     sweeps.addHourly('open writes', async () => {
@@ -46,7 +48,11 @@ export class OpenWrites {
       },
       release: async (ids, { callId, key }, succeeded) => {
         const isOwn = or(eq(openWrites.holderId, callId), succeeded && key ? attemptHas('key', key) : undefined);
-        await this.database.db.delete(openWrites).where(and(eq(openWrites.id, idsIn(scope, ids).id), isOwn));
+        const own = and(eq(openWrites.id, idsIn(scope, ids).id), isOwn);
+        // The write has been made, so its outcome must reach the caller even if the doubt stays.
+        await withRetries(() => this.database.db.delete(openWrites).where(own)).catch((error: unknown) =>
+          this.log.warn('a settled write stays in doubt', error),
+        );
       },
     };
   }
@@ -62,35 +68,40 @@ export class OpenWrites {
   /** It is fenced by the runner's lease, and released by the commit of the write's outcome. */
   async claimInTree(objective: ObjectiveRow, ids: WriteIds, attempt: Attempt, doubt?: Attempt): Promise<boolean> {
     const [{ id: holderId, workspaceId, lease }, rootId] = [objective, rootOf(objective)];
+    const isLeased = and(eq(objectives.id, holderId), eq(objectives.lease, lease!));
     return (
       (await this.claim({ ...idsIn(rootId, ids), workspaceId, rootId, holderId, attempt }, doubt)) &&
-      (await this.database.db.$count(objectives, and(eq(objectives.id, holderId), eq(objectives.lease, lease!)))) > 0
+      (await withRetries(() => this.database.db.$count(objectives, isLeased))).result > 0
     );
   }
 
   private async find({ id, alias }: Pick<Row, 'id' | 'alias'>) {
     const isLive = or(isNull(openWrites.expiresAt), gt(openWrites.expiresAt, sql`now()`));
-    const rows = await this.database.db
-      .select()
-      .from(openWrites)
-      .where(and(or(eq(openWrites.id, id), eq(openWrites.alias, alias)), isLive));
+    const { result: rows } = await withRetries(() =>
+      this.database.db
+        .select()
+        .from(openWrites)
+        .where(and(or(eq(openWrites.id, id), eq(openWrites.alias, alias)), isLive)),
+    );
     const [like] = rows;
     return rows.find((row) => row.id === id) ?? (like && { ...like, attempt: withoutKey(like.attempt) });
   }
 
   private async claim(row: Row, doubt: Attempt | undefined): Promise<boolean> {
-    const { count } = await this.database.db
-      .insert(openWrites)
-      .values(row)
-      .onConflictDoUpdate({
-        target: openWrites.id,
-        set: row,
-        setWhere: or(
-          eq(openWrites.holderId, row.holderId),
-          lt(openWrites.expiresAt, sql`now()`),
-          doubt && attemptHas('callId', doubt.callId),
-        ),
-      });
-    return count > 0;
+    const { result } = await withRetries(() =>
+      this.database.db
+        .insert(openWrites)
+        .values(row)
+        .onConflictDoUpdate({
+          target: openWrites.id,
+          set: row,
+          setWhere: or(
+            eq(openWrites.holderId, row.holderId),
+            lt(openWrites.expiresAt, sql`now()`),
+            doubt && attemptHas('callId', doubt.callId),
+          ),
+        }),
+    );
+    return result.count > 0;
   }
 }
