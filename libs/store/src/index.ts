@@ -7,4 +7,4 @@ export * from './objective-log';
 export * from './private-postgres';
 export * from './schema';
 export * from './sealer';
-export * from './retries';
+export { OpenWriteRows } from './open-write-rows';

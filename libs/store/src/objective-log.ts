@@ -4,9 +4,9 @@ import type { PendingQuery, Row, Sql } from 'postgres';
 import { auditOf } from './audited-appends';
 import { Batcher } from './batcher';
 import { connect, type DatabaseAddress } from './database';
+import { type SettledWrite, settlingOf } from './open-write-rows';
 import { withRetries } from './retries';
 import type { NewAuditEvent, objectives } from './schema';
-import { type SettledWrite, settlingOf } from './settled-writes';
 
 export type ObjectiveRow = typeof objectives.$inferSelect;
 

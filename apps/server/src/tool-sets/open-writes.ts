@@ -1,13 +1,11 @@
 import { hash } from 'node:crypto';
-import { type ObjectiveRow, objectives, openWrites, withRetries } from '@cadenya/store';
+import { type ObjectiveRow, OpenWriteRows, openWrites } from '@cadenya/store';
 import { type Attempt, type Ledger, type WriteIds, lifetimeOf, withoutKey } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
-import { and, eq, gt, isNull, lt, or, sql } from 'drizzle-orm';
+import { eq, lt, sql } from 'drizzle-orm';
 import { Database } from '../platform/database';
 import { Log } from '../platform/log';
 import { Sweeps } from '../platform/sweeper';
-
-type Row = typeof openWrites.$inferInsert;
 
 const idOf = (scope: string, fingerprint: string) => hash('sha256', `${scope} ${fingerprint}`, 'base64url');
 
@@ -16,9 +14,6 @@ const idsIn = (scope: string, { fingerprint, alias }: WriteIds) => ({
   alias: idOf(scope, alias),
 });
 
-const attemptHas = (field: 'callId' | 'key', value: string) =>
-  sql`${openWrites.attempt}::json ->> ${field}::text = ${value}`;
-
 const rootOf = ({ id, setup }: ObjectiveRow) => setup.delegation?.rootId ?? id;
 
 export const idInTree = (objective: ObjectiveRow, fingerprint: string) => idOf(rootOf(objective), fingerprint);
@@ -26,11 +21,14 @@ export const idInTree = (objective: ObjectiveRow, fingerprint: string) => idOf(r
 /** Shares the doubt over a write among those who might repeat it, on any process. */
 @Injectable()
 export class OpenWrites {
+  private readonly rows: OpenWriteRows;
+
   constructor(
     private readonly database: Database,
     private readonly log: Log,
     sweeps: Sweeps,
   ) {
+    this.rows = new OpenWriteRows(database.client);
     sweeps.addHourly('open writes', async () => {
       await database.db.delete(openWrites).where(lt(openWrites.expiresAt, sql`now()`));
       return { hasMore: false };
@@ -43,17 +41,14 @@ export class OpenWrites {
     return {
       find: async (ids) => (await this.find(idsIn(scope, ids)))?.attempt,
       claim: (ids, attempt, doubt) => {
-        const expiresAt = new Date(attempt.since + lifetimeOf(attempt));
-        return this.claim({ ...idsIn(scope, ids), workspaceId, holderId: attempt.callId, attempt, expiresAt }, doubt);
+        const held = { holderId: attempt.callId, attempt, expiresAt: new Date(attempt.since + lifetimeOf(attempt)) };
+        return this.rows.claim({ ...idsIn(scope, ids), ...held, workspaceId, replaces: doubt?.callId });
       },
-      release: async (ids, { callId, key }, succeeded) => {
-        const isOwn = or(eq(openWrites.holderId, callId), succeeded && key ? attemptHas('key', key) : undefined);
-        const own = and(eq(openWrites.id, idsIn(scope, ids).id), isOwn);
-        // The write has been made, so its outcome must reach the caller even if the doubt stays.
-        await withRetries(() => this.database.db.delete(openWrites).where(own)).catch((error: unknown) =>
-          this.log.warn('a settled write stays in doubt', error),
-        );
-      },
+      // The write has been made, so its outcome must reach the caller even if the doubt stays.
+      release: (ids, { callId, key }, succeeded) =>
+        this.rows
+          .release(idOf(scope, ids.fingerprint), callId, succeeded ? key : undefined)
+          .catch((error: unknown) => this.log.warn('a settled write stays in doubt', error)),
     };
   }
 
@@ -66,42 +61,14 @@ export class OpenWrites {
   }
 
   /** It is fenced by the runner's lease, and released by the commit of the write's outcome. */
-  async claimInTree(objective: ObjectiveRow, ids: WriteIds, attempt: Attempt, doubt?: Attempt): Promise<boolean> {
+  claimInTree(objective: ObjectiveRow, ids: WriteIds, attempt: Attempt, doubt?: Attempt): Promise<boolean> {
     const [{ id: holderId, workspaceId, lease }, rootId] = [objective, rootOf(objective)];
-    const isLeased = and(eq(objectives.id, holderId), eq(objectives.lease, lease!));
-    return (
-      (await this.claim({ ...idsIn(rootId, ids), workspaceId, rootId, holderId, attempt }, doubt)) &&
-      (await withRetries(() => this.database.db.$count(objectives, isLeased))).result > 0
-    );
+    const held = { workspaceId, rootId, holderId, attempt, lease };
+    return this.rows.claim({ ...idsIn(rootId, ids), ...held, replaces: doubt?.callId });
   }
 
-  private async find({ id, alias }: Pick<Row, 'id' | 'alias'>) {
-    const isLive = or(isNull(openWrites.expiresAt), gt(openWrites.expiresAt, sql`now()`));
-    const { result: rows } = await withRetries(() =>
-      this.database.db
-        .select()
-        .from(openWrites)
-        .where(and(or(eq(openWrites.id, id), eq(openWrites.alias, alias)), isLive)),
-    );
-    const [like] = rows;
-    return rows.find((row) => row.id === id) ?? (like && { ...like, attempt: withoutKey(like.attempt) });
-  }
-
-  private async claim(row: Row, doubt: Attempt | undefined): Promise<boolean> {
-    const { result } = await withRetries(() =>
-      this.database.db
-        .insert(openWrites)
-        .values(row)
-        .onConflictDoUpdate({
-          target: openWrites.id,
-          set: row,
-          setWhere: or(
-            eq(openWrites.holderId, row.holderId),
-            lt(openWrites.expiresAt, sql`now()`),
-            doubt && attemptHas('callId', doubt.callId),
-          ),
-        }),
-    );
-    return result.count > 0;
+  private async find(ids: { id: string; alias: string }) {
+    const row = await this.rows.find(ids);
+    return row && row.id !== ids.id ? { ...row, attempt: withoutKey(row.attempt) } : row;
   }
 }
