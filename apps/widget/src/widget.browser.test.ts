@@ -195,6 +195,21 @@ it('ignores a tap on a card that has just appeared, and counts a double click or
   reply.open(say('Done.'));
 });
 
+it('warns the visitor before an order that may already have been placed', async () => {
+  const { page, ask, sees, picture } = await signIn(1);
+  const { answer } = upstream;
+  onTestFinished(() => void (upstream.answer = answer));
+  upstream.answer = () => ({ status: 503 });
+  await ask([order('teapot'), order('teapot'), say('I left it.')]);
+  await page.getByRole('button', { name: 'Approve' }).waitFor();
+  expect(await page.getByText('may already have been done').count()).toBe(0);
+  await page.getByRole('button', { name: 'Approve' }).click();
+  await sees('may already have been done');
+  await picture('repeat');
+  await page.getByRole('button', { name: 'Deny' }).click();
+  await sees('I left it.');
+});
+
 it('takes a tap straight after the visitor has scrolled', async () => {
   const { page, ask, sees } = await signIn(1);
   await ask([order('teapot'), say('Placed.')], 'A long story. '.repeat(80).trim());

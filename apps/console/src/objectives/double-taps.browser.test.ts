@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { APPROVE_WRITES, callTool, objectiveAt, say, startApp, together, until } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { launch, signedInAs, visitIn } from '../../test/browser.mjs';
+import { inspect, launch, signedInAs, visitIn } from '../../test/browser.mjs';
 
 let app, browser;
 beforeAll(async () => ([app, browser] = await Promise.all([startApp(), launch()])));
@@ -43,6 +43,20 @@ it.each([
   await approve.click();
   await objective.untilIdle();
   expect([upstream.requests.length, await page.getByRole('alert').count()]).toEqual([4, 0]);
+});
+
+it('warns an approver of a write that may already have been made', async () => {
+  const { agentId, upstream } = await app.agentWithApi();
+  upstream.answer = () => ({ status: 503 });
+  const objective = await app.start(agentId, [refunds('a'), refunds('a')]);
+  const [asked] = await objective.untilEvents('toolApprovalRequested');
+  for (const path of ['/approvals', objective.path.replace('~', '')]) {
+    const page = await visit(path);
+    await page.getByText('This may already have been done').waitFor();
+    await inspect(page, `repeat-${path.split('/')[1]}`);
+  }
+  await objective.deny(asked);
+  expect(upstream.requests).toHaveLength(1);
 });
 
 it('says what a colleague decided first, unless it was the same', async () => {

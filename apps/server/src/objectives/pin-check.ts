@@ -1,6 +1,7 @@
 import type { ClientTool } from '@cadenya/contract';
 import { tools } from '@cadenya/store';
-import { type Pins, PinUses, conflictingPin, defineTool } from '@cadenya/tools';
+import { type Pins, PinUses, type ToolDefinition, conflictingPin, defineTool } from '@cadenya/tools';
+import { type Steps, inSlices } from '@cadenya/tools/search';
 import { Injectable } from '@nestjs/common';
 import { ne } from 'drizzle-orm';
 import { Variations } from '../agents/collections';
@@ -53,10 +54,15 @@ export class PinCheck {
       if (isJustInTime(adapter) || (isSynced(adapter) && !set.lastSync)) uses.addUnknownTools();
       const rows = await briefRowsOf(db, set.id, ne(tools.state, 'STATE_ARCHIVED'));
       const hashes = rows.flatMap(({ id, definitionHash }) => (ids.has(set.id) || ids.has(id) ? definitionHash : []));
-      for (const definition of (await definitionsOf(db, set.id, hashes)).values()) uses.addTool(definition);
+      await inSlices(adding((await definitionsOf(db, set.id, hashes)).values(), uses));
     }
     return uses;
   }
+}
+
+/** The schemas of a large API take a while to read, and must not hold up other requests. */
+function* adding(definitions: Iterable<ToolDefinition>, uses: PinUses): Steps<void> {
+  for (const definition of definitions) yield uses.addTool(definition);
 }
 
 function usesOfClient(clientTools: ClientTool[]): PinUses {

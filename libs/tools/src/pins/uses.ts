@@ -12,6 +12,9 @@ interface Parameters {
   hasOpenObject: boolean;
 }
 
+const SCALARS = new Set<unknown>(['string', 'number', 'integer', 'boolean']);
+const isScalar = (schema: unknown) => SCALARS.has(objectAt(schema).type);
+
 const known = new WeakMap<ToolDefinition, Parameters>();
 
 export function parametersOf(tool: ToolDefinition): Parameters {
@@ -31,7 +34,8 @@ export function parametersOf(tool: ToolDefinition): Parameters {
       ...Object.values(objectAt(one.properties)),
       one.additionalProperties ?? [],
     ]);
-    pending.push(membersOf(fresh, root), ...members.map((member) => branchesOf([member], root)));
+    pending.push(membersOf(fresh, root));
+    for (const member of members) if (!isScalar(member)) pending.push(branchesOf([member], root));
   }
   result = { names: new Map([...names].flatMap(stepsOf).map((name) => [foldName(name), name])), hasOpenObject };
   known.set(tool, result);
