@@ -73,7 +73,7 @@ export const GUARDS = {
     (one) => one.race === 'twin',
   ),
   'doubt that follows a tool': guard(
-    /, eq\(openWrites\.alias, alias\)/,
+    / \?\? rows\.find\(\(one\) => one\.alias === alias\)/,
     '',
     TWICE,
     losesFirst,
