@@ -1,6 +1,7 @@
 import {
   APPROVE_WRITES,
   MODEL_KEY,
+  ORDERS_API,
   callTool,
   matching,
   openApi,
@@ -12,7 +13,7 @@ import {
   together,
 } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { inspect, launch, menu, tab, visitIn } from '../test/browser.mjs';
+import { inspect, launch, menu, signedInAs, tab, visitIn } from '../test/browser.mjs';
 
 let app, browser, admin;
 beforeAll(async () => {

@@ -1,6 +1,16 @@
-import { APPROVE_WRITES, cadenya, callTool, openApi, say, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
+import {
+  APPROVE_WRITES,
+  ORDERS_API,
+  cadenya,
+  callTool,
+  openApi,
+  say,
+  setUpLinkOf,
+  signUp,
+  startApp,
+} from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { MARKUP, inspect, launch, markupIn, tab, visitIn } from '../../test/browser.mjs';
+import { MARKUP, inspect, launch, markupIn, signedInAs, tab, visitIn } from '../../test/browser.mjs';
 
 let app, browser, admin;
 beforeAll(async () => {
