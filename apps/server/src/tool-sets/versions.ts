@@ -97,10 +97,6 @@ export class Versions {
     });
   }
 
-  async toolsOf(versionId: string): Promise<ReadonlyMap<string, VersionedTool>> {
-    return (await this.get(versionId)).tools;
-  }
-
   current(view: ConfigView, toolSetId: string): Promise<CurrentSet> {
     return this.sets.at(view, toolSetId, async () => {
       const row = await ToolSets.find(this.database.db, view.workspaceId, toolSetId);
