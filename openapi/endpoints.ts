@@ -153,6 +153,7 @@ export const endpoints: Record<string, Endpoint> = {
   'objectives.createAndStream': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives:stream","ids":[],"takes":"json","gives":"stream"},
   'objectives.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}","ids":["id"]},
   'objectives.continue': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:continue","ids":["id"],"takes":"json","idempotent":true},
+  'objectives.retry': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:retry","ids":["id"],"takes":"json"},
   'objectives.interrupt': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:interrupt","ids":["id"],"takes":"json"},
   'objectives.cancel': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:cancel","ids":["id"],"takes":"json"},
   'objectives.compact': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:compact","ids":["id"],"takes":"json"},

@@ -3040,6 +3040,16 @@ export type ObjectivesContinueResult = {
   queuedAction: QueuedAction;
 };
 
+export type ObjectivesRetryParams = {
+  /** The latest event that the caller has seen. If a turn has begun since, nothing is done. */
+  lastEventId?: string;
+  /** Replaces the objective's secrets of these names. */
+  secrets?: Array<{
+    name: string;
+    value: string;
+  }>;
+};
+
 export type ObjectivesInterruptParams = { [key: string]: never };
 
 export type ObjectivesCancelParams = {
@@ -3804,6 +3814,8 @@ export interface Resources {
     retrieve: (id: string, options?: CallOptions) => Promise<Objective>;
     /** Send the next user message */
     continue: (id: string, params: ObjectivesContinueParams, options?: CallOptions) => Promise<ObjectivesContinueResult>;
+    /** Run a failed turn again from where it stopped, with no new message */
+    retry: (id: string, params?: ObjectivesRetryParams, options?: CallOptions) => Promise<Objective>;
     /** Stop the turn, and keep the conversation */
     interrupt: (id: string, params?: ObjectivesInterruptParams, options?: CallOptions) => Promise<ObjectiveEvent>;
     /** End an objective */

@@ -72,12 +72,21 @@ function startWindow(state: LoopState, entry: Entry<'contextWindowCompacted'>): 
   state.loadedTools = new Set(callsIn(state.history).flatMap(shownBy));
 }
 
+/** A retry opens a turn with no message, and gets the same allowances as one that has. */
+function openTurn(state: LoopState, { trace, position }: Entry<'stateChanged'>): void {
+  state.trace = trace;
+  state.turnPosition = position;
+  state.lastTurn = undefined;
+  state.summaryFailed = false;
+  state.modelCallsInTurn = 0;
+}
+
 function changeState(state: LoopState, entry: Entry<'stateChanged'>): void {
   state.state = entry.to;
   state.stateMessage = entry.message ?? '';
   state.stateSince = entry.at;
   state.lastTurn = turnOutcomeOf(entry) ?? state.lastTurn;
-  if (entry.to === 'OBJECTIVE_STATE_PENDING') [state.trace, state.lastTurn] = [entry.trace, undefined];
+  if (entry.to === 'OBJECTIVE_STATE_PENDING') openTurn(state, entry);
   // An output that an interrupt overtook must not end a later turn.
   if (entry.from === 'OBJECTIVE_STATE_INTERRUPTING') state.output = undefined;
   if (isTerminal(entry.to)) for (const action of state.queue.splice(0)) action.state = 'STATE_DISCARDED';

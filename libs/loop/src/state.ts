@@ -135,7 +135,8 @@ export interface LoopState {
   stateSince: number;
   /** Absent while a turn is under way. */
   lastTurn?: TurnOutcome;
-  /** Of the latest user's message, and of the first entry that told of an error. */
+  /** Of the entry that opened the latest turn, of the latest user's message, and of the first that told of an error. */
+  turnPosition: number;
   lastMessagePosition: number;
   firstErrorPosition?: number;
   /** The state began at a checkpoint, so `calls` and `actions` lack those that were done with by then. */
@@ -205,6 +206,7 @@ export const emptyState = (): LoopState => ({
   state: 'OBJECTIVE_STATE_UNSPECIFIED',
   stateMessage: '',
   stateSince: 0,
+  turnPosition: 0,
   lastMessagePosition: 0,
   told: {},
   keyedMessages: new Map(),

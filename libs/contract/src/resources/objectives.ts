@@ -277,6 +277,18 @@ export const objectiveRoutes = {
     }),
     response: oneOf({ event: ObjectiveEvent, queuedAction: QueuedAction }),
   }),
+  retry: route({
+    ...write,
+    path: `${ONE}:retry`,
+    summary: 'Run a failed turn again from where it stopped, with no new message',
+    body: z.strictObject({
+      lastEventId: reference
+        .optional()
+        .describe('The latest event that the caller has seen. If a turn has begun since, nothing is done.'),
+      secrets: freshSecrets,
+    }),
+    response: Objective,
+  }),
   interrupt: route({
     ...write,
     path: `${ONE}:interrupt`,

@@ -43,6 +43,11 @@ export class ObjectivesController {
     return this.steering.continue(caller, params.id, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
+  @Route(api.retry)
+  retry({ caller, params, body }: Call<typeof api.retry>) {
+    return this.steering.retry(caller, params.id, body);
+  }
+
   @Route(api.interrupt)
   interrupt({ caller, params }: Call<typeof api.interrupt>) {
     return this.steering.interrupt(caller, params.id);

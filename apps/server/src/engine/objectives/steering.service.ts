@@ -7,7 +7,7 @@ import {
   presentFile,
   specified,
 } from '@cadenya/contract';
-import { newId } from '@cadenya/contract/ids';
+import { newId, positionOfEventId } from '@cadenya/contract/ids';
 import { cleanText } from '@cadenya/contract/json';
 import {
   type ActionState,
@@ -17,6 +17,7 @@ import {
   type Idempotency,
   type LoopState,
   cancelling,
+  isSettled,
   isStopping,
   isTerminal,
   stateChanged,
@@ -112,6 +113,24 @@ export class SteeringService {
     const position = positionOfKey(state, idempotency);
     const [entry] = position ? await this.log.read(row.id, position - 1, 1) : [];
     return entry && this.presentSent(row, entry);
+  }
+
+  /**
+   * Opens a turn with no message, so the model is asked what it failed to answer. Every call has its result by then,
+   * and none is sent again. Asking twice is harmless.
+   */
+  async retry(caller: WorkspaceCaller, id: string, { lastEventId, secrets }: BodyOf<Routes['retry']>) {
+    const seen = lastEventId ? positionOfEventId(lastEventId) : Number.POSITIVE_INFINITY;
+    if (!seen) throw invalid('last_event_id', 'is not the id of an event');
+    const decide = (state: LoopState): Fact[] => {
+      const isRetrying = !isSettled(state.state) && state.turnPosition > state.lastMessagePosition;
+      if (isRetrying || state.turnPosition > seen) return [];
+      checkOpen(state);
+      if (state.lastTurn !== 'stopped') throw wrongState('Only a turn that failed can be retried. Send a message.');
+      return [{ ...stateChanged(state, 'OBJECTIVE_STATE_PENDING'), by: caller.profileId }];
+    };
+    const { row } = await this.writer.append(caller, id, decide, { secrets });
+    return this.objectives.retrieve(caller, row.id);
   }
 
   async interrupt(caller: WorkspaceCaller, id: string) {

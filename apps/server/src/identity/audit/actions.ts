@@ -48,7 +48,7 @@ export const NOT_AUDITED = {
     'insights.previewToolSet',
   ],
   'runs an agent or a tool': [
-    ...within('objectives', 'create', 'createAndStream', 'continue', 'interrupt', 'cancel', 'compact'),
+    ...within('objectives', 'create', 'createAndStream', 'continue', 'retry', 'interrupt', 'cancel', 'compact'),
     ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent'),
     ...within('conversations', 'create', 'continue', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
