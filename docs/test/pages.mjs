@@ -116,7 +116,7 @@ const PLANS = {
         const output = await shell(text.replace(/chat helper$/, '$& <<< "List the products"'), { folder, env }).finally(
           () => cadenya(['stop'], { env }),
         );
-        expect(output).toContain('I called listProducts, which answered');
+        expect(output).toContain('I found 3 products');
       },
     },
   },

@@ -8,7 +8,7 @@ const CUSTOMERS = new Map([
   ['2', { name: 'Customer 2', shopToken: 'shop-token-2' }],
 ]);
 
-const page = readFileSync(new URL('page.html', import.meta.url), 'utf8');
+const [page, styles] = ['page.html', 'shop.css'].map((name) => readFileSync(new URL(name, import.meta.url), 'utf8'));
 
 /** Gives the site's request handler. `api` calls Cadenya with the shop's key, which never reaches a browser. */
 export function site({ cadenyaUrl, api }) {
@@ -45,13 +45,16 @@ export function site({ cadenyaUrl, api }) {
         .end();
     }
 
+    if (route === 'GET /shop.css') return response.writeHead(200, { 'content-type': 'text/css' }).end(styles);
     if (route !== 'GET /') return response.writeHead(404).end();
     const chat = `<script src="${cadenyaUrl}/widget.js"></script>
       <cadenya-chat session-url="/chat-session" greeting="Ask about your orders."></cadenya-chat>`;
     const filled = page
       .replace(
         '<!-- who -->',
-        customerId ? `Signed in as ${CUSTOMERS.get(customerId).name}.` : 'Sign in to chat about your orders.',
+        customerId
+          ? `Signed in as ${CUSTOMERS.get(customerId).name}.`
+          : 'Sign in to order, track a parcel or ask for a refund.',
       )
       .replace('<!-- chat -->', customerId ? chat : '');
     return response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(filled);

@@ -47,5 +47,5 @@ await once(shop, 'listening');
 const siteOrigin = `http://127.0.0.1:${shop.address().port}`;
 await setUp(api, { shopUrl: `${cadenyaUrl}/sample-shop`, siteOrigin, modelId: 'demo.demo' });
 console.log(
-  `The shop is at ${siteOrigin}\nIts assistant uses the scripted demo model. Give it a real one in the console.`,
+  `The shop is at ${siteOrigin}\nSign in, and try "Order two teapots". The assistant follows a script until you give it a model in the console.`,
 );

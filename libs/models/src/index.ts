@@ -8,7 +8,7 @@ export { CALL_TOOL } from './call-tool';
 export * from './clouds/access';
 export * from './clouds/addresses';
 export * from './clouds/service-account';
-export * from './demo';
+export * from './demo/demo';
 export * from './message';
 export * from './provider';
 

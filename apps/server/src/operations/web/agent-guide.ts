@@ -46,7 +46,7 @@ ${shell(
 )}
 
 \`chat\` prints text, and \`create-and-stream\` one JSON event a line. \`demo.demo\` is a script that needs no key: it calls
-one read-only tool and reports the result. It shows that the tools work, and says nothing about your prompt.
+one tool that fits the message's words, and proposes a write only if that needs approval. It shows that the tools work, and says nothing about your prompt.
 \`cadenya objectives list-events first --all\` shows each call's URL, and its result or error.
 
 ## 4. Move to a real model
