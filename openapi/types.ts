@@ -272,6 +272,22 @@ export type ToolSet = {
     }>;
     /** Why the set is waiting to sync. */
     syncDeferred?: string;
+    /** Why the last sync failed, if it did. */
+    syncError?: string;
+    /** Hosts that the set needs and may not reach. */
+    untrustedHosts?: Array<string>;
+    /** Its document names no server, so no tool can be called. */
+    needsBaseUrl?: boolean;
+    signIn?: {
+      /** The kind of the set's auth. */
+      type: string;
+      /** The set has moved since, so calls are refused until it is set again. */
+      isForOtherOrigins: boolean;
+      /** Calls use a shared account, and none is connected. */
+      needsOwnConnection: boolean;
+    };
+    /** Where each secret that the set names or holds comes from, unless a user brings their own. */
+    secretSources?: Array<SecretSource>;
     /** What an MCP server gets in X-Cadenya-Challenge-Token. Needs tools:manage. */
     challengeToken?: string;
     createdBy?: Profile;
@@ -305,6 +321,8 @@ export type ToolSetSpec = {
         approver?: "backend" | "visitor";
       };
       baseUrl?: string;
+      /** Refuse a document that names no server, unless there is a `baseUrl`. */
+      requireServer?: boolean;
       serverName?: string;
       /** Values for the variables of the document's servers. */
       variables?: { [key: string]: string };
@@ -333,6 +351,8 @@ export type ToolSetSpec = {
         approver?: "backend" | "visitor";
       };
       baseUrl?: string;
+      /** Refuse a document that names no server, unless there is a `baseUrl`. */
+      requireServer?: boolean;
       serverName?: string;
       /** Values for the variables of the document's servers. */
       variables?: { [key: string]: string };
@@ -479,6 +499,14 @@ export type Overlay = {
   autoMode?: unknown;
 };
 
+export type SecretSource = {
+  name: string;
+  /** Absent if no level has it. */
+  level?: "LEVEL_UNSPECIFIED" | "LEVEL_USER" | "LEVEL_TOOL_SET" | "LEVEL_WORKSPACE";
+  /** The workspace has a secret of this name, which this set does not use. */
+  overridesWorkspace: boolean;
+};
+
 export type ToolSetEvent = {
   metadata: OpMeta;
   toolSetId: string;
@@ -511,6 +539,19 @@ export type ToolSetEvent = {
           reason: string;
         }>;
       };
+      /** The full numbers, of which `changes` may list only the first. */
+      counts?: {
+        added: number;
+        changed: number;
+        removed: number;
+        breaking: number;
+        withheld: number;
+      };
+      /** What differs in each changed tool. */
+      details?: Array<{
+        tool: string;
+        reason: string;
+      }>;
     };
   } | {
     type: "syncFailed";
@@ -558,6 +599,8 @@ export type Tool = {
     effectiveParameters?: { [key: string]: unknown };
     /** Why the tool stays omitted until it is restored. */
     omittedBecause?: string;
+    /** The set's filters reject it, so a restore would last only until the next sync. */
+    filteredOut?: boolean;
   };
   state: "STATE_UNSPECIFIED" | "STATE_AVAILABLE" | "STATE_OMITTED" | "STATE_ARCHIVED";
 };
@@ -1725,6 +1768,10 @@ export type PreviewedTool = {
   offered: boolean;
   requiresApproval: boolean;
   overlays: Array<string>;
+  /** The pins whose value is in each of its requests. */
+  confinedBy?: Array<string>;
+  /** The pins that hold only if the model gives a nested parameter. */
+  checkedBy?: Array<string>;
   /** An estimate, at four characters a token. */
   tokens: number;
 };
@@ -2250,6 +2297,8 @@ export type ToolSetsUpdateParams = {
           };
         };
         baseUrl?: string;
+        /** Refuse a document that names no server, unless there is a `baseUrl`. */
+        requireServer?: boolean;
         serverName?: string;
         /** Values for the variables of the document's servers. */
         variables?: { [key: string]: string };
@@ -3344,10 +3393,16 @@ export type InsightsPreviewToolSetParams = {
   };
   /** A tool to show in full. */
   toolId?: string;
+  /** More names of pins to judge the tools by. */
+  pins?: Array<string>;
 };
 
 export type InsightsPreviewToolSetResult = {
   tools: Array<PreviewedTool>;
+  /** Those asked for, those that the policy names, and those that objectives have set. */
+  pins: Array<string>;
+  /** The offered tools' commonest parameters, as an overlay's paths. */
+  parameters: Array<string>;
   /** The tool of `toolId`, as a model gets it. */
   definitionJson?: string;
 };

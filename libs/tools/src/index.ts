@@ -19,8 +19,9 @@ export { type InlineFile, type Outcome, amidDoubt, filesAsData } from './outcome
 export { pathProblem } from './overlay-paths';
 export * from './overlays';
 export * from './own-tool';
+export { confinementOf } from './pins/confinement';
 export { conflictingPin, pinFinder } from './pins/names';
-export { PinUses } from './pins/uses';
+export { PinUses, pinsNamedIn } from './pins/uses';
 export * from './prepare';
 export { RESPONSE_LIMIT_BYTES } from './read-result';
 export { fileOf } from './results/content';

@@ -60,6 +60,11 @@ export const PreviewedTool = z
     offered: z.boolean(),
     requiresApproval: z.boolean(),
     overlays: z.array(z.string()),
+    confinedBy: z.array(z.string()).optional().describe('The pins whose value is in each of its requests.'),
+    checkedBy: z
+      .array(z.string())
+      .optional()
+      .describe('The pins that hold only if the model gives a nested parameter.'),
     tokens: count.describe('An estimate, at four characters a token.'),
   })
   .meta({ id: 'PreviewedTool' });
@@ -148,13 +153,22 @@ export const insightRoutes = {
     summary: 'See what a model would be offered under a policy, without saving it',
     scope: 'tools:read',
     body: z.strictObject({
-      policy: Curation.extend({ overlays: z.array(Overlay).max(100).optional() })
+      policy: Curation.extend({ overlays: z.array(Overlay).max(200).optional() })
         .optional()
         .describe("In place of the set's own."),
       toolId: reference.optional().describe('A tool to show in full.'),
+      pins: z
+        .array(z.string().min(1).max(256))
+        .max(20)
+        .optional()
+        .describe('More names of pins to judge the tools by.'),
     }),
     response: z.object({
       tools: z.array(PreviewedTool),
+      pins: z
+        .array(z.string())
+        .describe('Those asked for, those that the policy names, and those that objectives have set.'),
+      parameters: z.array(z.string()).describe("The offered tools' commonest parameters, as an overlay's paths."),
       definitionJson: z.string().optional().describe('The tool of `toolId`, as a model gets it.'),
     }),
   }),

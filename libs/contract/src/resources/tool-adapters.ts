@@ -19,6 +19,10 @@ export const OpenApiAdapter = oneOf(
     specHeaders: HeaderMap.optional().describe('Sent on the document fetch in place of `headers`.'),
     ...Curation.shape,
     baseUrl: url.optional(),
+    requireServer: z
+      .boolean()
+      .optional()
+      .describe('Refuse a document that names no server, unless there is a `baseUrl`.'),
     serverName: line.max(2048).optional(),
     variables: z
       .record(line.max(256), line.max(2048))

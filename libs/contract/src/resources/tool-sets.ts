@@ -41,6 +41,21 @@ export const NeededCredential = z.object({
 });
 export type NeededCredential = z.infer<typeof NeededCredential>;
 
+export const SecretSource = z
+  .object({
+    name: z.string(),
+    level: enumOf('LEVEL', ['USER', 'TOOL_SET', 'WORKSPACE']).optional().describe('Absent if no level has it.'),
+    overridesWorkspace: z.boolean().describe('The workspace has a secret of this name, which this set does not use.'),
+  })
+  .meta({ id: 'SecretSource' });
+export type SecretSource = z.infer<typeof SecretSource>;
+
+const SignInStatus = z.object({
+  type: z.string().describe("The kind of the set's auth."),
+  isForOtherOrigins: z.boolean().describe('The set has moved since, so calls are refused until it is set again.'),
+  needsOwnConnection: z.boolean().describe('Calls use a shared account, and none is connected.'),
+});
+
 export const ToolSet = z
   .object({
     metadata: Meta,
@@ -56,6 +71,14 @@ export const ToolSet = z
         warnings: z.array(z.string()).optional().describe('Mistakes that the last sync found, and that cost no tool.'),
         credentialsNeeded: z.array(NeededCredential).optional(),
         syncDeferred: z.string().optional().describe('Why the set is waiting to sync.'),
+        syncError: z.string().optional().describe('Why the last sync failed, if it did.'),
+        untrustedHosts: z.array(z.string()).optional().describe('Hosts that the set needs and may not reach.'),
+        needsBaseUrl: z.boolean().optional().describe('Its document names no server, so no tool can be called.'),
+        signIn: SignInStatus.optional(),
+        secretSources: z
+          .array(SecretSource)
+          .optional()
+          .describe('Where each secret that the set names or holds comes from, unless a user brings their own.'),
         challengeToken: z
           .string()
           .optional()
@@ -145,6 +168,10 @@ export const Tool = z
         overlays: z.array(z.string()).optional(),
         effectiveParameters: jsonObject.optional(),
         omittedBecause: z.string().optional().describe('Why the tool stays omitted until it is restored.'),
+        filteredOut: z
+          .boolean()
+          .optional()
+          .describe("The set's filters reject it, so a restore would last only until the next sync."),
       })
       .optional(),
     state: ToolState,
@@ -163,6 +190,10 @@ export const ToolChanges = z.object({
 });
 export type ToolChanges = z.infer<typeof ToolChanges>;
 
+const ChangeCounts = z
+  .object({ added: count, changed: count, removed: count, breaking: count, withheld: count })
+  .describe('The full numbers, of which `changes` may list only the first.');
+
 export const ToolSetEvent = z
   .object({
     metadata: OpMeta,
@@ -170,7 +201,13 @@ export const ToolSetEvent = z
     info: z.object({ toolSet: Meta.optional(), createdBy }).optional(),
     event: oneOf({
       syncStarted: z.object({ message: z.string() }),
-      syncCompleted: z.object({ toolsSynced: count, message: z.string(), changes: ToolChanges.optional() }),
+      syncCompleted: z.object({
+        toolsSynced: count,
+        message: z.string(),
+        changes: ToolChanges.optional(),
+        counts: ChangeCounts.optional(),
+        details: explained.optional().describe('What differs in each changed tool.'),
+      }),
       syncFailed: z.object({ error: z.boolean(), message: z.string(), errorType: z.string() }),
     }),
   })

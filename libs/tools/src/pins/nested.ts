@@ -11,7 +11,7 @@ import { type PinFinder, below, endsHere, isPinnedValue, pinFinder, pinIn } from
 import { asDeclared } from './top-level';
 
 /** What a model gives for a nested value that it may not choose and is not shown. */
-const OURS = '$pinned';
+export const OURS = '$pinned';
 const FIXED = {
   type: 'string',
   enum: [OURS],

@@ -45,6 +45,10 @@ export function parametersOf(tool: ToolDefinition): Parameters {
 /** In JSON text, where quotes are escaped. With no name, a template takes all the pins. */
 const PIN_IN_TEMPLATE = /pinned(?:Parameters|_parameters)\b(?:\.([\w.:-]*\w)|\[(?:\\"|')([^\\']+))?/g;
 
+/** The pins that the templates in a value name. Undefined stands for a template that takes them all. */
+export const pinsNamedIn = (holder: unknown): (string | undefined)[] =>
+  [...JSON.stringify(holder).matchAll(PIN_IN_TEMPLATE)].map(([, dotted, quoted]) => dotted ?? quoted);
+
 /** All that could give a pin an effect. */
 export class PinUses {
   private readonly parameters = new Map<string, string>();
@@ -88,8 +92,7 @@ export class PinUses {
   }
 
   private addTemplates(holder: unknown): void {
-    for (const [, dotted, quoted] of JSON.stringify(holder).matchAll(PIN_IN_TEMPLATE)) {
-      const name = dotted ?? quoted;
+    for (const name of pinsNamedIn(holder)) {
       if (name === undefined) this.takesAny = true;
       else this.named.add(name).add(name.split('.')[0]!);
     }

@@ -1,5 +1,5 @@
 import { type Adapter, type ToolSetSpec, secretKey } from '@cadenya/contract';
-import { type Reach, endpointOf, findEndpoint, refusalOf } from '@cadenya/egress';
+import { endpointOf, findEndpoint, refusalOf } from '@cadenya/egress';
 import {
   FilterError,
   compileFilter,
@@ -12,13 +12,10 @@ import {
 } from '@cadenya/tools';
 import { invalid, notTrusted } from '../../platform/http/api-error';
 import { HEADER_FIELDS, adapterField, fieldsIn, filtersOf } from './adapter';
+import type { Trust } from './health';
 
 /** Framing and routing are the HTTP client's business. */
 const FORBIDDEN_HEADERS = /^(host|content-length|transfer-encoding|connection|upgrade|expect|keep-alive)$/i;
-
-interface Trust extends Pick<Reach, 'trusted' | 'remedy'> {
-  always(url: string): boolean;
-}
 
 function checkUrl(adapter: Adapter, name: 'url' | 'baseUrl', text: string, trust: Trust): void {
   const refuse = (why: string) => invalid(adapterField(adapter, name), why);

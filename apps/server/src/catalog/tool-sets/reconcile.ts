@@ -1,10 +1,11 @@
-import type { ToolChanges, ToolSetSpec } from '@cadenya/contract';
+import type { ToolSetSpec } from '@cadenya/contract';
 import { type Queries, toolSetPins, tools } from '@cadenya/store';
 import {
   type ImportedTool,
   type ToolDefinition,
   breakingChanges,
   compileCuration,
+  describeChanges,
   effectOf,
   matchTools,
   syncFactsOf,
@@ -18,6 +19,7 @@ import { GuardComparer } from './guard-comparer';
 import { NameOwners } from './names';
 import { sameJson } from './same-json';
 import { type StoredTool, loadTools, withSources, writeDefinitions } from './stored-definitions';
+import type { Differences } from './sync-events';
 
 type Next = Pick<ToolRow, 'id' | 'key' | 'name' | 'definitionHash' | 'requiresApproval' | 'state' | 'held'>;
 
@@ -41,7 +43,8 @@ async function writeTools(tx: Queries, set: ToolSetRow, rows: BriefRow[], wanted
       requires_approval = excluded.requires_approval, state = excluded.state, held = excluded.held, updated_at = now()`);
 }
 
-const pinsOf = async (db: Queries, set: ToolSetRow) =>
+/** The names that objectives have pinned on a set's tools. */
+export const pinsOf = async (db: Queries, set: ToolSetRow) =>
   (await db.select().from(toolSetPins).where(eq(toolSetPins.toolSetId, set.id))).map(({ name }) => name);
 
 const parse = ({ definition }: ImportedTool) => JSON.parse(definition) as ToolDefinition;
@@ -112,14 +115,21 @@ export async function reconcile(
   set: ToolSetRow,
   imported: ImportedTool[],
   earlier: ToolSetSpec,
-): Promise<ToolChanges> {
+): Promise<Differences> {
   const rows = await briefRowsOf(tx, set.id);
   const identified = await identify(tx, set, rows, imported);
   const shared = await sharedNames(identified);
   const guards = new GuardComparer(set.spec, await pinsOf(tx, set));
   const keepApprovals = sameJson(approvalsOf(earlier), approvalsOf(set.spec));
   const gatesSome = Boolean(filtersOf(set.spec.adapter).toolApprovals?.filters?.length) && rows.length > 0;
-  const changes: ToolChanges = { added: [], changed: [], removed: [], breaking: [], withheld: [] };
+  const changes: Differences = {
+    added: [],
+    changed: [],
+    removed: [],
+    details: [],
+    breaking: [],
+    withheld: [],
+  };
 
   const present = await mapInSlices(identified, (one): Next => {
     const { tool, row, change } = one;
@@ -130,6 +140,7 @@ export async function reconcile(
     if (!row || row.state === 'STATE_ARCHIVED') changes.added.push(name);
     else if (change?.was && !onlyGainsResponse(change.was, change.now)) {
       changes.changed.push(name);
+      changes.details.push({ tool: name, reason: describeChanges(change.was, change.now).join('; ') });
       const reason = breakingChanges(edited(change.was, edits), edited(change.now, edits)).join('; ');
       if (reason) changes.breaking.push({ tool: name, reason });
     }

@@ -13,6 +13,7 @@ import { metaOf, opMetaOf } from '../../platform/resources/metadata';
 import { Models } from '../models/collections';
 import { Agents } from '../references/agents';
 import { ToolSetEvents, ToolSets, Tools } from './collections';
+import { withCounts } from './sync-events';
 
 type Routes = typeof routes.toolSets;
 
@@ -36,7 +37,7 @@ export class ToolSetReports {
         metadata: opMetaOf(row),
         toolSetId: set.id,
         info: makerOf && { toolSet: metaOf(set), createdBy: makerOf(row) },
-        event: row.event,
+        event: withCounts(row.event),
       }));
     });
   }

@@ -5,8 +5,16 @@ import { type ToolSetRow, ToolSetEvents } from './collections';
 
 type Event = ToolSetEvent['event'];
 
+export type Differences = ToolChanges & { details: ToolChanges['breaking'] };
+
 const EVENTS_KEPT = 500;
 const LISTED = 200;
+
+const KINDS = ['added', 'changed', 'removed', 'breaking', 'withheld'] as const;
+type Kind = (typeof KINDS)[number];
+
+const countEach = (count: (kind: Kind) => number) =>
+  Object.fromEntries(KINDS.map((kind) => [kind, count(kind)])) as Record<Kind, number>;
 
 export const started = (message: string): Event => ({ type: 'syncStarted', syncStarted: { message } });
 
@@ -15,22 +23,33 @@ export const failed = (errorType: string, message: string): Event => ({
   syncFailed: { error: true, message, errorType },
 });
 
-export function completed(toolsSynced: number, changes?: ToolChanges, notes: string[] = []): Event {
-  const counts = Object.entries(changes ?? {}).flatMap(([what, list]) =>
-    list.length > 0 ? `${list.length} ${what}` : [],
-  );
+export function completed(toolsSynced: number, changes?: Differences, notes: string[] = []): Event {
+  const counts = changes && countEach((kind) => changes[kind].length);
+  const summary = Object.entries(counts ?? {}).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
   const withheld = (changes?.withheld ?? [])
     .slice(0, 10)
     .map(({ tool, reason }) => `${tool} is omitted until restored. ${reason}`);
   const message = [
-    counts.length > 0 ? `${counts.join(', ')}.` : 'Nothing changed.',
+    summary.length > 0 ? `${summary.join(', ')}.` : 'Nothing changed.',
     ...withheld,
     ...notes.slice(0, 10),
   ].join(' ');
-  const listed =
-    changes &&
-    (Object.fromEntries(Object.entries(changes).map(([what, list]) => [what, list.slice(0, LISTED)])) as ToolChanges);
-  return { type: 'syncCompleted', syncCompleted: { toolsSynced, message, changes: listed } };
+  const { details, ...listed } = Object.fromEntries(
+    Object.entries(changes ?? {}).map(([what, list]) => [what, list.slice(0, LISTED)]),
+  ) as Differences;
+  return {
+    type: 'syncCompleted',
+    syncCompleted: { toolsSynced, message, changes: changes && listed, counts, details },
+  };
+}
+
+/** An event that was stored without its counts has them in the first sentence of its message. */
+export function withCounts(event: Event): Event {
+  if (event.type !== 'syncCompleted') return event;
+  const { message, changes, counts } = event.syncCompleted;
+  if (!changes || counts) return event;
+  const stated = (kind: Kind) => Number(new RegExp(`^[^.]*?(\\d+) ${kind}`).exec(message)?.[1] ?? changes[kind].length);
+  return { ...event, syncCompleted: { ...event.syncCompleted, counts: countEach(stated) } };
 }
 
 /** Adds to a set's history, and drops what is too far back. */

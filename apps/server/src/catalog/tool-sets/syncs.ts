@@ -15,6 +15,7 @@ import { SecretsService, ofToolSet } from '../secrets/secrets.service';
 import { adapterField, baseUrlOf, fieldsIn, hasCredentials, isSynced } from './adapter';
 import { checkStoredPolicy } from './check-policy';
 import { IN_SOURCE, type ToolSetRow, ToolSets } from './collections';
+import { lacksServer } from './health';
 import { type ImportRequest, Importer } from './importer';
 import { reconcile } from './reconcile';
 import { firstNew } from './refuse-move';
@@ -40,6 +41,11 @@ function asPolicyFailure(error: unknown): never {
   throw new ApiError('failed_precondition', message, { reason: INVALID_POLICY });
 }
 
+function checkServer(spec: ToolSetSpec, { origins }: Imported): void {
+  if (fieldsIn(spec.adapter).requireServer && lacksServer(spec, origins))
+    throw invalid(adapterField(spec.adapter, 'baseUrl'), "The document names no server. Give the API's address.");
+}
+
 /** Keeps tool sets in step with their sources. A sync that fails leaves the last good version in place. */
 @Injectable()
 export class Syncs {
@@ -63,7 +69,9 @@ export class Syncs {
   /** Asks the source, writing nothing. A failure is the fault of the adapter's source field. */
   async attempt(request: ImportRequest): Promise<Attempt> {
     try {
-      return { fetched: await this.importer.import(request) };
+      const fetched = await this.importer.import(request);
+      if (fetched) checkServer(request.spec, fetched);
+      return { fetched };
     } catch (error) {
       if (error instanceof MissingSecret) {
         const fix =

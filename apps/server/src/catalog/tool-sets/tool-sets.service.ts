@@ -37,6 +37,7 @@ import {
 import { checkStoredPolicy } from './check-policy';
 import { checkSpec } from './check-spec';
 import { type ToolSetRow, ToolSets, refuseIfManaged } from './collections';
+import type { Trust } from './health';
 import { maskLiterals } from './literal-headers';
 import { presentToolSets } from './present';
 import { recurate } from './reconcile';
@@ -70,11 +71,12 @@ export class ToolSetsService {
     private readonly stdio: StdioServers,
   ) {}
 
-  async list({ workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {
+  async list(caller: WorkspaceCaller, query: QueryOf<Routes['list']>) {
     const { db } = this.database;
     const inState = eq(toolSets.state, specified(query.state) ?? 'STATE_ACTIVE');
-    const page = await ToolSets.page(db, workspaceId, query, inState, isNull(toolSets.clientToolsAgentId));
-    return mapPage(page, (rows) => presentToolSets(db, rows, query.includeInfo));
+    const page = await ToolSets.page(db, caller.workspaceId, query, inState, isNull(toolSets.clientToolsAgentId));
+    const withInfo = query.includeInfo && (await this.trustOf(caller));
+    return mapPage(page, (rows) => presentToolSets(db, rows, withInfo));
   }
 
   async create(caller: WorkspaceCaller, { metadata, spec }: BodyOf<Routes['create']>) {
@@ -145,10 +147,13 @@ export class ToolSetsService {
     return set;
   }
 
+  private async trustOf(caller: WorkspaceCaller): Promise<Trust> {
+    return { ...(await this.outbound.reachOf(caller)), always: (url) => this.shop.serves(url) };
+  }
+
   /** A checked spec with its credentials taken out, and those credentials as they will be once it is saved. */
   private async draft(caller: WorkspaceCaller, given: ToolSetSpec, current?: ToolSetRow, replacesSecrets = false) {
-    const reach = await this.outbound.reachOf(caller);
-    checkSpec(given, { ...reach, always: (url) => this.shop.serves(url) }, current?.spec.adapter);
+    checkSpec(given, await this.trustOf(caller), current?.spec.adapter);
     await this.checkStdioServer(caller, given.adapter, current?.spec.adapter);
     const { secrets: listed = [], ...rest } = given;
     const { masked, literals } = maskLiterals(given.adapter, this.credentials.literalsOf(current));
@@ -226,7 +231,7 @@ export class ToolSetsService {
   }
 
   private async one(caller: WorkspaceCaller, row: ToolSetRow): Promise<ToolSet> {
-    const [set] = await presentToolSets(this.database.db, [row], true);
+    const [set] = await presentToolSets(this.database.db, [row], await this.trustOf(caller));
     if (holdsScope(caller.scopes, 'tools:manage') && !fieldsIn(row.spec.adapter).useAccountChallengeToken)
       set!.info!.challengeToken = this.credentials.literalsOf(row)[CHALLENGE_TOKEN];
     return set!;

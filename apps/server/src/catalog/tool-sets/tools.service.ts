@@ -217,8 +217,9 @@ export class ToolsService {
     const { db } = this.database;
     const makerOf = withInfo ? await makersOf(db, rows) : undefined;
     const connection = connectionOf(set.spec);
-    return (await toolsOf(db, set, rows)).map((tool, index) => {
-      const row = rows[index]!;
+    const curate = withInfo ? compileCuration(fieldsIn(set.spec.adapter)) : undefined;
+    return (await withSources(db, set.id, rows)).map(({ source, edits }, index) => {
+      const [row, tool] = [rows[index]!, edited(source, edits)];
       const info = makerOf && {
         toolSet: metaOf(set),
         createdBy: makerOf(row),
@@ -226,6 +227,7 @@ export class ToolsService {
         overlays: overlaid(tool, connection.overlays).keys,
         effectiveParameters: viewTool(tool, connection).parameters,
         omittedBecause: row.held ?? undefined,
+        filteredOut: curate?.(curatedAttributes(source, edits)).omitted,
       };
       return { metadata: metaOf(row), spec: specOf(row, tool), info, state: row.state };
     });
