@@ -53,6 +53,11 @@ ALTER TABLE "objectives" ADD COLUMN "last_message_position" integer DEFAULT 0 NO
 ALTER TABLE "objectives" ADD COLUMN "pending_approvals" integer[];--> statement-breakpoint
 ALTER TABLE "objectives" ADD COLUMN "unknown_writes" integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "objectives" ADD COLUMN "shared_writes" text[];--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "outcome" text DEFAULT 'running' NOT NULL;--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "is_failure_dismissed" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "has_errors" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "called_tools" text[];--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "last_step_at" bigint;--> statement-breakpoint
 ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_objective_id_objectives_id_fk" FOREIGN KEY ("objective_id") REFERENCES "public"."objectives"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "hourly_totals" ADD CONSTRAINT "hourly_totals_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "hourly_totals" ADD CONSTRAINT "hourly_totals_tenant_id_tenants_id_fk" FOREIGN KEY ("tenant_id") REFERENCES "public"."tenants"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -63,7 +68,8 @@ CREATE INDEX "hourly_totals_by_subject" ON "hourly_totals" USING btree ("subject
 CREATE INDEX "hourly_totals_of_subjects_by_hour" ON "hourly_totals" USING btree ("hour") WHERE "hourly_totals"."subject_id" is not null;--> statement-breakpoint
 CREATE INDEX "shared_values_by_workspace" ON "shared_values" USING btree ("workspace_id");--> statement-breakpoint
 CREATE INDEX "objectives_awaiting_approval" ON "objectives" USING btree ("workspace_id","id") WHERE "objectives"."pending_approvals" is not null;--> statement-breakpoint
-CREATE INDEX "objectives_in_trouble" ON "objectives" USING btree ("workspace_id","id") WHERE "objectives"."last_turn" in ('failed', 'stopped') or "objectives"."unknown_writes" > 0;--> statement-breakpoint
+CREATE INDEX "objectives_by_outcome" ON "objectives" USING btree ("workspace_id","outcome","id") WHERE "objectives"."outcome" not in ('running', 'answered');--> statement-breakpoint
+CREATE INDEX "objectives_in_trouble" ON "objectives" USING btree ("workspace_id","id") WHERE ("objectives"."last_turn" in ('failed', 'stopped') and not "objectives"."is_failure_dismissed") or "objectives"."unknown_writes" > 0;--> statement-breakpoint
 CREATE INDEX "objectives_ended" ON "objectives" USING btree ("last_active_at") WHERE "objectives"."parent_id" is null and "objectives"."state" in ('OBJECTIVE_STATE_FINALIZED', 'OBJECTIVE_STATE_FAILED', 'OBJECTIVE_STATE_CANCELLED', 'OBJECTIVE_STATE_TIMED_OUT');--> statement-breakpoint
 CREATE UNIQUE INDEX "objectives_by_external_id" ON "objectives" USING btree ("workspace_id","external_id") WHERE "objectives"."external_id" is not null;--> statement-breakpoint
 CREATE FUNCTION "delete_logs"() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$

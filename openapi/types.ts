@@ -1145,6 +1145,11 @@ export type Objective = {
     totalContextWindows: number;
     totalIterations: number;
     currentContextWindowId: string;
+    outcome?: ObjectiveOutcome;
+    /** As in the filter of that name. */
+    needsAttention?: boolean;
+    /** The `llmToolName` of each tool that it has called. */
+    calledTools?: Array<string>;
     /** Absent while a turn is under way. A `STOPPED` turn gave no answer, but the objective can go on. */
     lastTurn?: "TURN_OUTCOME_UNSPECIFIED" | "TURN_OUTCOME_COMPLETED" | "TURN_OUTCOME_STOPPED" | "TURN_OUTCOME_INTERRUPTED" | "TURN_OUTCOME_CANCELLED" | "TURN_OUTCOME_FAILED";
     /** Its own calls that wait. A sub-agent's are counted there. */
@@ -1167,6 +1172,9 @@ export type MemoryRef = {
   memoryLayerId: string;
   memoryEntryId?: string;
 };
+
+/** What has come of it so far. `UNKNOWN` holds a write that may have taken effect. */
+export type ObjectiveOutcome = "OBJECTIVE_OUTCOME_UNSPECIFIED" | "OBJECTIVE_OUTCOME_RUNNING" | "OBJECTIVE_OUTCOME_NEEDS_APPROVAL" | "OBJECTIVE_OUTCOME_ANSWERED" | "OBJECTIVE_OUTCOME_ANSWERED_WITH_ERRORS" | "OBJECTIVE_OUTCOME_FAILED" | "OBJECTIVE_OUTCOME_UNKNOWN" | "OBJECTIVE_OUTCOME_INTERRUPTED" | "OBJECTIVE_OUTCOME_CLOSED";
 
 export type Attachment = {
   uploadId: string;
@@ -1299,6 +1307,8 @@ export type EventData = {
     llmToolName: string;
     tool?: Callable;
     message: string;
+    /** The call was a write, and may have taken effect. */
+    outcomeUnknown?: boolean;
   };
 } | {
   type: "memoryRead";
@@ -1552,6 +1562,8 @@ export type ToolCall = {
     files?: Array<SentFile>;
     memo?: string;
     statusChangedBy?: Profile;
+    /** A widget's visitor decided, and `statusChangedBy` only made their session. */
+    decidedByVisitor?: boolean;
     resolvedSecrets: Array<{
       key: string;
       source: "RESOLVED_SECRET_SOURCE_UNSPECIFIED" | "RESOLVED_SECRET_SOURCE_WORKSPACE" | "RESOLVED_SECRET_SOURCE_TOOLSET" | "RESOLVED_SECRET_SOURCE_OBJECTIVE";
@@ -1744,6 +1756,10 @@ export type PendingApproval = {
   grantable?: boolean;
   /** Its first 500 characters. */
   lastUserMessage: string;
+  /** What the user has written since, which the model has not read: 500 characters of each. */
+  queuedMessages?: Array<string>;
+  /** For a sub-agent's call, the objective that the user talks to. */
+  rootObjectiveId?: string;
   subject?: string;
   requestedAt: string;
   expiresAt: string;
@@ -2999,16 +3015,33 @@ export type ObjectivesListParams = {
   labels?: string;
   includeInfo?: boolean;
   agentId?: string;
+  /** An external id needs `agentId`. */
+  variationId?: string;
   parentObjectiveId?: string;
   agentScheduleId?: string;
   profileId?: string;
   tenantId?: string;
   subjectId?: string;
+  /** Any part of the name or the external id of its subject or its tenant. */
+  user?: string;
   widgetId?: string;
   widgetSessionId?: string;
   state?: ObjectiveState;
+  outcome?: ObjectiveOutcome;
   /** Whether its last turn failed, or it holds a write of unknown outcome. */
   needsAttention?: boolean;
+  /** Whether it has had a failed tool call, a warning or an error. */
+  hasErrors?: boolean;
+  /** The `llmToolName` of a tool that it has called. */
+  toolName?: string;
+  createdAfter?: string;
+  createdBefore?: string;
+  /** A model answered, or a call ended, after this time. */
+  activeAfter?: string;
+  /** Its id, or any part of its first message or its external id, in any case. */
+  query?: string;
+  /** Looks for `query` in every message and call. A page may then be short or empty, and still have a cursor. */
+  inMessages?: boolean;
 };
 
 export type ObjectivesCreateParams = {
@@ -3098,6 +3131,8 @@ export type ObjectivesRetryParams = {
     value: string;
   }>;
 };
+
+export type ObjectivesDismissFailureParams = { [key: string]: never };
 
 export type ObjectivesInterruptParams = { [key: string]: never };
 
@@ -3204,6 +3239,7 @@ export type ObjectivesListToolCallsParams = {
   includeInfo?: boolean;
   status?: "TOOL_CALL_STATUS_UNSPECIFIED" | "TOOL_CALL_STATUS_AUTO_APPROVED" | "TOOL_CALL_STATUS_WAITING_FOR_APPROVAL" | "TOOL_CALL_STATUS_APPROVED" | "TOOL_CALL_STATUS_DENIED";
   executionStatus?: "TOOL_CALL_EXECUTION_STATUS_UNSPECIFIED" | "TOOL_CALL_EXECUTION_STATUS_PENDING" | "TOOL_CALL_EXECUTION_STATUS_RUNNING" | "TOOL_CALL_EXECUTION_STATUS_WAITING_FOR_CONTENT" | "TOOL_CALL_EXECUTION_STATUS_COMPLETED" | "TOOL_CALL_EXECUTION_STATUS_ERRORED" | "TOOL_CALL_EXECUTION_STATUS_INTERRUPTED";
+  outcomeUnknown?: boolean;
 };
 
 export type ObjectivesRetrieveToolCallResult = {
@@ -3224,6 +3260,8 @@ export type ObjectivesRetrieveToolCallResult = {
     files?: Array<SentFile>;
     memo?: string;
     statusChangedBy?: Profile;
+    /** A widget's visitor decided, and `statusChangedBy` only made their session. */
+    decidedByVisitor?: boolean;
     resolvedSecrets: Array<{
       key: string;
       source: "RESOLVED_SECRET_SOURCE_UNSPECIFIED" | "RESOLVED_SECRET_SOURCE_WORKSPACE" | "RESOLVED_SECRET_SOURCE_TOOLSET" | "RESOLVED_SECRET_SOURCE_OBJECTIVE";
@@ -3354,6 +3392,15 @@ export type InsightsRetrieveStatisticsParams = {
 
 export type InsightsRetrieveStatisticsResult = {
   buckets: Array<StatisticsBucket>;
+};
+
+export type InsightsRetrieveAttentionResult = {
+  /** Tool calls. */
+  pendingApprovals: number;
+  /** Objectives with this outcome that need attention. */
+  failed: number;
+  /** Objectives with this outcome. */
+  outcomeUnknown: number;
 };
 
 export type InsightsListApprovalsParams = {
@@ -3871,6 +3918,8 @@ export interface Resources {
     continue: (id: string, params: ObjectivesContinueParams, options?: CallOptions) => Promise<ObjectivesContinueResult>;
     /** Run a failed turn again from where it stopped, with no new message */
     retry: (id: string, params?: ObjectivesRetryParams, options?: CallOptions) => Promise<Objective>;
+    /** Leave a failed turn as it is, so that it no longer needs attention */
+    dismissFailure: (id: string, params?: ObjectivesDismissFailureParams, options?: CallOptions) => Promise<Objective>;
     /** Stop the turn, and keep the conversation */
     interrupt: (id: string, params?: ObjectivesInterruptParams, options?: CallOptions) => Promise<ObjectiveEvent>;
     /** End an objective */
@@ -3953,6 +4002,8 @@ export interface Resources {
   insights: {
     /** Get volume, errors, latency and cost over time */
     retrieveStatistics: (params?: InsightsRetrieveStatisticsParams, options?: CallOptions) => Promise<InsightsRetrieveStatisticsResult>;
+    /** Count what waits for a person */
+    retrieveAttention: (options?: CallOptions) => Promise<InsightsRetrieveAttentionResult>;
     /** List the tool calls that wait for approval */
     listApprovals: (params?: InsightsListApprovalsParams, options?: CallOptions) => Pages<PendingApproval>;
     /** Get the cost of each of an objective's model calls */

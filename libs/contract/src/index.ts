@@ -15,6 +15,7 @@ export * from './resources/schedules';
 export * from './resources/events';
 export * from './resources/files';
 export * from './resources/models';
+export * from './resources/objective-filters';
 export * from './resources/objectives';
 export * from './resources/secrets';
 export * from './resources/tool-sets';

@@ -61,17 +61,19 @@ function copyOf(entry: Entry, call: CallRef): Fact | undefined {
       return { type, ...common, ...shown, expiresAt };
     }
     case 'toolApproved':
-      return { type: entry.type, ...common, granted: entry.granted };
+      return { type: entry.type, ...common, granted: entry.granted, byVisitor: entry.byVisitor };
     case 'toolDenied':
-      return { type: entry.type, ...common, memo: entry.memo };
+      return { type: entry.type, ...common, memo: entry.memo, byVisitor: entry.byVisitor };
     case 'toolCalled': {
       const { type, request, files, config, grantedBy, expiresAt, visitor } = entry;
       return { type, ...common, arguments: entry.arguments, request, files, config, grantedBy, expiresAt, visitor };
     }
     case 'toolResult':
       return { type: entry.type, ...common, texts: entry.texts };
-    case 'toolError':
-      return { type: entry.type, ...common, message: entry.message, interrupted: entry.interrupted };
+    case 'toolError': {
+      const { type, message, interrupted, outcomeUnknown } = entry;
+      return { type, ...common, message, interrupted, outcomeUnknown };
+    }
     default:
       return undefined;
   }

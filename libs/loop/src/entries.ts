@@ -23,6 +23,11 @@ export interface VisitorView {
   files?: SentFile[];
 }
 
+/** A widget's visitor has no profile, and acts under the one that made the session. */
+interface Decider {
+  byVisitor?: true;
+}
+
 /** What a call sends. Its address shows any secret by name. */
 interface Outgoing {
   arguments?: JsonObject;
@@ -176,8 +181,8 @@ interface Events {
       visitor?: VisitorView;
     };
   /** With `granted`, the turn's later calls of the same tool do not ask. */
-  toolApproved: CallRef & { granted?: true };
-  toolDenied: CallRef & { memo: string };
+  toolApproved: CallRef & Decider & { granted?: true };
+  toolDenied: CallRef & Decider & { memo: string };
   /** The intent to send. With `expiresAt`, the call waits until then for someone to give its result. */
   toolCalled: CallRef &
     Outgoing & {
@@ -258,6 +263,8 @@ interface Marks {
   intentWithdrawn: { callId: string };
   /** Someone has found out what became of a write of unknown outcome. */
   doubtDismissed: { callId: string };
+  /** Someone has seen that the last turn failed, and means to leave it so. */
+  failureDismissed: object;
   cancelRequested: { message: string };
   queued: { actionId: string; action: QueuedActionData; idempotency?: Idempotency };
   dequeued: { actionId: string; state: 'STATE_REMOVED' | 'STATE_DISCARDED' };
@@ -276,6 +283,7 @@ const IS_MARK: Record<keyof Marks, true> = {
   childCall: true,
   intentWithdrawn: true,
   doubtDismissed: true,
+  failureDismissed: true,
   cancelRequested: true,
   queued: true,
   dequeued: true,

@@ -20,6 +20,7 @@ const denial = (memo: string, by: string | undefined) =>
 const shownBy = ({ result }: CallState) => result?.tools?.map(({ name }) => name) ?? result?.loaded ?? [];
 
 function addCharge(state: LoopState, { usage, costCents = 0 }: Charge): void {
+  if (usage) state.lastStepAt = state.at;
   const { inputTokens = 0, outputTokens = 0 } = usage ?? {};
   const window = currentWindow(state);
   state.totals.costCents += costCents;
@@ -31,6 +32,7 @@ function addCharge(state: LoopState, { usage, costCents = 0 }: Charge): void {
 
 function addCalls(state: LoopState, requests: CallRequest[], createdAt: number, parentId?: string): CallState[] {
   state.totals.toolCalls += requests.length;
+  for (const { name, tool } of requests) if (tool && !state.calledTools.includes(name)) state.calledTools.push(name);
   return requests.map(({ callId: id, name, argumentsText, isWrapped, tool }) => {
     const number = tool?.type === 'cadenyaProvidedTool' ? 0 : ++state.countedCalls;
     const call = { id, name, argumentsText, isWrapped, tool, createdAt, number, parentId };
@@ -76,7 +78,8 @@ function startWindow(state: LoopState, entry: Entry<'contextWindowCompacted'>): 
 function openTurn(state: LoopState, { trace, position }: Entry<'stateChanged'>): void {
   state.trace = trace;
   state.turnPosition = position;
-  state.lastTurn = undefined;
+  state.lastTurn = state.isFailureDismissed = undefined;
+  state.failingTools = [];
   state.summaryFailed = false;
   state.modelCallsInTurn = 0;
 }
@@ -140,11 +143,14 @@ function changeOf(state: LoopState, call: CallState, entry: CallEntry): Partial<
       };
     }
     case 'toolApproved':
-      return { approval: { ...call.approval!, status: 'approved', by: entry.by } };
+      return { approval: { ...call.approval!, status: 'approved', by: entry.by, byVisitor: entry.byVisitor } };
     case 'toolDenied': {
-      const [{ memo, by }, { position, fingerprint }] = [entry, call.approval!];
+      const [{ memo, by, byVisitor }, { position, fingerprint }] = [entry, call.approval!];
       if (fingerprint) state.denials.push(fingerprint);
-      return { approval: { status: 'denied', position, memo, by }, result: { text: denial(memo, by), isError: true } };
+      return {
+        approval: { status: 'denied', position, memo, by, byVisitor },
+        result: { text: denial(memo, by), isError: true },
+      };
     }
     case 'connectionAwaited':
       return { unconnected: entry.message, waitsUntil: entry.expiresAt };
@@ -183,6 +189,13 @@ function changeOf(state: LoopState, call: CallState, entry: CallEntry): Partial<
   }
 }
 
+/** A built-in tool's error, like a name that matches no tool, is the model's slip and says nothing about an API. */
+function noteEnd(state: LoopState, { name, tool }: CallState, entry: CallEntry): void {
+  const hasFailed = entry.type === 'toolError' && !entry.interrupted && tool && tool.type !== 'cadenyaProvidedTool';
+  state.failingTools = state.failingTools.filter((other) => other !== name).concat(hasFailed ? name : []);
+  state.lastStepAt = entry.at;
+}
+
 /** A call's first result is its only one. */
 function applyToCall(state: LoopState, entry: CallEntry): void {
   // A parent knows its child's call already.
@@ -195,6 +208,7 @@ function applyToCall(state: LoopState, entry: CallEntry): void {
   Object.assign(call, change);
   if (change.waitsUntil !== undefined) call.hasAsked = true;
   for (const name of shownBy(call)) state.loadedTools.add(name);
+  if (call.result) noteEnd(state, call, entry);
 }
 
 function applyToChild(state: LoopState, entry: Entry<'subAgentSpawned' | 'childCall' | 'childHeard'>): void {
@@ -268,6 +282,9 @@ export function apply(state: LoopState, entry: Entry): LoopState {
       break;
     case 'doubtDismissed':
       endDoubt(state, state.calls.get(entry.callId)!);
+      break;
+    case 'failureDismissed':
+      state.isFailureDismissed = true;
       break;
     case 'subAgentSpawned':
     case 'childCall':

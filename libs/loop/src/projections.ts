@@ -2,13 +2,38 @@
 import { childThatMade } from './children';
 import type { Charge, Entry } from './entries';
 import { isFailure, turnOutcomeOf } from './outcomes';
-import { type LoopState, awaited, isStopping } from './state';
+import { type LoopState, awaited, isSettled, isStopping, openChildCalls } from './state';
 
 /** The positions of the requests for approval that wait here. A sub-agent's wait in its own log. */
 export const pendingApprovalsOf = (state: LoopState): number[] =>
   isStopping(state)
     ? []
     : state.currentCalls.flatMap((call) => (awaited(call) === 'approval' ? call.approval!.position : []));
+
+export type Outcome =
+  | 'running'
+  | 'needs_approval'
+  | 'answered'
+  | 'answered_with_errors'
+  | 'failed'
+  | 'interrupted'
+  | 'closed';
+
+/**
+ * What has come of an objective, as people mean it. Timing out while idle changes nothing. A write of unknown outcome
+ * is not weighed here, since another log of the tree may settle it.
+ */
+export function outcomeOf(state: LoopState): Outcome {
+  if (!isSettled(state.state)) {
+    const asks = [...state.currentCalls, ...openChildCalls(state)].some((call) => awaited(call) === 'approval');
+    return asks && !isStopping(state) ? 'needs_approval' : 'running';
+  }
+  if (isFailure(state.lastTurn)) return 'failed';
+  // One that was idle is FAILED once its agent is deleted.
+  if (state.state === 'OBJECTIVE_STATE_CANCELLED' || state.state === 'OBJECTIVE_STATE_FAILED') return 'closed';
+  if (state.lastTurn === 'interrupted') return 'interrupted';
+  return state.failingTools.length > 0 ? 'answered_with_errors' : 'answered';
+}
 
 /** The writes whose outcome this log does not know. Another member of its tree may have settled a shared one. */
 export const unknownWritesOf = ({ doubts }: LoopState) =>

@@ -54,6 +54,7 @@ export interface CallState {
     fingerprint?: string;
     memo?: string;
     by?: string;
+    byVisitor?: true;
   };
   /** The call whose approval let this one go without asking. */
   grantedBy?: string;
@@ -135,6 +136,12 @@ export interface LoopState {
   stateSince: number;
   /** Absent while a turn is under way. */
   lastTurn?: TurnOutcome;
+  isFailureDismissed?: true;
+  /** The names of the tools that it has called, and of those whose latest call in the latest turn failed. */
+  calledTools: string[];
+  failingTools: string[];
+  /** When a model last answered, or a call last ended. */
+  lastStepAt?: number;
   /** Of the entry that opened the latest turn, of the latest user's message, and of the first that told of an error. */
   turnPosition: number;
   lastMessagePosition: number;
@@ -206,6 +213,8 @@ export const emptyState = (): LoopState => ({
   state: 'OBJECTIVE_STATE_UNSPECIFIED',
   stateMessage: '',
   stateSince: 0,
+  calledTools: [],
+  failingTools: [],
   turnPosition: 0,
   lastMessagePosition: 0,
   told: {},

@@ -2,6 +2,7 @@ export * from './copy-tables';
 export * from './database';
 export * from './disk';
 export * from './leases';
+export * from './log/attention';
 export * from './log/checkpoints';
 export * from './log/head';
 export { percentilesOf } from './log/histogram';

@@ -110,7 +110,10 @@ export const EventData = oneOf({
     grantedByToolCallId,
   }),
   toolResult: call.extend({ result: ToolResult }),
-  toolError: call.extend({ message: z.string() }),
+  toolError: call.extend({
+    message: z.string(),
+    outcomeUnknown: z.boolean().optional().describe('The call was a write, and may have taken effect.'),
+  }),
   memoryRead: told.extend({ memoryLayerId: z.string(), memoryEntryId: z.string() }),
   subAgentSpawned: z.object({ agent: Meta, objective: OpMeta, task: z.string() }),
   subAgentUpdated: z.object({

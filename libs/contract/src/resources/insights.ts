@@ -44,6 +44,11 @@ export const PendingApproval = z
     reason: ApprovalReason.optional(),
     grantable,
     lastUserMessage: z.string().describe('Its first 500 characters.'),
+    queuedMessages: z
+      .array(z.string())
+      .optional()
+      .describe('What the user has written since, which the model has not read: 500 characters of each.'),
+    rootObjectiveId: z.string().optional().describe("For a sub-agent's call, the objective that the user talks to."),
     subject: z.string().optional(),
     requestedAt: timestamp,
     expiresAt: timestamp,
@@ -118,6 +123,17 @@ export const insightRoutes = {
       subjectId: reference.optional(),
     }),
     response: z.object({ buckets: z.array(StatisticsBucket) }),
+  }),
+  retrieveAttention: route({
+    method: 'GET',
+    path: `${WORKSPACE}/attention`,
+    summary: 'Count what waits for a person',
+    scope: 'objectives:read',
+    response: z.object({
+      pendingApprovals: count.describe('Tool calls.'),
+      failed: count.describe('Objectives with this outcome that need attention.'),
+      outcomeUnknown: count.describe('Objectives with this outcome.'),
+    }),
   }),
   listApprovals: route({
     method: 'GET',

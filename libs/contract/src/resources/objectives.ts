@@ -21,6 +21,7 @@ import { Callable, ObjectiveEvent, ObjectiveState, ToolResult, grantedByToolCall
 import { CreateFeedback, Feedback } from './feedback';
 import { Attachments, attachedFiles, fileRoutes, sentFiles } from './files';
 import { MEMORY_LAYER_LIMIT, MemoryRef } from './memory';
+import { ObjectiveFilters, ObjectiveOutcome } from './objective-filters';
 import { Schedule } from './schedules';
 import { SecretValues } from './secrets';
 import { Assertion, PartyRef } from './tenants';
@@ -92,6 +93,9 @@ export const Objective = z
         totalContextWindows: count,
         totalIterations: count,
         currentContextWindowId: z.string(),
+        outcome: ObjectiveOutcome.optional(),
+        needsAttention: z.boolean().optional().describe('As in the filter of that name.'),
+        calledTools: z.array(z.string()).optional().describe('The `llmToolName` of each tool that it has called.'),
         lastTurn: enumOf('TURN_OUTCOME', ['COMPLETED', 'STOPPED', 'INTERRUPTED', 'CANCELLED', 'FAILED'])
           .optional()
           .describe('Absent while a turn is under way. A `STOPPED` turn gave no answer, but the objective can go on.'),
@@ -140,6 +144,10 @@ export const ToolCall = z
       files: sentFiles,
       memo: z.string().optional(),
       statusChangedBy: Profile.optional(),
+      decidedByVisitor: z
+        .boolean()
+        .optional()
+        .describe("A widget's visitor decided, and `statusChangedBy` only made their session."),
       resolvedSecrets: z.array(ResolvedSecret),
     }),
     info: z.object({ objective: OpMeta, tool: Ref.optional(), toolSet: Ref.optional(), createdBy }).optional(),
@@ -232,19 +240,7 @@ export const objectiveRoutes = {
     ...read,
     path: ALL,
     summary: 'List objectives',
-    query: z.strictObject({
-      ...paging,
-      agentId: reference.optional(),
-      parentObjectiveId: reference.optional(),
-      agentScheduleId: reference.optional(),
-      profileId: reference.optional(),
-      tenantId: reference.optional(),
-      subjectId: reference.optional(),
-      widgetId: reference.optional(),
-      widgetSessionId: reference.optional(),
-      state: ObjectiveState.optional(),
-      needsAttention: flag.describe('Whether its last turn failed, or it holds a write of unknown outcome.'),
-    }),
+    query: ObjectiveFilters,
     response: pageOf(Objective),
   }),
   create: route({
@@ -287,6 +283,13 @@ export const objectiveRoutes = {
         .describe('The latest event that the caller has seen. If a turn has begun since, nothing is done.'),
       secrets: freshSecrets,
     }),
+    response: Objective,
+  }),
+  dismissFailure: route({
+    ...write,
+    path: `${ONE}:dismissFailure`,
+    summary: 'Leave a failed turn as it is, so that it no longer needs attention',
+    body: z.strictObject({}),
     response: Objective,
   }),
   interrupt: route({
@@ -389,6 +392,7 @@ export const objectiveRoutes = {
       ...paging,
       status: ToolCall.shape.status.optional(),
       executionStatus: ToolCall.shape.executionStatus.optional(),
+      outcomeUnknown: flag,
     }),
     response: pageOf(ToolCall),
   }),

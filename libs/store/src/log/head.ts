@@ -1,8 +1,7 @@
 import { stringifyJson } from '@cadenya/contract/json';
-import { type LoopState, pendingApprovalsOf, unknownWritesOf } from '@cadenya/loop';
-import { sql } from 'drizzle-orm';
+import { type LoopState, outcomeOf, pendingApprovalsOf, unknownWritesOf } from '@cadenya/loop';
 import { openWriteId, rootOf } from '../open-write-rows';
-import { type ObjectiveRow, objectives, openWrites } from '../schema';
+import type { ObjectiveRow } from '../schema';
 
 const unlessEmpty = <T>(list: T[]) => (list.length > 0 ? list : null);
 
@@ -24,6 +23,11 @@ export function headOf(objective: Pick<ObjectiveRow, 'id' | 'setup'>, state: Loo
     windowId: windows.at(-1)!.id ?? null,
     output: state.state === 'OBJECTIVE_STATE_FINALIZED' && output ? stringifyJson(output) : null,
     lastTurn: state.lastTurn ?? null,
+    outcome: outcomeOf(state),
+    isFailureDismissed: state.isFailureDismissed === true,
+    hasErrors: state.firstErrorPosition !== undefined,
+    calledTools: unlessEmpty(state.calledTools),
+    lastStepAt: state.lastStepAt ?? null,
     lastMessagePosition: state.lastMessagePosition,
     pendingApprovals: unlessEmpty(pendingApprovalsOf(state)),
     unknownWrites: unknown.length,
@@ -35,22 +39,14 @@ export function headOf(objective: Pick<ObjectiveRow, 'id' | 'setup'>, state: Loo
 export const HEAD_RECORD = `position int, state text, "stateMessage" text, "totalEvents" int, "totalToolCalls" int,
   "totalModelCalls" int, "totalInputTokens" bigint, "totalOutputTokens" bigint, "totalCostCents" float,
   "totalWindows" int, "windowId" text, output text, "lastTurn" text, "lastMessagePosition" int,
-  "pendingApprovals" int[], "unknownWrites" int, "sharedWrites" text[]`;
+  "pendingApprovals" int[], "unknownWrites" int, "sharedWrites" text[], outcome text, "isFailureDismissed" boolean,
+  "hasErrors" boolean, "calledTools" text[], "lastStepAt" bigint`;
 
 export const SET_HEAD = `position = w.position, state = w.state, state_message = w."stateMessage",
   total_events = w."totalEvents", total_tool_calls = w."totalToolCalls", total_model_calls = w."totalModelCalls",
   total_input_tokens = w."totalInputTokens", total_output_tokens = w."totalOutputTokens",
   total_cost_cents = w."totalCostCents", total_windows = w."totalWindows", window_id = w."windowId", output = w.output,
   last_turn = w."lastTurn", last_message_position = w."lastMessagePosition", pending_approvals = w."pendingApprovals",
-  unknown_writes = w."unknownWrites", shared_writes = w."sharedWrites"`;
-
-const lastTurnFailed = sql`${objectives.lastTurn} in ('failed', 'stopped')`;
-
-/** An objective's writes that are still of unknown outcome: its tree may have settled one that its own log has not. */
-export const stillUnknown = sql<number>`(${objectives.unknownWrites} - (
-  select count(*)::int from unnest(${objectives.sharedWrites}) as shared(write_id)
-  where not exists (select from ${openWrites} w where w.id = write_id collate "C")))`;
-
-/** The first half repeats the condition of the index `objectives_in_trouble`, so that it is used. */
-export const needsAttention = sql`((${lastTurnFailed} or ${objectives.unknownWrites} > 0)
-  and (${lastTurnFailed} or ${stillUnknown} > 0))`;
+  unknown_writes = w."unknownWrites", shared_writes = w."sharedWrites", outcome = w.outcome,
+  is_failure_dismissed = w."isFailureDismissed", has_errors = w."hasErrors", called_tools = w."calledTools",
+  last_step_at = w."lastStepAt"`;

@@ -135,6 +135,17 @@ export class ObjectiveLog {
     return places.map(({ position }, index) => commits[index]!.find((entry) => entry.position === position));
   }
 
+  /** Several whole logs in one statement, for a search of their texts. What they name by id is left as ids. */
+  async skim(objectiveIds: string[]): Promise<Map<string, Entry[]>> {
+    const logs = new Map(objectiveIds.map((id): [string, Entry[]] => [id, []]));
+    const commits = await this.sql<(CommitRow & { id: string })[]>`
+      select o.id, c.position, c.entries from objectives o
+      cross join lateral (select position, entries from log_commits where log_id = o.log_id order by position) c
+      where o.id = any(${objectiveIds}::text[])`;
+    for (const { id, position, entries } of commits) logs.get(id)!.push(...decodeCommit(position, entries));
+    return logs;
+  }
+
   /**
    * Rewrites the end of a log in a few rows, which compress far better than its many commits. The entries stay the
    * same. It does nothing if the log has grown, if the first entry does not begin a row, or if the entries are large.

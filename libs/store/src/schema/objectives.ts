@@ -10,11 +10,12 @@ import type {
   WebhookDelivery,
 } from '@cadenya/contract';
 import type { JsonObject } from '@cadenya/contract/json';
-import { type Allowance, TERMINAL, type TurnOutcome } from '@cadenya/loop';
+import { type Allowance, type Outcome, TERMINAL, type TurnOutcome } from '@cadenya/loop';
 import { sql } from 'drizzle-orm';
 import {
   type AnyPgColumn,
   bigint,
+  boolean,
   doublePrecision,
   index,
   integer,
@@ -87,6 +88,14 @@ export type ObjectiveSetup = Pick<
 export const hasEnded = ({ state, parentId }: Record<'state' | 'parentId', AnyPgColumn>) =>
   sql`${parentId} is null and ${state} in ${sql.raw(`('${[...TERMINAL].join("', '")}')`)}`;
 
+/** The condition of the index `objectives_by_outcome`, which leaves out the many. A query must repeat it. */
+export const isUnusual = ({ outcome }: Record<'outcome', AnyPgColumn>) =>
+  sql`${outcome} not in ('running', 'answered')`;
+
+/** Its last turn failed, and nobody has dismissed that. */
+export const hasOpenFailure = (table: Record<'lastTurn' | 'isFailureDismissed', AnyPgColumn>) =>
+  sql`(${table.lastTurn} in ('failed', 'stopped') and not ${table.isFailureDismissed})`;
+
 /** The head of an objective's log, its lease, and projections that change in the same commit as the log. */
 export const objectives = pgTable(
   'objectives',
@@ -129,6 +138,14 @@ export const objectives = pgTable(
     output: text(),
     /** Null while a turn is under way. */
     lastTurn: text().$type<TurnOutcome>(),
+    outcome: text().$type<Outcome>().notNull().default('running'),
+    isFailureDismissed: boolean().notNull().default(false),
+    /** It has had a failed tool call, a warning or an error. */
+    hasErrors: boolean().notNull().default(false),
+    /** As its model knows them. Null for none. */
+    calledTools: text().array(),
+    /** When a model last answered or a call last ended, in epoch milliseconds. */
+    lastStepAt: bigint({ mode: 'number' }),
     lastMessagePosition: integer().notNull().default(0),
     /** The positions of the requests that wait. Null for none. */
     pendingApprovals: integer().array(),
@@ -185,7 +202,8 @@ export const objectives = pgTable(
       .where(sql`${table.pendingApprovals} is not null`),
     index('objectives_in_trouble')
       .on(table.workspaceId, table.id)
-      .where(sql`${table.lastTurn} in ('failed', 'stopped') or ${table.unknownWrites} > 0`),
+      .where(sql`${hasOpenFailure(table)} or ${table.unknownWrites} > 0`),
+    index('objectives_by_outcome').on(table.workspaceId, table.outcome, table.id).where(isUnusual(table)),
     index('objectives_ended').on(table.lastActiveAt).where(hasEnded(table)),
     index('objectives_due')
       .on(table.dueAt, table.workspaceId)

@@ -48,6 +48,11 @@ export class ObjectivesController {
     return this.steering.retry(caller, params.id, body);
   }
 
+  @Route(api.dismissFailure)
+  dismissFailure({ caller, params }: Call<typeof api.dismissFailure>) {
+    return this.steering.dismissFailure(caller, params.id);
+  }
+
   @Route(api.interrupt)
   interrupt({ caller, params }: Call<typeof api.interrupt>) {
     return this.steering.interrupt(caller, params.id);

@@ -82,7 +82,7 @@ const VIEWS: Views = {
     grantedByToolCallId: entry.grantedBy,
   }),
   toolResult: (entry, objective, links) => ({ ...callOf(entry), result: toolResultOf(entry, objective, links) }),
-  toolError: (entry) => ({ ...callOf(entry), message: entry.message }),
+  toolError: (entry) => ({ ...callOf(entry), message: entry.message, outcomeUnknown: entry.outcomeUnknown }),
   memoryRead: ({ message, memoryLayerId, memoryEntryId }) => ({ message, memoryLayerId, memoryEntryId }),
   // A child has its parent's owner and labels.
   subAgentSpawned: ({ agent, childId, childCreatedAt, task }, parent) => ({

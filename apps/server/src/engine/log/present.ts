@@ -1,7 +1,7 @@
 import { type EventData, type Objective, type ObjectiveEvent, durationOf } from '@cadenya/contract';
 import { type JsonObject, parseJson } from '@cadenya/contract/json';
-import type { EventEntry } from '@cadenya/loop';
-import type { ObjectiveRow, Snapshot } from '@cadenya/store';
+import { type EventEntry, isFailure } from '@cadenya/loop';
+import { type ObjectiveRow, type Snapshot, shownOutcomeOf } from '@cadenya/store';
 import { opMetaOf } from '../../platform/resources/metadata';
 import { eventDataOf, metaWithin } from './event-data';
 import type { MediaLinks } from './media-links';
@@ -39,7 +39,7 @@ export function presentObjective(
   row: ObjectiveRow,
   snapshot: Snapshot,
   secretNames: string[],
-  info?: Pick<Info, 'createdBy' | 'tenant' | 'subject' | 'widget' | 'unknownWrites' | 'costUnknown'>,
+  info?: Pick<Info, 'createdBy' | 'tenant' | 'subject' | 'widget' | 'costUnknown'> & { unknownWrites: number },
 ): Objective {
   const { setup } = row;
   const { contextWindowId, memory, schedule } = setup;
@@ -67,6 +67,9 @@ export function presentObjective(
       totalContextWindows: row.totalWindows,
       totalIterations: row.totalModelCalls,
       currentContextWindowId: row.windowId ?? contextWindowId,
+      outcome: `OBJECTIVE_OUTCOME_${shownOutcomeOf(row, info.unknownWrites).toUpperCase()}` as Info['outcome'],
+      needsAttention: info.unknownWrites > 0 || (isFailure(row.lastTurn) && !row.isFailureDismissed),
+      calledTools: row.calledTools ?? [],
       lastTurn: row.lastTurn ? (`TURN_OUTCOME_${row.lastTurn.toUpperCase()}` as Info['lastTurn']) : undefined,
       pendingApprovals: row.pendingApprovals?.length ?? 0,
       agent: snapshot.agent.metadata,

@@ -37,6 +37,8 @@ async function storeBlocks(store: FileStore, blocks: { data: string; mimeType: s
   return files;
 }
 
+const deciderOf = ({ visitorId }: WorkspaceCaller) => (visitorId ? ({ byVisitor: true } as const) : undefined);
+
 /** Records decisions and results for calls that wait. The first answer to a call wins, and a later one is `late`. */
 @Injectable()
 export class Answers {
@@ -61,6 +63,7 @@ export class Answers {
         type: 'toolApproved',
         ...refTo(one.call),
         granted: granting.has(one) || undefined,
+        ...deciderOf(caller),
       }));
     };
     return this.answer(caller, objectiveId, ids, 'approval', approvals, secrets);
@@ -69,7 +72,7 @@ export class Answers {
   deny(caller: WorkspaceCaller, objectiveId: string, ids: string[], reason = '') {
     const memo = cleanText(reason);
     return this.answer(caller, objectiveId, ids, 'approval', (calls) =>
-      calls.map(({ call }) => ({ type: 'toolDenied', ...refTo(call), memo })),
+      calls.map(({ call }) => ({ type: 'toolDenied', ...refTo(call), memo, ...deciderOf(caller) })),
     );
   }
 

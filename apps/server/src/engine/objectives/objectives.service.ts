@@ -1,19 +1,16 @@
-import { type CreateObjective, type Objective, type QueryOf, type routes, specified } from '@cadenya/contract';
+import type { CreateObjective, ListQuery, Objective, ObjectiveFilters } from '@cadenya/contract';
 import { type Fact, type Idempotency, type LoopState, emptyState, fold, stateChanged } from '@cadenya/loop';
-import { type ObjectiveRow, Sealer, isAmong, needsAttention, objectives, stillUnknown } from '@cadenya/store';
+import { ObjectiveLog, type ObjectiveRow, Sealer, isAmong, objectives, stillUnknown } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, sql } from 'drizzle-orm';
-import { Schedules, WorkspaceSchedules } from '../../catalog/agents/schedules';
+import { type SQL, eq } from 'drizzle-orm';
 import { memoryFor } from '../../catalog/memory/cascade';
-import { Agents } from '../../catalog/references/agents';
 import { PinCheck } from '../../catalog/snapshots/pin-check';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
 import { type Attached, Attacher } from '../../catalog/uploads/attacher';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
-import { Profiles } from '../../identity/accounts/collections';
 import { makersOf } from '../../identity/accounts/makers';
-import { assertParties, partiesInFilter, partyRefsOf } from '../../identity/tenants/parties';
-import { Sessions, Widgets } from '../../identity/visitors/collections';
+import { assertParties, partyRefsOf } from '../../identity/tenants/parties';
+import { Widgets } from '../../identity/visitors/collections';
 import type { ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
 import { alreadyExists } from '../../platform/http/api-error';
@@ -24,12 +21,12 @@ import { LogCache } from '../log/log-cache';
 import { openSecrets, sealSecrets } from '../log/objective-secrets';
 import { presentObjective } from '../log/present';
 import { Tails } from '../log/tails';
+import { conditionsOf } from './filters';
 import { positionOfKey, sendOnce } from './idempotency';
 import { type NewRow, ObjectiveWriter, type Origin } from './objective-writer';
+import { opensWith, searchLogs } from './search';
 import { checkClientTools, setUp } from './set-up';
 import { withUnpricedCalls } from './unpriced';
-
-type Routes = typeof routes.objectives;
 
 type Starter = ConfigView & Pick<WorkspaceCaller, 'profileId' | 'visitorId'>;
 
@@ -59,6 +56,7 @@ export class ObjectivesService {
     private readonly attacher: Attacher,
     private readonly builtIns: BuiltIns,
     private readonly database: Database,
+    private readonly log: ObjectiveLog,
     private readonly logs: LogCache,
     private readonly pins: PinCheck,
     private readonly sealer: Sealer,
@@ -67,43 +65,15 @@ export class ObjectivesService {
     private readonly writer: ObjectiveWriter,
   ) {}
 
-  async list({ accountId, workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {
+  async list(caller: WorkspaceCaller, query: ObjectiveFilters) {
     const { db } = this.database;
-    const agent = query.agentId ? await Agents.named(db, workspaceId, query.agentId, 'agent_id') : undefined;
-    const profile = query.profileId ? await Profiles.named(db, accountId, query.profileId, 'profile_id') : undefined;
-    const { tenantId, subjectId } = await partiesInFilter(db, workspaceId, query);
-    const widget = query.widgetId ? await Widgets.named(db, workspaceId, query.widgetId, 'widget_id') : undefined;
-    const session = query.widgetSessionId
-      ? await Sessions.named(db, workspaceId, query.widgetSessionId, 'widget_session_id')
-      : undefined;
-    const parent = query.parentObjectiveId
-      ? await Objectives.named(db, workspaceId, query.parentObjectiveId, 'parent_objective_id')
-      : undefined;
-    const schedule = query.agentScheduleId
-      ? await (agent ? Schedules : WorkspaceSchedules).named(
-          db,
-          agent?.id ?? workspaceId,
-          query.agentScheduleId,
-          'agent_schedule_id',
-        )
-      : undefined;
-    const state = specified(query.state);
-    const page = await Objectives.page(
-      db,
-      workspaceId,
-      query,
-      agent && eq(objectives.agentId, agent.id),
-      profile && eq(objectives.profileId, profile.id),
-      tenantId ? eq(objectives.tenantId, tenantId) : undefined,
-      subjectId ? eq(objectives.subjectId, subjectId) : undefined,
-      widget && eq(objectives.widgetId, widget.id),
-      session && eq(objectives.widgetSessionId, session.id),
-      parent && eq(objectives.parentId, parent.id),
-      schedule && eq(objectives.scheduleId, schedule.id),
-      state && eq(objectives.state, state),
-      query.needsAttention ? needsAttention : undefined,
-      query.needsAttention === false ? sql`${needsAttention} is not true` : undefined,
-    );
+    const { query: text, inMessages, ...paging } = query;
+    const conditions = await conditionsOf(db, caller, query);
+    const pageOf = (position: ListQuery, ...more: SQL[]) =>
+      Objectives.page(db, caller.workspaceId, { ...paging, ...position }, ...conditions, ...more);
+    const page = await (text && inMessages
+      ? searchLogs(this.log, pageOf, text, paging)
+      : pageOf({}, ...(text ? [opensWith(text)] : [])));
     return mapPage(page, (rows) => this.present(rows, query.includeInfo));
   }
 

@@ -17,6 +17,7 @@ import {
   type Idempotency,
   type LoopState,
   cancelling,
+  isFailure,
   isSettled,
   isStopping,
   isTerminal,
@@ -130,6 +131,15 @@ export class SteeringService {
       return [{ ...stateChanged(state, 'OBJECTIVE_STATE_PENDING'), by: caller.profileId }];
     };
     const { row } = await this.writer.append(caller, id, decide, { secrets });
+    return this.objectives.retrieve(caller, row.id);
+  }
+
+  /** It may have ended. Asking twice is harmless. */
+  async dismissFailure(caller: WorkspaceCaller, id: string) {
+    const { row } = await this.writer.append(caller, id, (state): Fact[] => {
+      if (!isFailure(state.lastTurn)) throw wrongState('The last turn of this objective did not fail.');
+      return state.isFailureDismissed ? [] : [{ type: 'failureDismissed', by: caller.profileId }];
+    });
     return this.objectives.retrieve(caller, row.id);
   }
 

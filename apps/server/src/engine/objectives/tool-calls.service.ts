@@ -72,9 +72,13 @@ export class ToolCallsService {
   async list(caller: WorkspaceCaller, objectiveId: string, query: QueryOf<Routes['listToolCalls']>) {
     const { row, state } = await this.objectives.load(caller, objectiveId);
     const [status, execution] = [specified(query.status), specified(query.executionStatus)];
+    const all = [...state.calls.values()];
+    const inDoubt = query.outcomeUnknown === undefined ? undefined : await this.inDoubtAmong(row, state, all);
     const isWanted = (call: CallState) =>
-      (!status || statusOf(call) === status) && (!execution || executionStatusOf(call) === execution);
-    const page = pageWithin(row, [...state.calls.values()], query, isWanted);
+      (!status || statusOf(call) === status) &&
+      (!execution || executionStatusOf(call) === execution) &&
+      inDoubt?.has(call) === query.outcomeUnknown;
+    const page = pageWithin(row, all, query, isWanted);
     return mapPage(page, (calls) => this.present(row, state, calls, query.includeInfo));
   }
 
@@ -187,6 +191,7 @@ export class ToolCallsService {
           files: presentSentFiles(call.files),
           memo: call.approval?.memo,
           statusChangedBy: makerOf({ profileId: call.approval?.by ?? '' }),
+          decidedByVisitor: call.approval?.byVisitor,
           resolvedSecrets: call.result?.secrets ?? [],
         },
         info: withInfo

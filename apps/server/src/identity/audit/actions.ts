@@ -49,7 +49,7 @@ export const NOT_AUDITED = {
   ],
   'runs an agent or a tool': [
     ...within('objectives', 'create', 'createAndStream', 'continue', 'retry', 'interrupt', 'cancel', 'compact'),
-    ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent'),
+    ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent', 'dismissFailure'),
     ...within('conversations', 'create', 'continue', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
   ],

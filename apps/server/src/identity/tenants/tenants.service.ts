@@ -1,20 +1,17 @@
 import type { ListQuery, Subject, Tenant } from '@cadenya/contract';
 import { objectives, subjects, tenants, widgetSessions } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, ilike, inArray, or } from 'drizzle-orm';
+import { eq, inArray } from 'drizzle-orm';
 import { Database } from '../../platform/database/database';
 import { Sweep, inBatches } from '../../platform/queues/sweeps';
-import { countsBy, likeText, mapPage } from '../../platform/resources/collection';
+import { countsBy, mapPage } from '../../platform/resources/collection';
 import { metaOf } from '../../platform/resources/metadata';
 import type { WorkspaceCaller } from '../accounts/caller';
 import { forgetAddresses } from '../audit/request-audit';
 import { REVOKED } from '../visitors/collections';
-import { Subjects, type TenantRow, Tenants, partyRefOf } from './parties';
+import { Subjects, type TenantRow, Tenants, mentions, partyRefOf } from './parties';
 
 const ERASED_PER_SWEEP = 1000;
-
-const mentions = (table: typeof tenants | typeof subjects, text: string | undefined) =>
-  text ? or(...[table.name, table.externalId].map((column) => ilike(column, `%${likeText(text)}%`))) : undefined;
 
 @Injectable()
 export class TenantsService {

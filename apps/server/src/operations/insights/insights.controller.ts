@@ -22,6 +22,11 @@ export class InsightsController {
     return { buckets: await this.statistics.buckets(caller, query) };
   }
 
+  @Route(api.retrieveAttention)
+  retrieveAttention({ caller }: Call<typeof api.retrieveAttention>) {
+    return this.statistics.attention(caller);
+  }
+
   @Route(api.retrieveCosts)
   retrieveCosts({ caller, params }: Call<typeof api.retrieveCosts>) {
     return this.modelCalls.costs(caller, params.id);

@@ -1,7 +1,8 @@
 import type { QueryOf, StatisticsBucket, insightRoutes } from '@cadenya/contract';
 import type { Counts } from '@cadenya/loop';
-import { FIRST_UNPRICED_LANE, percentilesOf } from '@cadenya/store';
+import { FIRST_UNPRICED_LANE, hasOutcome, needsAttention, objectives, percentilesOf } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import { Agents, Variations } from '../../catalog/references/agents';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { partiesInFilter } from '../../identity/tenants/parties';
@@ -71,6 +72,20 @@ export class Statistics {
     return Array.from({ length }, (_, index) => start + index * hours).map((hour) =>
       bucketOf(rows.find((row) => row.hour === hour) ?? { ...NOTHING, hour }),
     );
+  }
+
+  /** Each count reads a partial index that holds little else. */
+  async attention({ workspaceId }: WorkspaceCaller) {
+    const [{ db }, isHere] = [this.database, eq(objectives.workspaceId, workspaceId)];
+    const [[waiting], failed, outcomeUnknown] = await Promise.all([
+      db
+        .select({ calls: sql<number>`coalesce(sum(cardinality(${objectives.pendingApprovals})), 0)::int` })
+        .from(objectives)
+        .where(and(isHere, isNotNull(objectives.pendingApprovals))),
+      db.$count(objectives, and(isHere, needsAttention, hasOutcome('failed'))),
+      db.$count(objectives, and(isHere, hasOutcome('unknown'))),
+    ]);
+    return { pendingApprovals: waiting!.calls, failed, outcomeUnknown };
   }
 
   /** An empty id stands for all. */

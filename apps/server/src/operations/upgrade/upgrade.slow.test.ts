@@ -168,6 +168,13 @@ describe.each(fixtures())('what release $release stored', (fixture) => {
     );
     expect(answers).toMatchObject(stored);
 
+    for (const [filter, externalId] of [
+      ['outcome=OBJECTIVE_OUTCOME_NEEDS_APPROVAL', 'waiting'],
+      ['outcome=OBJECTIVE_OUTCOME_CLOSED', 'cancelled'],
+      ['outcome=OBJECTIVE_OUTCOME_ANSWERED&toolName=getOrder', 'idle'],
+    ])
+      expect(await api.all(`~/objectives?${filter}`)).toMatchObject([{ metadata: { externalId } }]);
+
     const approvalsOf = async (set) => (await api.get(`~/tool_sets/${set}`)).spec.adapter.openapi.toolApprovals;
     expect(await approvalsOf('uploaded')).toEqual(NEVER_ASK.toolApprovals);
     expect(await approvalsOf('orders')).toMatchObject({ type: 'only' });
