@@ -197,6 +197,7 @@ export const endpoints: Record<string, Endpoint> = {
   'insights.retrieveModelRequests': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{objectiveId}/events/{id}/model_requests","ids":["objectiveId","id"]},
   'insights.previewToolSet': {"method":"POST","path":"/v1/workspaces/{workspaceId}/tool_sets/{id}:preview","ids":["id"],"takes":"json"},
   'insights.tryTool': {"method":"POST","path":"/v1/workspaces/{workspaceId}/tool_sets/{toolSetId}/tools/{id}:try","ids":["toolSetId","id"],"takes":"json"},
+  'dependents.list': {"method":"GET","path":"/v1/workspaces/{workspaceId}/dependents","ids":[],"takes":"query"},
   'widgets.list': {"method":"GET","path":"/v1/workspaces/{workspaceId}/widgets","ids":[],"takes":"query","gives":"page"},
   'widgets.create': {"method":"POST","path":"/v1/workspaces/{workspaceId}/widgets","ids":[],"takes":"json"},
   'widgets.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/widgets/{id}","ids":["id"]},

@@ -165,6 +165,8 @@ export type Session = {
     id: string;
     name: string;
     role: Role;
+    /** Every scope that the role holds. */
+    scopes: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "audit:read" | "mcp:call" | "mcp:approve">;
     workspaces: Array<{
       id: string;
       name: string;
@@ -1807,6 +1809,17 @@ export type ToolTrial = {
   /** Send it back as `approvedSeal` to send exactly this request, once. */
   seal?: string;
   reason?: ApprovalReason;
+};
+
+export type Dependent = {
+  type: "variation" | "pool" | "widget" | "schedule" | "workspace";
+  id: string;
+  name: string;
+  /** Whose variation or schedule it is. */
+  agentId?: string;
+  /** How it depends on the resource, in words. */
+  relation: string;
+  blocksDeletion: boolean;
 };
 
 export type Widget = {
@@ -3462,6 +3475,14 @@ export type InsightsTryToolParams = {
   approvedSeal?: string;
 };
 
+export type DependentsListParams = {
+  id: string;
+};
+
+export type DependentsListResult = {
+  dependents: Array<Dependent>;
+};
+
 export type WidgetsListParams = {
   limit?: number;
   cursor?: string;
@@ -4014,6 +4035,10 @@ export interface Resources {
     previewToolSet: (id: string, params?: InsightsPreviewToolSetParams, options?: CallOptions) => Promise<InsightsPreviewToolSetResult>;
     /** Call a tool once, with no model. It also needs objectives:manage */
     tryTool: (toolSetId: string, id: string, params?: InsightsTryToolParams, options?: CallOptions) => Promise<ToolTrial>;
+  };
+  dependents: {
+    /** List what depends on a resource */
+    list: (params: DependentsListParams, options?: CallOptions) => Promise<DependentsListResult>;
   };
   widgets: {
     /** List widgets */

@@ -316,7 +316,7 @@ it('closes the stream of an objective that ends, and leads to the sign-in page o
   await page.context().clearCookies();
   await page.evaluate(() => globalThis.dispatchEvent(new Event('visibilitychange')));
   await page.shows('Sign in');
-  expect(page.url()).toBe(`${app.server.url}/sign-in`);
+  expect(page.url()).toMatch(/\/w\/workspace_\w+\/sign-in$/);
 });
 
 it('loads every list, and says so when it cannot', async () => {

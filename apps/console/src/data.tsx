@@ -1,8 +1,10 @@
 import { ApiError, type Cadenya, type Page, type Session } from '@cadenya/sdk';
 import {
+  type MutateOptions,
   QueryCache,
   QueryClient,
   QueryClientProvider,
+  hashKey,
   keepPreviousData,
   useInfiniteQuery,
   useMutation,
@@ -15,6 +17,8 @@ import { clientFor } from './api';
 
 export type Account = Session['accounts'][number];
 
+export type Scope = Account['scopes'][number];
+
 export interface Place {
   api: Cadenya;
   account: Account;
@@ -25,6 +29,12 @@ const PlaceContext = createContext<Place | undefined>(undefined);
 
 /** The account and workspace on show, and a client for them. */
 export const usePlace = () => use(PlaceContext)!;
+
+/** Whether the person's role holds a scope. It hides controls; the server decides what anyone may do. */
+export function useCan() {
+  const { scopes } = usePlace().account;
+  return (scope?: Scope) => scope === undefined || scopes.includes(scope);
+}
 
 /** Give it a new `key` for each workspace, so that no answer about one is ever shown in another. */
 export function PlaceProvider({ account, workspaceId, children }: Omit<Place, 'api'> & { children: ReactNode }) {
@@ -83,9 +93,23 @@ export function usePages<T>(
   });
 }
 
-/** A change. Whatever is on screen is loaded again afterwards, since even a failure may have changed something. */
+/**
+ * A change. Whatever is on screen is loaded again afterwards, since even a failure may have changed something.
+ * The same input is ignored while it is in flight: a second click can come before the button is drawn as busy.
+ */
 export function useAction<R, A = void>(run: (api: Cadenya, input: A) => Promise<R>) {
   const { api } = usePlace();
   const cache = useQueryClient();
-  return useMutation({ mutationFn: (input: A) => run(api, input), onSettled: () => cache.invalidateQueries() });
+  const [inFlight] = useState(() => new Set<string>());
+  const mutation = useMutation({
+    mutationFn: (input: A) => run(api, input),
+    onSettled: (_, __, input) => cache.invalidateQueries().finally(() => inFlight.delete(hashKey([input]))),
+  });
+  const mutate = (input: A, options?: MutateOptions<R, Error, A>) => {
+    const key = hashKey([input]);
+    if (inFlight.has(key)) return;
+    inFlight.add(key);
+    mutation.mutate(input, options);
+  };
+  return { ...mutation, mutate };
 }

@@ -1,15 +1,7 @@
-import { ApiError } from '@cadenya/sdk';
 import { Alert, Button, Stack } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useRevalidator } from 'react-router';
-import { messageOf } from './api';
-
-export function sentenceOf(error: unknown): string {
-  if (!(error instanceof ApiError) || error.violations.length === 0) return messageOf(error);
-  return error.violations
-    .map(({ field, description }) => `The ${field.replaceAll('_', ' ')} ${description}.`)
-    .join(' ');
-}
+import { explain } from './ui/explain';
 
 interface Props {
   submit: string;
@@ -22,17 +14,21 @@ interface Props {
 /** Runs its action, then reloads the page's data. If it fails, it says why and keeps what was typed. */
 export function Form({ submit, variant, action, children }: Props) {
   const [{ busy, problem }, setState] = useState<{ busy?: boolean; problem?: string }>({});
+  const inFlight = useRef(false);
   const { revalidate } = useRevalidator();
 
   async function run(data: FormData) {
+    if (inFlight.current) return;
+    inFlight.current = true;
     setState({ busy: true });
     try {
       await action((name) => data.get(name) as string);
       await revalidate();
       setState({});
     } catch (error) {
-      setState({ problem: sentenceOf(error) });
+      setState({ problem: explain(error) });
     }
+    inFlight.current = false;
   }
 
   return (

@@ -1,6 +1,6 @@
 import { PASSWORD, apiClient, logInDevice, setUpLinkOf, signUp, startServer } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { barriersOn, launch, visitIn } from '../test/browser.mjs';
+import { barriersOn, launch, visitIn, personMenu } from '../test/browser.mjs';
 
 let server, browser;
 beforeAll(async () => {
@@ -65,7 +65,7 @@ it('sets the operator up, signs out and in, and claims a second account', async 
   await page.getByText('Turn an API into an agent').waitFor();
   expect(await barriersOn(page)).toEqual([]);
 
-  await page.submit('Sign out');
+  await personMenu(page, 'Sign out');
   await page.enter({ Email: 'operator@example.com', Password: 'not the password' });
   await page.submit('Sign in');
   await page.getByText('password is wrong').waitFor();
@@ -78,7 +78,12 @@ it('sets the operator up, signs out and in, and claims a second account', async 
   await page.getByRole('link', { name: 'Open the console' }).click();
   await page.shows('Overview');
   expect(await page.getByLabel('Workspace').locator('option').allTextContents()).toEqual(['second']);
-  expect(await page.getByLabel('Account').locator('option').allTextContents()).toEqual(['Operator', 'second']);
+  expect(
+    await page
+      .getByLabel('Workspace')
+      .locator('optgroup')
+      .evaluateAll((all) => all.map(({ label }) => label)),
+  ).toEqual(['Operator', 'second']);
 });
 
 it('resets a password', async () => {

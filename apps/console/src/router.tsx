@@ -1,13 +1,15 @@
 import { Anchor, Text } from '@mantine/core';
 import { Link, createBrowserRouter, useRouteError } from 'react-router';
-import { baseUrl, messageOf, sessions } from './api';
+import { pathOfWorkspace, rootPath, workspaceInAddress } from './address';
+import { messageOf, sessions } from './api';
 import { DevicePage, loadDevice } from './pages/device';
 import { LinkPage } from './pages/link';
 import { ResetPasswordPage } from './pages/reset-password';
 import { SignInPage } from './pages/sign-in';
 import { Panel } from './panel';
 import { SCREENS } from './screens';
-import { Shell } from './shell';
+import { ScreenPage } from './shell/screen-page';
+import { Shell } from './shell/shell';
 
 function Problem({ title, text }: { title: string; text: string }) {
   return (
@@ -44,12 +46,12 @@ export const router = createBrowserRouter(
           // Pages for people who are signed in.
           Component: Shell,
           children: Object.values(SCREENS).flatMap((screens) =>
-            screens.map(({ path, Component }) => ({ path, Component })),
+            screens.map((screen) => ({ path: screen.path, element: <ScreenPage key={screen.path} screen={screen} /> })),
           ),
         },
         { path: '*', element: <Problem title="Page not found" text="There is nothing at this address." /> },
       ],
     },
   ],
-  { basename: new URL(baseUrl).pathname },
+  { basename: workspaceInAddress ? pathOfWorkspace(workspaceInAddress) : rootPath || '/' },
 );

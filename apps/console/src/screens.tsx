@@ -1,3 +1,15 @@
+import {
+  BookOpenText,
+  Bot,
+  Boxes,
+  Inbox,
+  LayoutDashboard,
+  type LucideIcon,
+  MessageCircle,
+  MessagesSquare,
+  Rocket,
+  Wrench,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
 import { useRevalidator } from 'react-router';
 import { agents } from './agents/kinds';
@@ -25,7 +37,8 @@ export interface Screen {
   Component: ComponentType;
   /** Its entry in the menu, if it has one. */
   label?: string;
-  /** Who gets that entry, if not members and admins. The server decides what anyone may do. */
+  icon?: LucideIcon;
+  /** Who is shown it, if not members and admins. The server decides what anyone may do. */
   for?: 'everyone' | 'admins';
 }
 
@@ -35,25 +48,25 @@ const listOf = <T,>(kind: Kind<T> | ((place: Place, reloadSession: () => unknown
     return <ResourcePage kind={typeof kind === 'function' ? kind(place, revalidate) : kind} />;
   };
 
-/** Every page for people who are signed in, under its heading in the menu. */
+/** Every page for people who are signed in, by its group in the menu. Settings share one entry, and have tabs. */
 export const SCREENS: Record<string, Screen[]> = {
   Run: [
-    { path: '/', label: 'Overview', Component: HomePage },
-    { path: '/approvals', label: 'Approvals', for: 'everyone', Component: ApprovalsPage },
-    { path: '/objectives', label: 'Objectives', for: 'everyone', Component: ObjectivesPage },
-    { path: '/objectives/:id', Component: ObjectivePage },
+    { path: '/', label: 'Overview', icon: LayoutDashboard, Component: HomePage },
+    { path: '/approvals', label: 'Approvals', icon: Inbox, for: 'everyone', Component: ApprovalsPage },
+    { path: '/objectives', label: 'Objectives', icon: MessagesSquare, for: 'everyone', Component: ObjectivesPage },
+    { path: '/objectives/:id', for: 'everyone', Component: ObjectivePage },
   ],
   Build: [
-    { path: '/start', label: 'Get started', Component: StartPage },
-    { path: '/agents', label: 'Agents', Component: listOf(agents) },
+    { path: '/start', label: 'Get started', icon: Rocket, Component: StartPage },
+    { path: '/agents', label: 'Agents', icon: Bot, Component: listOf(agents) },
     { path: '/agents/:id', Component: AgentPage },
-    { path: '/tool-sets', label: 'Tool sets', Component: ToolSetsPage },
+    { path: '/tool-sets', label: 'Tool sets', icon: Wrench, Component: ToolSetsPage },
     { path: '/tool-sets/new', Component: NewToolSetPage },
     { path: '/tool-sets/:id', Component: ToolSetPage },
-    { path: '/memory', label: 'Memory', Component: listOf(memoryLayers) },
+    { path: '/memory', label: 'Memory', icon: BookOpenText, Component: listOf(memoryLayers) },
     { path: '/memory/:id', Component: MemoryLayerPage },
-    { path: '/pools', label: 'Pools', Component: listOf(pools) },
-    { path: '/widgets', label: 'Widgets', Component: listOf(widgets) },
+    { path: '/pools', label: 'Pools', icon: Boxes, Component: listOf(pools) },
+    { path: '/widgets', label: 'Widgets', icon: MessageCircle, Component: listOf(widgets) },
   ],
   Settings: [
     { path: '/providers', label: 'Providers', Component: listOf(providers) },
@@ -64,10 +77,12 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/members', label: 'Members', for: 'admins', Component: listOf(members) },
     { path: '/workspaces', label: 'Workspaces', for: 'admins', Component: listOf(workspaces) },
     { path: '/audit', label: 'Audit trail', for: 'admins', Component: AuditPage },
-    { path: '/password', label: 'Password', for: 'everyone', Component: PasswordPage },
   ],
+  Person: [{ path: '/password', for: 'everyone', Component: PasswordPage }],
 };
 
-export const isListedFor = ({ role }: Account, screen: Screen) =>
-  screen.label !== undefined &&
-  (screen.for === 'everyone' || role === 'ROLE_ADMIN' || (role === 'ROLE_MEMBER' && !screen.for));
+export const isFor = ({ role }: Account, screen: Screen) =>
+  screen.for === 'everyone' || role === 'ROLE_ADMIN' || (role === 'ROLE_MEMBER' && !screen.for);
+
+export const listedIn = (group: string, account: Account) =>
+  SCREENS[group]!.filter((screen) => screen.label !== undefined && isFor(account, screen));

@@ -41,7 +41,16 @@ const [DESKTOP, PHONE] = [
   { width: 390, height: 800 },
 ];
 
-/** Checks a screen with axe, and that it fits a phone. With `CONSOLE_SCREENSHOTS` set to a folder, it saves both sizes. */
+async function saveInBothSchemes(page, path) {
+  const root = page.locator('html');
+  const before = await root.getAttribute('data-mantine-color-scheme');
+  for (const scheme of [before === 'dark' ? 'light' : 'dark', before]) {
+    await root.evaluate((html, to) => (html.dataset.mantineColorScheme = to), scheme);
+    await page.screenshot({ path: `${path}-${scheme}.png`, animations: 'disabled' });
+  }
+}
+
+/** Checks a screen with axe, and that it fits a phone. With `CONSOLE_SCREENSHOTS` set to a folder, it saves pictures. */
 export async function inspect(page, name, { loading = false } = {}) {
   if (!loading) await page.getByLabel('Loading').first().waitFor({ state: 'detached' });
   const folder = process.env.CONSOLE_SCREENSHOTS;
@@ -53,7 +62,7 @@ export async function inspect(page, name, { loading = false } = {}) {
       return document.documentElement.scrollWidth - innerWidth;
     });
     expect.soft(overflow, `${name} on a ${size}`).toBeLessThanOrEqual(0);
-    if (folder) await page.screenshot({ path: `${folder}/${name}-${size}.png` });
+    if (folder) await saveInBothSchemes(page, `${folder}/${name}-${size}`);
   }
   expect.soft(await barriersOn(page), name).toEqual([]);
 }
@@ -64,5 +73,26 @@ export async function tab(page, name) {
   await page.getByRole('tab', { name, exact: true }).click();
   await page.getByRole('tabpanel', { name, exact: true }).waitFor();
 }
-export const menu = (page, name) => page.getByRole('navigation').getByRole('link', { name, exact: true }).click();
+
+/** Opens a page from the menu, or from the tabs of Settings. */
+export async function menu(page, name) {
+  const linkIn = (nav, label) =>
+    page.getByRole('navigation', { name: nav }).getByRole('link', { name: new RegExp(`^${label}( \\d+\\+?)?$`) });
+  await linkIn('Main', 'Approvals').waitFor();
+  if (await linkIn('Main', name).count()) return linkIn('Main', name).click();
+  await linkIn('Main', 'Settings').click();
+  await linkIn('Settings', name).click();
+}
+
+/** Chooses an action in a resource's menu. */
+export async function act(page, name, action) {
+  await page.getByRole('button', { name: `Actions for ${name}`, exact: true }).click();
+  await page.getByRole('menuitem', { name: action, exact: true }).click();
+}
+
+export async function personMenu(page, item) {
+  await page.getByRole('button', { name: /^Signed in as/ }).click();
+  await page.getByRole('menuitem', { name: item }).click();
+}
+
 export const markupIn = (page) => page.locator('main img, main b:text-is("bold")').count();

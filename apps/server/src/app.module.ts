@@ -6,6 +6,7 @@ import { MemoryModule } from './catalog/memory/memory.module';
 import { ModelsModule } from './catalog/models/models.module';
 import { OAuthModule } from './catalog/oauth/oauth.module';
 import { PoolsModule } from './catalog/pools/pools.module';
+import { ReferencesModule } from './catalog/references/references.module';
 import { SampleShopModule } from './catalog/sample-shop/sample-shop.module';
 import { SecretsModule } from './catalog/secrets/secrets.module';
 import { SnapshotsModule } from './catalog/snapshots/snapshots.module';
@@ -69,6 +70,7 @@ const CATALOG = [
   ModelsModule,
   OAuthModule,
   PoolsModule,
+  ReferencesModule,
   SampleShopModule,
   SecretsModule,
   SnapshotsModule,

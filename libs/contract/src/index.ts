@@ -12,6 +12,7 @@ export * from './resources/agents';
 export * from './resources/audit';
 export * from './resources/memory';
 export * from './resources/schedules';
+export * from './resources/dependents';
 export * from './resources/events';
 export * from './resources/files';
 export * from './resources/models';

@@ -2,6 +2,7 @@ import { accountRoutes } from './resources/accounts';
 import { agentPoolRoutes } from './resources/agent-pools';
 import { agentRoutes } from './resources/agents';
 import { auditEventRoutes } from './resources/audit';
+import { dependentRoutes } from './resources/dependents';
 import { gatewayRoutes } from './resources/gateway';
 import { insightRoutes } from './resources/insights';
 import { memoryLayerRoutes } from './resources/memory';
@@ -33,6 +34,7 @@ export const routes = {
   ...gatewayRoutes,
   ...oauthRoutes,
   insights: insightRoutes,
+  dependents: dependentRoutes,
   widgets: widgetRoutes,
   widgetSessions: widgetSessionRoutes,
   tenants: tenantRoutes,

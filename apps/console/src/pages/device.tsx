@@ -3,9 +3,11 @@ import { useState } from 'react';
 import { type LoaderFunctionArgs, Form as Search, useLoaderData } from 'react-router';
 import { sessions, useSession } from '../api';
 import { Entry } from '../entry';
-import { Form, sentenceOf } from '../form';
+import { Form } from '../form';
 import { Panel } from '../panel';
-import { optionsOf, useChosenAccount } from '../shell';
+import { optionsOf } from '../resources/fields';
+import { useChosenAccount } from '../shell/chosen';
+import { explain } from '../ui/explain';
 
 type Device = Awaited<ReturnType<typeof sessions.inspectDevice>> & { userCode: string };
 type Answer = 'approved' | 'refused';
@@ -15,7 +17,7 @@ export async function loadDevice({ request }: LoaderFunctionArgs): Promise<{ dev
   try {
     return userCode ? { device: { ...(await sessions.inspectDevice({ userCode })), userCode } } : {};
   } catch (error) {
-    return { problem: sentenceOf(error) };
+    return { problem: explain(error) };
   }
 }
 

@@ -3,9 +3,10 @@ import { useEffect, useState } from 'react';
 import { Link, useLocation } from 'react-router';
 import { sessions, useSession } from '../api';
 import { Entry } from '../entry';
-import { Form, sentenceOf } from '../form';
+import { Form } from '../form';
 import { Panel } from '../panel';
-import { useChosenAccount } from '../shell';
+import { useChosenAccount } from '../shell/chosen';
+import { explain } from '../ui/explain';
 
 const WORDING = {
   'set-up': {
@@ -51,7 +52,7 @@ function LinkFlow({ kind, token }: Props & { token: string }) {
   useEffect(() => {
     sessions.inspectLink({ token }).then(
       (found) => setFound({ link: found }),
-      (error: unknown) => setFound({ problem: sentenceOf(error) }),
+      (error: unknown) => setFound({ problem: explain(error) }),
     );
   }, [token]);
 

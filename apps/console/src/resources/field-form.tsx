@@ -1,81 +1,22 @@
 import { ApiError, type Cadenya } from '@cadenya/sdk';
-import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, TextInput, Textarea } from '@mantine/core';
+import { Button, Group, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { useAction, useLoad } from '../data';
+import { useAction } from '../data';
+import { useEnclosingDialog } from '../ui/dialog';
+import { explain } from '../ui/explain';
 import { Problem } from '../ui/page';
-import { type Entries, type Entry, type Field, bodyOf, entryOf, patchOf } from './fields';
+import { TrustHost, untrustedHostOf } from '../ui/trust-host';
+import { useUnsaved } from '../ui/unsaved';
+import { FieldInput } from './field-input';
+import { type Entries, type Field, bodyOf, entryOf, patchOf } from './fields';
 
-interface InputProps {
-  field: Field;
-  entry: Entry;
-  stored: Entry;
-  onChange: (entry: Entry) => void;
-}
-
-function Input({ field, entry, stored, onChange }: InputProps) {
-  const { type = 'text', label, hint, placeholder, required, options = [] } = field;
-  const isLoaded = typeof options === 'function';
-  const loaded = useLoad(['options', field.path, label], async (api) => (isLoaded ? options(api) : []), {
-    enabled: isLoaded,
-  });
-  const choices = isLoaded ? (loaded.data ?? []) : options;
-  const about = { label, description: hint, error: loaded.error?.message };
-  const text = {
-    ...about,
-    placeholder,
-    required,
-    withAsterisk: false,
-    value: entry as string,
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-  };
-
-  switch (type) {
-    case 'flag':
-      return <Checkbox {...about} checked={entry === true} onChange={({ target }) => onChange(target.checked)} />;
-    case 'choices': {
-      // What is stored but not on offer, such as a single tool or an archived set, can still be seen and taken away.
-      const unlisted = (loaded.isLoading ? [] : (stored as string[]))
-        .filter((value) => !choices.some((choice) => choice.value === value))
-        .map((value) => ({ value, label: value.split(':').at(-1) }));
-      return (
-        <Checkbox.Group {...about} value={entry as string[]} onChange={onChange}>
-          <SimpleGrid cols={{ base: 1, xs: 2 }} spacing={6} verticalSpacing={6} mt={6}>
-            {[...choices, ...unlisted].map((choice) => (
-              <Checkbox key={choice.value} {...choice} />
-            ))}
-            {loaded.data?.length === 0 && unlisted.length === 0 && <Text size="sm">There are none yet.</Text>}
-          </SimpleGrid>
-        </Checkbox.Group>
-      );
-    }
-    case 'choice': {
-      const blank = required && entry ? [] : [{ value: '', label: placeholder ?? (required ? 'Choose…' : 'Default') }];
-      const isUnlisted = entry && !choices.some(({ value }) => value === entry);
-      return <NativeSelect {...text} data={[...blank, ...(isUnlisted ? [entry as string] : []), ...choices]} />;
-    }
-    case 'long':
-    case 'lines':
-    case 'json':
-      return (
-        <Textarea {...text} autosize minRows={type === 'long' ? 4 : 2} maxRows={16} spellCheck={type === 'long'} />
-      );
-    case 'secret':
-      return <TextInput {...text} type="password" autoComplete="new-password" />;
-    default:
-      return <TextInput {...text} type={type} step="any" autoComplete="off" />;
-  }
-}
-
-/** The server names a field by its path, and the form by its label. */
-function inFormsWords(error: Error | null, fields: Field[]): Error | null {
-  if (!(error instanceof ApiError) || error.violations.length === 0) return error;
-  const causes = error.violations.map(({ field, description }) => {
-    const path = field.replaceAll(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-    const named = fields.find((one) => path.startsWith(one.path) || path.endsWith(`.${one.path}`));
-    const label = (named ?? fields.find((one) => one.path.startsWith(`${path}.`)))?.label;
-    return `${label ?? field}: ${description}`;
-  });
-  return new Error(causes.join('\n'));
+/** The field that the server means by a path, which it writes in snake case. */
+function fieldAt(fields: Field[], serversPath: string) {
+  const path = serversPath.replaceAll(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  return (
+    fields.find((one) => `${path.replaceAll('[', '.')}.`.startsWith(`${one.path}.`) || path.endsWith(`.${one.path}`)) ??
+    fields.find((one) => one.path.startsWith(`${path}.`))
+  );
 }
 
 interface Props<R> {
@@ -83,15 +24,18 @@ interface Props<R> {
   /** The resource to change. Without it, the form makes a new one. */
   item?: unknown;
   submit: string;
+  danger?: boolean;
+  disabled?: boolean;
   save: (api: Cadenya, body: never) => Promise<R>;
   onDone?: (saved?: R) => void;
-  /** Offers a way out of a refusal. */
+  /** Offers a way out of a refusal. Every form offers to trust a host that was refused. */
   remedy?: (error: Error, retry: () => void) => ReactNode;
   children?: ReactNode;
 }
 
 /** A form from a list of fields. A refusal is shown, and what was typed stays. */
-export function FieldForm<R>({ fields, item, submit, save, onDone, remedy, children }: Props<R>) {
+export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onDone, remedy, children }: Props<R>) {
+  const closeDialog = useEnclosingDialog();
   const [typed, setTyped] = useState<Entries>({});
   const stored = Object.fromEntries(fields.map((field) => [field.path, entryOf(field, item)]));
   const entries = { ...stored, ...typed };
@@ -102,34 +46,57 @@ export function FieldForm<R>({ fields, item, submit, save, onDone, remedy, child
     onDone?.(saved);
   });
   const send = () => action.mutate(undefined, { onSuccess: () => setTyped((now) => (now === typed ? {} : now)) });
+  useUnsaved(Boolean(item) && !action.isPending && JSON.stringify(entries) !== JSON.stringify(stored));
 
+  const { error } = action;
+  const refused = error instanceof ApiError ? error.violations.map(({ field }) => fieldAt(shown, field)) : [];
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
+        // React passes a dialog's events up to a form that rendered it.
+        event.stopPropagation();
         send();
       }}
     >
       <Stack gap="sm">
         {shown.map((field) => (
-          <Input
+          <FieldInput
             key={field.path}
             // A stored secret is never sent back, so leaving its field empty keeps it.
             field={item && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
             entry={entries[field.path]!}
             stored={stored[field.path]!}
-            onChange={(entry) => setTyped({ ...typed, [field.path]: entry })}
+            isRefused={refused.includes(field)}
+            onChange={(entry) => setTyped((now) => ({ ...now, [field.path]: entry }))}
           />
         ))}
         {children}
-        <Problem error={inFormsWords(action.error, shown)}>{action.error && remedy?.(action.error, send)}</Problem>
-        <Group>
-          <Button type="submit" loading={action.isPending}>
+        <Problem error={error && new Error(explain(error, (path) => fieldAt(shown, path)?.label))}>
+          <TrustHost host={untrustedHostOf(error)} onTrusted={send} />
+          {error && remedy?.(error, send)}
+        </Problem>
+        <Group gap="xs" mt={4} justify={closeDialog && 'flex-end'}>
+          {closeDialog && (
+            <Button variant="default" onClick={closeDialog}>
+              {submit.startsWith('Cancel') ? 'Back' : 'Cancel'}
+            </Button>
+          )}
+          <Button
+            type="submit"
+            color={danger ? 'red' : undefined}
+            disabled={disabled}
+            loading={action.isPending}
+            // The second click of a double click, whose first may have opened this form or already sent it.
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
             {submit}
           </Button>
-          <Text size="sm" c="dimmed" role="status">
-            {action.isSuccess && Object.keys(typed).length === 0 && 'Saved.'}
-          </Text>
+          {!closeDialog && (
+            <Text size="sm" c="dimmed" role="status">
+              {action.isSuccess && Object.keys(typed).length === 0 && 'Saved.'}
+            </Text>
+          )}
         </Group>
       </Stack>
     </form>

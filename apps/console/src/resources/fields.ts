@@ -1,17 +1,30 @@
 import type { Cadenya } from '@cadenya/sdk';
+import type { ComponentType } from 'react';
 import { json, wordsOf } from '../ui/format';
 
 export type Option = { value: string; label: string };
 
-/** What a form holds for a field: text, or the ticks of a `flag` or of `choices`. */
-export type Entry = string | boolean | string[];
+/** What a form holds for a field: text, the ticks of a `flag` or of `choices`, or whatever its own `Input` keeps. */
+export type Entry = string | boolean | object;
 export type Entries = Record<string, Entry>;
+
+/** The rows of a `pairs` field, which may be unfinished. */
+export type Pairs = [name: string, value: string][];
+
+export interface InputProps<E = Entry> {
+  field: Field;
+  entry: E;
+  onChange: (entry: E) => void;
+}
 
 export interface Field {
   /** Where the value lives in a request, and in the resource: `spec.constraints.maxToolCalls`. */
   path: string;
   label: string;
-  type?: 'text' | 'secret' | 'long' | 'number' | 'flag' | 'lines' | 'json' | 'choice' | 'choices';
+  type?: 'text' | 'secret' | 'long' | 'number' | 'flag' | 'lines' | 'json' | 'choice' | 'choices' | 'time' | 'pairs';
+  /** A control of its own, in place of a `type`. Its entry is `initial`, or `''`, while nothing is stored. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- each control has its own kind of entry
+  Input?: ComponentType<InputProps<any>>;
   hint?: string;
   placeholder?: string;
   required?: boolean;
@@ -32,7 +45,10 @@ export const DESCRIPTION: Field = { path: 'spec.description', label: 'Descriptio
 export const constants = (...values: string[]): Option[] => values.map((value) => ({ value, label: wordsOf(value) }));
 
 export const named = (items: { metadata: { id: string; name: string } }[]): Option[] =>
-  items.map(({ metadata }) => ({ value: metadata.id, label: metadata.name }));
+  optionsOf(items.map(({ metadata }) => metadata));
+
+export const optionsOf = (items: { id: string; name: string }[]): Option[] =>
+  items.map(({ id, name }) => ({ value: id, label: name }));
 
 type Tree = Record<string, unknown>;
 
@@ -45,11 +61,14 @@ function put(target: Tree, path: string, value: unknown): void {
   names.reduce((holder, name) => (holder[name] ??= {}) as Tree, target)[last] = value;
 }
 
-export function entryOf({ path, type, initial, read }: Field, item?: unknown): Entry {
+const BLANK: Partial<Record<string, Entry>> = { choices: [], pairs: [], flag: false };
+
+export function entryOf({ path, type = 'text', Input, initial, read }: Field, item?: unknown): Entry {
   const stored = type === 'secret' ? undefined : valueAt(item, path);
-  if (stored === undefined) return (item ? undefined : initial) ?? (type === 'choices' ? [] : type !== 'flag' && '');
+  if (stored === undefined) return (item && !Input ? undefined : initial) ?? BLANK[type] ?? '';
   if (read) return read(stored as never);
   if (type === 'json') return json(stored);
+  if (type === 'pairs') return Object.entries(stored as object);
   if (type === 'lines') return (stored as string[]).join('\n');
   return typeof stored === 'number' ? String(stored) : (stored as Entry);
 }
@@ -57,10 +76,21 @@ export function entryOf({ path, type, initial, read }: Field, item?: unknown): E
 function valueOf({ path, type, label, write }: Field, entry: Entry, item: unknown): unknown {
   if (write) return write(entry as never, valueAt(item, path) as never);
   if (entry === '') return undefined;
+  if (type === 'pairs') return objectOf(label, entry as Pairs);
   if (typeof entry !== 'string') return entry;
   if (type === 'number') return Number(entry);
   if (type === 'lines') return entry.split('\n').flatMap((line) => line.trim() || []);
   return type === 'json' ? parsed(label, entry) : entry;
+}
+
+/** Blank rows are left out. Any other row that would be lost is refused. */
+export function objectOf(label: string, pairs: Pairs): Record<string, string> {
+  const rows = pairs.map(([name, value]) => [name.trim(), value] as const).filter(([name, value]) => name || value);
+  for (const [index, [name]] of rows.entries()) {
+    if (!name) throw new Error(`${label}: a value has no name. Name it, or remove its row.`);
+    if (rows.findIndex(([other]) => other === name) < index) throw new Error(`${label}: “${name}” is there twice.`);
+  }
+  return Object.fromEntries(rows);
 }
 
 export function parsed(label: string, text: string): unknown {

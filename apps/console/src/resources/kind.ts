@@ -1,15 +1,38 @@
 import type { Cadenya, Page } from '@cadenya/sdk';
+import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Scope } from '../data';
 import type { Field } from './fields';
 
 export interface Action<T> {
   label: string;
   when?: (item: T) => boolean;
   /** What the person is agreeing to. Without it or `fields`, the action runs at once. */
-  confirm?: string;
+  confirm?: ReactNode;
+  /** It destroys something or takes access away, and is drawn in red. */
+  danger?: boolean;
+  /** The scope that it needs, if not the kind's `manage`. `null` for one that only reads. */
+  needs?: Scope | null;
+  /** It first shows what depends on the resource. A deletion is not offered while any of that would refuse it. */
+  dependents?: 'affected' | 'blocking';
   fields?: Field[];
   /** What it gives is shown in a dialog, if it is an element. That can close itself with `useCloseDialog`. */
   run: (api: Cadenya, item: T, body: never) => Promise<unknown>;
+}
+
+export interface ListQuery {
+  cursor?: string;
+  query?: string;
+  includeInfo?: boolean;
+}
+
+export interface Archive<T> {
+  /** What archiving does, for its confirmation. */
+  effect: string;
+  /** Lists the archived ones, which the kind's own list leaves out. */
+  list: (api: Cadenya, query: ListQuery) => Promise<Page<T>>;
+  archive: (api: Cadenya, id: string) => Promise<unknown>;
+  restore: (api: Cadenya, id: string) => Promise<unknown>;
 }
 
 /** All that the console needs to know to list, make, change and remove one kind of resource. */
@@ -17,9 +40,17 @@ export interface Kind<T> {
   title: string;
   noun: string;
   about: string;
+  icon?: LucideIcon;
+  /** What an empty list says: why one would want the first. */
+  empty?: ReactNode;
+  /** The scope that making and changing need. */
+  manage?: Scope;
+  /** Archiving and deleting first show what depends on the resource. */
+  hasDependents?: boolean;
+  archive?: Archive<T>;
   /** Tells lists of one title apart, such as the variations of two agents. */
   scope?: string;
-  list: (api: Cadenya, query: { cursor?: string; query?: string; includeInfo?: boolean }) => Promise<Page<T>>;
+  list: (api: Cadenya, query: ListQuery) => Promise<Page<T>>;
   searchable?: boolean;
   /** For a resource with no `metadata`, or no name in it. */
   identify?: (item: T) => { id: string; name: string };
@@ -41,6 +72,8 @@ export interface Kind<T> {
 
 export const identify = <T>(kind: Kind<T>, item: T) =>
   kind.identify?.(item) ?? (item as { metadata: { id: string; name: string } }).metadata;
+
+export const isArchived = (item: unknown) => (item as { state?: string }).state?.endsWith('_ARCHIVED') === true;
 
 type Resource = { metadata: { id: string } };
 
@@ -78,6 +111,22 @@ export const crudWithin = <T extends Resource>(
   retrieve: (api, id) => groupOf(api).retrieve(parentId, id),
   update: (api, id, body) => groupOf(api).update(parentId, id, body),
   remove: (api, id) => groupOf(api).delete(parentId, id),
+});
+
+/** The archive of an SDK group whose list takes a `state`. */
+export const archiveOf = <T, S extends string>(
+  groupOf: (api: Cadenya) => {
+    list: (query: { state?: NoInfer<S> }) => Promise<Page<T>>;
+    archive: (id: string) => Promise<unknown>;
+    unarchive: (id: string) => Promise<unknown>;
+  },
+  state: S,
+  effect: string,
+): Archive<T> => ({
+  effect,
+  list: (api, query) => groupOf(api).list({ ...query, state }),
+  archive: (api, id) => groupOf(api).archive(id),
+  restore: (api, id) => groupOf(api).unarchive(id),
 });
 
 /** An action that moves a resource out of one state. */

@@ -3,8 +3,8 @@ import { Paper, Stack, Text } from '@mantine/core';
 import { useLoad, usePlace } from '../data';
 import { FieldForm } from '../resources/field-form';
 import type { Field } from '../resources/fields';
+import { TrustHost } from '../ui/trust-host';
 import { adapterPatch, fieldsOf } from './adapter';
-import { TrustHost } from './source-form';
 
 const VALUE: Field = { path: 'value', label: 'Value', type: 'secret', required: true };
 

@@ -1,10 +1,8 @@
-import { ApiError, type Cadenya, type ToolSet, type ToolSetSpec } from '@cadenya/sdk';
+import type { Cadenya, ToolSet, ToolSetSpec } from '@cadenya/sdk';
 import { Button, FileButton, Group, Text } from '@mantine/core';
 import { useState } from 'react';
-import { useAction, usePlace } from '../data';
 import { FieldForm } from '../resources/field-form';
 import { type Field, NAME } from '../resources/fields';
-import { Problem } from '../ui/page';
 import { ASKING_CHOICES, ASKING_HINT, ASKING_LABEL, type Asking, approvalsOf } from './approvals';
 
 interface Source {
@@ -28,29 +26,6 @@ async function specOf(api: Cadenya, source: Source, file?: File): Promise<ToolSe
     ? ({ type: 'uploadId', uploadId: await api.upload(file.name, new Uint8Array(await file.arrayBuffer())) } as const)
     : ({ type: 'url', url } as const);
   return { adapter: { type: 'openapi', openapi: { ...document, baseUrl, toolApprovals } } };
-}
-
-/** The host that the server has refused to reach, if that is the error's reason. */
-const untrustedHostOf = (error: Error) =>
-  error instanceof ApiError && error.reason === 'ENDPOINT_NOT_TRUSTED' ? error.metadata.host : undefined;
-
-/** Trusting a host is a decision of its own, so it takes a click that names the host. */
-export function TrustHost({ host, onTrusted }: { host?: string; onTrusted?: () => void }) {
-  const { account } = usePlace();
-  const trust = useAction(async (api) => {
-    await api.trustedEndpoints.create({ metadata: { name: host!.slice(0, 64) }, spec: { host: host! } });
-    onTrusted?.();
-  });
-  if (!host) return null;
-  if (account.role !== 'ROLE_ADMIN') return <Text size="sm">Ask an admin to add {host} to the trusted endpoints.</Text>;
-  return (
-    <>
-      <Button size="xs" variant="default" loading={trust.isPending} onClick={() => trust.mutate()}>
-        Trust {host}
-      </Button>
-      <Problem error={trust.error} />
-    </>
-  );
 }
 
 const fieldsFor = (file?: File): Field[] => [
@@ -111,7 +86,6 @@ export function SourceForm({ onDone }: { onDone: (set: ToolSet) => void }) {
           api.toolSets.create({ metadata: source.metadata, spec: await specOf(api, source, file) })
         }
         onDone={(set) => onDone(set!)}
-        remedy={(error, retry) => <TrustHost host={untrustedHostOf(error)} onTrusted={retry} />}
       >
         <Group className="drop" justify="space-between">
           <Text size="sm" className="prose">

@@ -1,17 +1,41 @@
 import { type ApprovalReason, REPEAT_WARNING, mayRepeat } from '@cadenya/sdk';
 import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
+import { Check, CircleCheck, CircleMinus, CircleX, Copy, LoaderCircle, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { wordsOf } from './format';
 
-const COLOURS: [RegExp, string][] = [
-  [/FAILED|ERROR|TIMED_OUT|DENIED|REVOKED|UNKNOWN|REFUSED/, 'red'],
-  [/NEEDS|INTERRUPTING/, 'orange'],
-  [/RUNNING|PENDING/, 'indigo'],
-  [/_ACTIVE|ENABLED|PUBLISHED|FINALIZED|COMPLETED|RESULT/, 'teal'],
+const TONES = {
+  good: { color: 'teal', Icon: CircleCheck },
+  bad: { color: 'red', Icon: CircleX },
+  warn: { color: 'orange', Icon: TriangleAlert },
+  busy: { color: 'brand', Icon: LoaderCircle },
+  quiet: { color: 'gray', Icon: CircleMinus },
+};
+export type Tone = keyof typeof TONES;
+
+/** A badge whose icon says as much as its colour. `why` is a sentence under it. */
+export function Status({ tone, why, children }: { tone: Tone; why?: ReactNode; children: ReactNode }) {
+  const { color, Icon } = TONES[tone];
+  return (
+    <>
+      <Badge color={color} leftSection={<Icon size={12} strokeWidth={2.5} />}>
+        {children}
+      </Badge>
+      {why && <span className="why prose">{why}</span>}
+    </>
+  );
+}
+
+const TONE_OF_STATE: [RegExp, Tone][] = [
+  [/FAILED|ERROR|TIMED_OUT|DENIED|REVOKED|REFUSED/, 'bad'],
+  [/NEEDS|INTERRUPTING|UNKNOWN/, 'warn'],
+  [/RUNNING|PENDING/, 'busy'],
+  [/_ACTIVE|ENABLED|PUBLISHED|FINALIZED|COMPLETED|RESULT/, 'good'],
 ];
 
 /** One of the API's state constants, in words. */
 export const State = ({ of }: { of: string }) => (
-  <Badge color={COLOURS.find(([pattern]) => pattern.test(of))?.[1] ?? 'gray'}>{wordsOf(of)}</Badge>
+  <Status tone={TONE_OF_STATE.find(([pattern]) => pattern.test(of))?.[1] ?? 'quiet'}>{wordsOf(of)}</Status>
 );
 
 /** Text to read or copy exactly as it is. */
@@ -24,7 +48,14 @@ export function Snippet({ label, children }: { label: string; children: string }
         </Text>
         <CopyButton value={children}>
           {({ copied, copy }) => (
-            <Button size="compact-xs" variant="subtle" flex="none" onClick={copy} aria-label={`Copy: ${label}`}>
+            <Button
+              size="compact-xs"
+              variant="subtle"
+              flex="none"
+              leftSection={copied ? <Check size={12} /> : <Copy size={12} />}
+              onClick={copy}
+              aria-label={`Copy: ${label}`}
+            >
               {copied ? 'Copied' : 'Copy'}
             </Button>
           )}

@@ -28,6 +28,20 @@ export function wordsOf(constant: string): string {
   return words.charAt(0) + words.slice(1).toLowerCase();
 }
 
+/** Only elements that descriptions are written in, so that a placeholder such as `<token>` stays. */
+const HTML_TAG =
+  /<\/?(?:(br|p|div|li|ul|ol|h[1-6]|tr|td|th|hr|pre|table|thead|tbody|blockquote|details|summary)|a|b|i|u|em|strong|code|span|small|sub|sup|tt|img|font)(?:\s+[\w-]+\s*=[^<>]*)?\s*\/?>/gi;
+
+/** An API's description, which may be HTML or Markdown, as one line of text. */
+export function plain(text = ''): string {
+  const bare = text
+    .replaceAll(HTML_TAG, (_, block?: string) => (block ? ' ' : ''))
+    .replaceAll(/\[([^[\]]*)\]\([^()\s]*\)|\*\*([^*]+)\*\*|`([^`]+)`/g, '$1$2$3');
+  // The parser is there for the entities. With every `<` escaped it makes no element.
+  const { body } = new DOMParser().parseFromString(bare.replaceAll('<', '&lt;'), 'text/html');
+  return body.textContent.replaceAll(/\s+/g, ' ').trim();
+}
+
 export const json = (value: unknown) => JSON.stringify(value, null, 2);
 
 /** These characters reorder the text around them, so that an approver would read another value than is sent. */

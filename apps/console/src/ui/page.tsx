@@ -1,8 +1,9 @@
 import { NotFoundError } from '@cadenya/sdk';
 import { Alert, Anchor, Button, Group, Paper, Skeleton, Stack, Tabs, Text, Title } from '@mantine/core';
+import { ChevronLeft, CircleAlert, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
-import { messageOf } from '../api';
+import { explain } from './explain';
 
 interface PageProps {
   title: string;
@@ -18,10 +19,10 @@ export function Page({ title, about, back, badge, actions, children }: PageProps
     <Stack maw={1180} mx="auto">
       <title>{`${title} · Cadenya`}</title>
       <Group justify="space-between" align="flex-end">
-        <Stack gap={2} miw={0}>
+        <Stack gap={2} miw={0} flex="1 1 320px">
           {back && (
-            <Anchor component={Link} to={back.to} size="sm">
-              ← {back.label}
+            <Anchor component={Link} to={back.to} size="sm" c="dimmed" className="back">
+              <ChevronLeft size={14} /> {back.label}
             </Anchor>
           )}
           <Group gap="sm">
@@ -36,7 +37,7 @@ export function Page({ title, about, back, badge, actions, children }: PageProps
             </Text>
           )}
         </Stack>
-        {actions}
+        {actions && <Group gap="xs">{actions}</Group>}
       </Group>
       {children}
     </Stack>
@@ -49,15 +50,9 @@ export const Heading = ({ children }: { children: ReactNode }) => (
   </Title>
 );
 
-/** The server's words, without the advice that is meant for a terminal. */
-const explain = (error: unknown) =>
-  messageOf(error)
-    .replace(/^validation failed: /, '')
-    .replace(/: add it with `cadenya .*/, '.');
-
 export const Problem = ({ error, children }: { error: unknown; children?: ReactNode }) =>
   error ? (
-    <Alert color="red">
+    <Alert color="red" icon={<CircleAlert size={18} />}>
       <Stack gap="xs" align="flex-start" className="prose">
         {explain(error)}
         {children}
@@ -65,12 +60,21 @@ export const Problem = ({ error, children }: { error: unknown; children?: ReactN
     </Alert>
   ) : null;
 
-export const Empty = ({ title, children }: { title: string; children?: ReactNode }) => (
-  <Paper withBorder p="xl" className="empty">
+interface EmptyProps {
+  icon?: LucideIcon;
+  title: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export const Empty = ({ icon: Icon, title, action, children }: EmptyProps) => (
+  <Paper withBorder className="empty">
+    {Icon && <Icon className="empty-icon" />}
     <Text fw={600}>{title}</Text>
-    <Text component="div" size="sm" c="dimmed" mt={4}>
+    <Text component="div" size="sm" c="dimmed" maw={460}>
       {children}
     </Text>
+    {action && <Group mt="sm">{action}</Group>}
   </Paper>
 );
 
@@ -109,7 +113,9 @@ export function LoadedPage<T>({ query, children }: { query: Query<T>; children: 
   if (!(query.error instanceof NotFoundError)) return <Page title="This page could not be loaded">{loaded}</Page>;
   return (
     <Page title="Not found">
-      <Empty title="There is nothing at this address">It may have been deleted, or be in another workspace.</Empty>
+      <Empty icon={SearchX} title="There is nothing at this address">
+        It may have been deleted, or be in another workspace.
+      </Empty>
     </Page>
   );
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NAME_LIMIT, line, reference } from '../envelope';
 import { route } from '../route';
+import { SCOPES } from '../scopes';
 
 export const Role = z.enum(['ROLE_ADMIN', 'ROLE_MEMBER', 'ROLE_APPROVER']).meta({ id: 'Role' });
 export type Role = z.infer<typeof Role>;
@@ -15,7 +16,14 @@ const named = { id: z.string(), name: z.string() };
 export const Session = z
   .object({
     person: z.object({ name: z.string(), email: z.string() }).optional().describe('Absent when nobody is signed in.'),
-    accounts: z.array(z.object({ ...named, role: Role, workspaces: z.array(z.object(named)) })),
+    accounts: z.array(
+      z.object({
+        ...named,
+        role: Role,
+        scopes: z.array(z.enum(SCOPES)).describe('Every scope that the role holds.'),
+        workspaces: z.array(z.object(named)),
+      }),
+    ),
     signUpOpen: z.boolean(),
   })
   .meta({ id: 'Session' });

@@ -8,7 +8,7 @@ import {
   specified,
 } from '@cadenya/contract';
 import { TERMINAL } from '@cadenya/loop';
-import { type Queries, agents, objectives, variations, widgets } from '@cadenya/store';
+import { type Queries, agents, objectives, variations } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, isNull, ne, notInArray, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -16,9 +16,8 @@ import { Database } from '../../platform/database/database';
 import { wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
-import { Pools, memberIdsOf } from '../pools/collections';
 import { type AgentRow, Agents } from '../references/agents';
-import { checkUnassigned } from '../references/assignments';
+import { checkUnused } from '../references/dependents';
 import { checkAgent } from './check-agent';
 import { presentAgents } from './present';
 import { followAgent } from './schedules';
@@ -94,11 +93,7 @@ export class AgentsService {
   delete(caller: WorkspaceCaller, id: string): Promise<void> {
     return this.database.configure(caller, async (tx) => {
       const row = await Agents.get(tx, caller.workspaceId, id);
-      if ((await tx.$count(widgets, eq(widgets.agentId, row.id))) > 0)
-        throw wrongState('A widget uses this agent. Point it at another, or delete it first.');
-      await checkUnassigned(tx, row, row.id);
-      const pool = (await Pools.all(tx, caller.workspaceId)).find((one) => memberIdsOf(one).includes(row.id));
-      if (pool) throw wrongState(`This agent is a member of the pool "${pool.name}". Remove it there first.`);
+      await checkUnused(tx, row);
       await Agents.remove(tx, row);
       // A runner ends each of its objectives, so those that wait are woken.
       const waits = and(

@@ -7,7 +7,7 @@ import {
   VariationSpec,
   type routes,
 } from '@cadenya/contract';
-import { type Queries, assignments, variations, widgets } from '@cadenya/store';
+import { type Queries, assignments, variations } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -18,6 +18,7 @@ import { updated } from '../../platform/resources/field-mask';
 import { Layers } from '../memory/collections';
 import { Agents, type VariationRow, Variations } from '../references/agents';
 import { idOfAssignment } from '../references/assignments';
+import { checkUnused } from '../references/dependents';
 import { type Target, checkVariation, resolveAssignment } from './check-variation';
 import { presentVariations } from './present';
 
@@ -119,8 +120,7 @@ export class VariationsService {
       if (agent.state === 'STATE_PUBLISHED' && (await tx.$count(variations, eq(variations.agentId, agent.id))) === 1) {
         throw wrongState("This is a published agent's last variation. Add another, or unpublish the agent first.");
       }
-      if ((await tx.$count(widgets, eq(widgets.variationId, row.id))) > 0)
-        throw wrongState('A widget is pinned to this variation. Point it at another first.');
+      await checkUnused(tx, row);
       await Variations.remove(tx, row);
     });
   }

@@ -21,7 +21,7 @@ import { countsBy, likeText, mapPage } from '../../platform/resources/collection
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
 import { Agents } from '../references/agents';
-import { checkUnassigned } from '../references/assignments';
+import { checkUnused } from '../references/dependents';
 import { type LayerRow, Layers, isSystemManaged, unexpired } from './collections';
 
 type Routes = typeof routes.memoryLayers;
@@ -90,7 +90,7 @@ export class LayersService {
   delete(caller: WorkspaceCaller, id: string): Promise<void> {
     return this.database.configure(caller, async (tx) => {
       const row = await Layers.get(tx, caller.workspaceId, id);
-      await checkUnassigned(tx, row);
+      await checkUnused(tx, row);
       await Layers.remove(tx, row);
     });
   }

@@ -15,10 +15,11 @@ import { Injectable } from '@nestjs/common';
 import { and, eq, ilike, inArray, ne, notInArray, or } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
-import { invalid, notFound, wrongState } from '../../platform/http/api-error';
+import { invalid, notFound } from '../../platform/http/api-error';
 import { countsBy, likeText, mapPage } from '../../platform/resources/collection';
 import { applyPatch, metaInputOf, pathsOf } from '../../platform/resources/field-mask';
 import { columnsOf, metaOf } from '../../platform/resources/metadata';
+import { checkUnused } from '../references/dependents';
 import { type ModelRow, Models, type ProviderKeyRow, ProviderKeys, findModel } from './collections';
 import { completePrices, hasPrice, pricesOf } from './cost';
 import { slugOf } from './model-sync';
@@ -130,9 +131,7 @@ export class ModelsService {
   async setState(caller: WorkspaceCaller, id: string, state: ModelRow['state']) {
     const row = await this.database.configure(caller, async (tx) => {
       const current = await this.get(tx, caller, id);
-      if (state === 'STATE_DISABLED' && (await tx.$count(variations, eq(variations.modelId, current.id))) > 0) {
-        throw wrongState('Variations use this model. Give them another model first.');
-      }
+      if (state === 'STATE_DISABLED') await checkUnused(tx, current);
       return Models.update(tx, current, { state });
     });
     return this.one(row);

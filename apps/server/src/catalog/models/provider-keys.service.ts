@@ -1,16 +1,16 @@
 import { type BodyOf, type ProviderKey, ProviderKeySpec, type QueryOf, type routes } from '@cadenya/contract';
 import { type ModelFacts, ProviderError } from '@cadenya/models';
-import { Sealer, models, providerKeys, variations } from '@cadenya/store';
+import { Sealer, models, providerKeys } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, inArray } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
 import { invalid, wrongState } from '../../platform/http/api-error';
 import { countsBy, mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
+import { checkUnused } from '../references/dependents';
 import { type ModelRow, type ProviderKeyRow, ProviderKeys } from './collections';
-import { embeddingModelOf } from './embedding-model';
 import { credentialStatusOf, mergeCredentials, originOf, withDefaults, withoutFields } from './key-specs';
 import { syncModels } from './model-sync';
 import { Providers } from './providers';
@@ -82,12 +82,7 @@ export class ProviderKeysService {
   async delete(caller: WorkspaceCaller, id: string): Promise<void> {
     const key = await this.editable(caller, id);
     await this.database.configure(caller, async (tx) => {
-      const ofKey = tx.select({ id: models.id }).from(models).where(eq(models.providerKeyId, key.id));
-      if ((await tx.$count(variations, inArray(variations.modelId, ofKey))) > 0) {
-        throw wrongState("Variations use this key's models. Give them other models first.");
-      }
-      if ((await embeddingModelOf(tx, caller.workspaceId))?.aiProviderKeyId === key.id)
-        throw wrongState("The workspace's embedding model uses this key. Change or clear spec.embeddingModel first.");
+      await checkUnused(tx, key);
       await ProviderKeys.remove(tx, key);
     });
   }

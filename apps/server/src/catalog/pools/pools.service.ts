@@ -20,7 +20,7 @@ import { mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
 import { Agents } from '../references/agents';
-import { checkUnassigned } from '../references/assignments';
+import { checkUnused } from '../references/dependents';
 import { type PoolRow, Pools, memberIdsOf } from './collections';
 import { MEMBER } from './delegates';
 
@@ -90,7 +90,7 @@ export class PoolsService {
   delete(caller: WorkspaceCaller, id: string): Promise<void> {
     return this.database.configure(caller, async (tx) => {
       const row = await Pools.get(tx, caller.workspaceId, id);
-      await checkUnassigned(tx, row);
+      await checkUnused(tx, row);
       await Pools.remove(tx, row);
     });
   }

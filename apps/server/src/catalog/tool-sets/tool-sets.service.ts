@@ -10,7 +10,7 @@ import {
   secretKey,
   specified,
 } from '@cadenya/contract';
-import { type Queries, assignments, toolSets, tools } from '@cadenya/store';
+import { type Queries, toolSets, tools } from '@cadenya/store';
 import { splitOrigin } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { eq, isNull } from 'drizzle-orm';
@@ -19,6 +19,7 @@ import { Database } from '../../platform/database/database';
 import { invalid, wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
 import { pathsOf, updated } from '../../platform/resources/field-mask';
+import { checkUnused } from '../references/dependents';
 import { SampleShop } from '../sample-shop/sample-shop';
 import { type OpenSecrets, SecretsService, ofToolSet } from '../secrets/secrets.service';
 import { StdioServers } from '../stdio-servers/stdio-servers';
@@ -132,9 +133,7 @@ export class ToolSetsService {
   delete(caller: WorkspaceCaller, id: string): Promise<void> {
     return this.database.configure(caller, async (tx) => {
       const row = await this.changeable(tx, caller, id);
-      if ((await tx.$count(assignments, eq(assignments.toolSetId, row.id))) > 0) {
-        throw wrongState('This tool set is assigned to an agent. Remove the assignment first, or archive the set.');
-      }
+      await checkUnused(tx, row);
       const { uploadId } = fieldsIn(row.spec.adapter);
       if (uploadId) await this.uploads.discard(tx, uploadId);
       await ToolSets.remove(tx, row);

@@ -1,4 +1,4 @@
-import type { Session } from '@cadenya/contract';
+import { SCOPES, type Session, holdsScope } from '@cadenya/contract';
 import { accounts, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
@@ -30,9 +30,11 @@ export class SessionsService {
       .where(eq(profiles.personId, person.id))
       .orderBy(profiles.id);
     const described = rows.map(async ({ profile, name }) => {
-      const reached = await workspacesOf(db, await authorityOf(db, profile));
+      const authority = await authorityOf(db, profile);
+      const scopes = SCOPES.filter((scope) => holdsScope(authority.scopes, scope));
+      const reached = await workspacesOf(db, authority);
       const workspaces = reached.map((workspace) => ({ id: workspace.id, name: workspace.name }));
-      return { id: profile.accountId, name, role: profile.role!, workspaces };
+      return { id: profile.accountId, name, role: profile.role!, scopes, workspaces };
     });
     return { person: { name: person.name, email: person.email }, accounts: await Promise.all(described), signUpOpen };
   }

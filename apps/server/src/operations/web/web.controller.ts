@@ -11,8 +11,12 @@ import { PublicAddress } from '../../platform/settings/public-address';
 import { Settings } from '../../platform/settings/settings';
 import { agentGuide } from './agent-guide';
 
-const TYPES: Record<string, string> = { js: 'text/javascript; charset=utf-8', css: 'text/css; charset=utf-8' };
-const NOT_PAGES = /^\/(v1|api|assets|widgets|widget\.js|\.well-known)([/?]|$)/;
+const TYPES: Record<string, string> = {
+  js: 'text/javascript; charset=utf-8',
+  css: 'text/css; charset=utf-8',
+  svg: 'image/svg+xml',
+};
+const NOT_PAGES = /^\/((v1|api|assets|widget\.js|\.well-known)([/?]|$)|widgets\/[^?])/;
 
 /** No inline script, nothing from another origin, and no framing. The nonce is for the styles that Mantine writes. */
 const policy = (nonce: string) =>
@@ -48,7 +52,7 @@ export class WebController {
   @Get('assets/:name')
   @Public()
   async asset(@Param('name') name: string, @Req() request: FastifyRequest, @Res() reply: FastifyReply) {
-    const type = TYPES[/^[\w-]+\.(js|css)$/.exec(name)?.[1] ?? ''];
+    const type = TYPES[/^[\w-]+\.(js|css|svg)$/.exec(name)?.[1] ?? ''];
     if (!type) throw new NotFoundException();
     const { plain, zipped } = await this.file(`assets/${name}`);
     const takesGzip = /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');

@@ -1,0 +1,48 @@
+import type { Dependent } from '@cadenya/sdk';
+import { Anchor, List, Text } from '@mantine/core';
+import { Link } from 'react-router';
+import { useLoad } from '../data';
+import { Loaded } from '../ui/page';
+
+const PAGES: Record<Dependent['type'], (dependent: Dependent) => string> = {
+  variation: ({ agentId }) => `/agents/${agentId}?tab=Variations`,
+  schedule: ({ agentId }) => `/agents/${agentId}?tab=Schedules`,
+  pool: () => '/pools',
+  widget: () => '/widgets',
+  workspace: () => '/workspaces',
+};
+
+export const useDependents = (id?: string) =>
+  useLoad(['dependents', id], async (api) => (await api.dependents.list({ id: id! })).dependents, {
+    enabled: id !== undefined,
+  });
+
+export function Dependents({ query, isBlocked }: { query: ReturnType<typeof useDependents>; isBlocked: boolean }) {
+  return (
+    <Loaded query={query}>
+      {(dependents) =>
+        dependents.length === 0 ? (
+          <Text size="sm">Nothing else depends on it.</Text>
+        ) : (
+          <div className="dependents">
+            <Text size="sm" fw={600} mb={4}>
+              {isBlocked ? 'It cannot be deleted while these use it:' : 'These depend on it:'}
+            </Text>
+            <List size="sm" spacing={2}>
+              {dependents
+                .filter(({ blocksDeletion }) => blocksDeletion || !isBlocked)
+                .map((dependent) => (
+                  <List.Item key={dependent.id}>
+                    <Anchor component={Link} to={PAGES[dependent.type](dependent)} underline="always" inherit>
+                      {dependent.name}
+                    </Anchor>
+                    , {dependent.relation}
+                  </List.Item>
+                ))}
+            </List>
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}

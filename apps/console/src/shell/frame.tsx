@@ -1,0 +1,110 @@
+import { AppShell, Badge, Burger, Group, NativeSelect, NavLink, Stack } from '@mantine/core';
+import { useDisclosure, useHotkeys } from '@mantine/hooks';
+import { CodeXml, type LucideIcon, Settings } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { Link, matchPath, useLocation } from 'react-router';
+import { pathOfWorkspace } from '../address';
+import { useSession } from '../api';
+import { usePlace } from '../data';
+import { useApprovals } from '../objectives/approvals';
+import { optionsOf } from '../resources/fields';
+import { listedIn } from '../screens';
+import { Logo } from '../ui/logo';
+import { PersonMenu } from './person-menu';
+import './shell.css';
+
+function WaitingCount() {
+  const { data = [], hasNextPage } = useApprovals();
+  return data.length > 0 && <Badge color="orange">{hasNextPage ? `${data.length}+` : data.length}</Badge>;
+}
+
+interface EntryProps {
+  label?: string;
+  icon?: LucideIcon;
+  /** It leads to the first, and is marked while any is on show. */
+  paths: string[];
+}
+
+function Entry({ label, icon: Icon, paths }: EntryProps) {
+  const { pathname } = useLocation();
+  const isCurrent = paths.some((path) => matchPath({ path, end: path === '/' }, pathname));
+  return (
+    <NavLink
+      component={Link}
+      to={paths[0]!}
+      label={label}
+      aria-current={isCurrent ? 'page' : undefined}
+      leftSection={Icon && <Icon size={17} />}
+      rightSection={paths[0] === '/approvals' && <WaitingCount />}
+    />
+  );
+}
+
+function WorkspaceChooser() {
+  const { accounts } = useSession();
+  const { workspaceId } = usePlace();
+  const { pathname } = useLocation();
+  const groups = accounts.map(({ name, workspaces }) => ({ group: name, items: optionsOf(workspaces) }));
+  return (
+    <NativeSelect
+      aria-label="Workspace"
+      data={groups.length > 1 ? groups : groups[0]!.items}
+      value={workspaceId}
+      // The page of one resource means nothing in another workspace, but its list does.
+      onChange={({ target }) => location.assign(`${pathOfWorkspace(target.value)}/${pathname.split('/')[1]}`)}
+    />
+  );
+}
+
+/** The menu beside a page, which a phone keeps behind a button. */
+export function Frame({ children }: { children: ReactNode }) {
+  const { account } = usePlace();
+  const [opened, { toggle, close }] = useDisclosure();
+  const main = useRef<HTMLElement>(null);
+  const settings = listedIn('Settings', account).map(({ path }) => path);
+  useHotkeys([['Escape', close, { preventDefault: false }]]);
+
+  return (
+    <AppShell
+      header={{ height: { base: 52, sm: 0 } }}
+      navbar={{ width: 228, breakpoint: 'sm', collapsed: { mobile: !opened } }}
+      padding={{ base: 'md', sm: 'xl' }}
+    >
+      <AppShell.Header hiddenFrom="sm">
+        <Group h="100%" px="md" wrap="nowrap">
+          <Burger opened={opened} onClick={toggle} size="sm" aria-label="Menu" aria-expanded={opened} />
+          <Logo />
+        </Group>
+      </AppShell.Header>
+      <AppShell.Navbar
+        aria-label="Main"
+        className="menu"
+        data-opened={opened}
+        onClick={({ target }) => (target as Element).closest('a') && close()}
+      >
+        <button type="button" className="skip" onClick={() => main.current!.focus()}>
+          Skip to the page
+        </button>
+        <Group visibleFrom="sm" px={6} pt={4}>
+          <Logo />
+        </Group>
+        <WorkspaceChooser />
+        {['Run', 'Build'].map((group) => (
+          <Stack key={group} gap={1}>
+            {listedIn(group, account).map(({ path, label, icon }) => (
+              <Entry key={path} paths={[path]} label={label} icon={icon} />
+            ))}
+          </Stack>
+        ))}
+        <Stack gap={1} mt="auto">
+          {settings.length > 0 && <Entry paths={settings} label="Settings" icon={Settings} />}
+          <Entry paths={['/reference']} label="API reference" icon={CodeXml} />
+          <PersonMenu />
+        </Stack>
+      </AppShell.Navbar>
+      <AppShell.Main ref={main} tabIndex={-1}>
+        {children}
+      </AppShell.Main>
+    </AppShell>
+  );
+}

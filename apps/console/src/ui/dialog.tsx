@@ -1,0 +1,18 @@
+import { Modal } from '@mantine/core';
+import { type ReactNode, createContext, use, useEffect, useState } from 'react';
+
+const Close = createContext<(() => void) | undefined>(undefined);
+
+/** Closes the dialog around a component. Undefined outside one. */
+export const useEnclosingDialog = () => use(Close);
+
+/** Open for as long as it is rendered. The keyboard then goes back to where it was. */
+export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  useEffect(() => () => (opener?.isConnected ? opener : document.querySelector('main'))?.focus(), [opener]);
+  return (
+    <Modal opened title={title} onClose={onClose} returnFocus={false}>
+      <Close value={onClose}>{children}</Close>
+    </Modal>
+  );
+}

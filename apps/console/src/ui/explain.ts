@@ -1,0 +1,31 @@
+import { ApiError } from '@cadenya/sdk';
+import { messageOf } from '../api';
+
+/** `spec.adapter.openapi.base_url` becomes "base URL", and `spec.origin_allowlist[1]` "origin allowlist, item 2". */
+export function nameOfPath(path: string): string {
+  const [, name = path, index] = /(\w+)(?:\[(\d+)\])?$/.exec(path) ?? [];
+  const words = name
+    .replaceAll(/(?<=[a-z])(?=[A-Z])|_/g, ' ')
+    .toLowerCase()
+    .replace(/ ids?$/, '')
+    .replaceAll(/\b(url|api|json|mcp|http)\b/g, (letters) => letters.toUpperCase());
+  return index ? `${words}, item ${Number(index) + 1}` : words;
+}
+
+const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Without the paths of fields, or the advice that is meant for a terminal. */
+const forPeople = (text: string) =>
+  text
+    .replace(/: add it with `cadenya .*/, '.')
+    .replaceAll(/(?<![\w/.-])`?((?:spec|metadata)(?:\.\w+(?:\[\d+\])?)+)`?(?![\w/])/g, (whole, path: string) =>
+      /\.(json|ya?ml)$/.test(path) ? whole : `the ${nameOfPath(path)}`,
+    );
+
+/** An error as a person should read it. `labelOf` gives the label that a form shows for a field's path. */
+export function explain(error: unknown, labelOf: (path: string) => string | undefined = () => undefined): string {
+  if (!(error instanceof ApiError) || error.violations.length === 0) return forPeople(messageOf(error));
+  return error.violations
+    .map(({ field, description }) => `${labelOf(field) ?? capitalized(nameOfPath(field))}: ${forPeople(description)}`)
+    .join('\n');
+}

@@ -1,0 +1,25 @@
+import { type Dependent, type Scope, holdsScope, routes } from '@cadenya/contract';
+import { Controller } from '@nestjs/common';
+import { Database } from '../../platform/database/database';
+import { type Call, Route } from '../../platform/http/route';
+import { dependentsOf } from './dependents';
+
+/** A caller is shown only what it could list. */
+const READ_SCOPES: Record<Dependent['type'], Scope> = {
+  variation: 'agents:read',
+  schedule: 'agents:read',
+  pool: 'agent_pools:read',
+  widget: 'widgets:read',
+  workspace: 'workspaces:read',
+};
+
+@Controller()
+export class DependentsController {
+  constructor(private readonly database: Database) {}
+
+  @Route(routes.dependents.list)
+  async list({ caller, query }: Call<typeof routes.dependents.list>) {
+    const found = await dependentsOf(this.database.db, { id: query.id, workspaceId: caller.workspaceId });
+    return { dependents: found.filter(({ type }) => holdsScope(caller.scopes, READ_SCOPES[type])) };
+  }
+}
