@@ -77,7 +77,7 @@ it('sets the operator up, signs out and in, and claims a second account', async 
   await page.submit('Claim as operator@example.com');
   await page.getByRole('link', { name: 'Open the console' }).click();
   await page.shows('Overview');
-  expect(await page.getByLabel('Workspace').locator('option').allTextContents()).toEqual(['second']);
+  expect(await page.getByLabel('Workspace').locator('option:checked').allTextContents()).toEqual(['second']);
   expect(
     await page
       .getByLabel('Workspace')
