@@ -151,6 +151,10 @@ export type ApiKey = {
   info?: {
     createdBy?: Profile;
     workspaces?: Array<AccountMeta>;
+    /** To within a minute. */
+    lastUsedAt?: string;
+    /** It acts as the person who made it. */
+    deviceLogin?: boolean;
   };
   state: "STATE_UNSPECIFIED" | "STATE_ENABLED" | "STATE_DISABLED";
 };
@@ -941,6 +945,8 @@ export type WebhookDelivery = {
     latencyMs: number;
     /** Until the first attempt, when the delivery was made. */
     lastAttemptAt: string;
+    /** Present while it is pending. */
+    nextAttemptAt?: string;
     responseHeaders: { [key: string]: string };
     responseContentLength: string;
   };
@@ -1998,7 +2004,7 @@ export type WorkspaceAdminListMembersParams = {
 export type WorkspaceAdminAddMemberParams = {
   profileId?: string;
   email?: string;
-  /** For a person new to the account. The default is ROLE_MEMBER. */
+  /** It holds in every workspace. A person who is in another keeps theirs, and a new one is ROLE_MEMBER by default. */
   role?: Role;
 };
 
@@ -2221,13 +2227,16 @@ export type AuditEventsListParams = {
   limit?: number;
   cursor?: string;
   sortOrder?: "asc" | "desc";
+  /** Its own events, and those of the people and keys that reach it. */
   workspaceId?: string;
-  /** One action, or a group such as `apiKeys`. */
+  /** One action, or a group such as `apiKeys`. Separate several with commas. */
   action?: string;
   /** The id of an actor, or of a person's or key's profile. */
   actor?: string;
   /** The id of what was acted on. */
   target?: string;
+  /** Any part of the name of what was acted on. */
+  query?: string;
   /** A request id. */
   request?: string;
   since?: string;
@@ -2783,6 +2792,31 @@ export type AgentsListWebhookDeliveriesParams = {
   includeInfo?: boolean;
   objectiveId?: string;
   eventType?: "OBJECTIVE_EVENT_TYPE_UNSPECIFIED" | "OBJECTIVE_EVENT_TYPE_USER_MESSAGE" | "OBJECTIVE_EVENT_TYPE_ASSISTANT_MESSAGE" | "OBJECTIVE_EVENT_TYPE_REASONING" | "OBJECTIVE_EVENT_TYPE_TOOL_APPROVAL_REQUESTED" | "OBJECTIVE_EVENT_TYPE_TOOL_APPROVED" | "OBJECTIVE_EVENT_TYPE_TOOL_DENIED" | "OBJECTIVE_EVENT_TYPE_TOOL_CALLED" | "OBJECTIVE_EVENT_TYPE_TOOL_RESULT" | "OBJECTIVE_EVENT_TYPE_TOOL_ERROR" | "OBJECTIVE_EVENT_TYPE_MEMORY_READ" | "OBJECTIVE_EVENT_TYPE_CONTEXT_WINDOW_COMPACTED" | "OBJECTIVE_EVENT_TYPE_SUB_AGENT_SPAWNED" | "OBJECTIVE_EVENT_TYPE_SUB_AGENT_UPDATED" | "OBJECTIVE_EVENT_TYPE_NOTICE" | "OBJECTIVE_EVENT_TYPE_STATE_CHANGED" | "OBJECTIVE_EVENT_TYPE_INTERRUPTED" | "OBJECTIVE_EVENT_TYPE_CANCELLED" | "OBJECTIVE_EVENT_TYPE_TIMED_OUT" | "OBJECTIVE_EVENT_TYPE_ERROR" | "OBJECTIVE_EVENT_TYPE_FINALIZED";
+  status?: "WEBHOOK_DELIVERY_STATUS_UNSPECIFIED" | "WEBHOOK_DELIVERY_STATUS_PENDING" | "WEBHOOK_DELIVERY_STATUS_COMPLETED" | "WEBHOOK_DELIVERY_STATUS_FAILED" | "WEBHOOK_DELIVERY_STATUS_DISABLED";
+};
+
+export type AgentsRetrieveWebhookDeliveryResult = {
+  metadata: OpMeta;
+  data: {
+    agentId: string;
+    objectiveId: string;
+    objectiveEventId: string;
+    webhookUrl: string;
+    webhookId: string;
+    errorMessage: string;
+    status: "WEBHOOK_DELIVERY_STATUS_UNSPECIFIED" | "WEBHOOK_DELIVERY_STATUS_PENDING" | "WEBHOOK_DELIVERY_STATUS_COMPLETED" | "WEBHOOK_DELIVERY_STATUS_FAILED" | "WEBHOOK_DELIVERY_STATUS_DISABLED";
+    eventType: "OBJECTIVE_EVENT_TYPE_UNSPECIFIED" | "OBJECTIVE_EVENT_TYPE_USER_MESSAGE" | "OBJECTIVE_EVENT_TYPE_ASSISTANT_MESSAGE" | "OBJECTIVE_EVENT_TYPE_REASONING" | "OBJECTIVE_EVENT_TYPE_TOOL_APPROVAL_REQUESTED" | "OBJECTIVE_EVENT_TYPE_TOOL_APPROVED" | "OBJECTIVE_EVENT_TYPE_TOOL_DENIED" | "OBJECTIVE_EVENT_TYPE_TOOL_CALLED" | "OBJECTIVE_EVENT_TYPE_TOOL_RESULT" | "OBJECTIVE_EVENT_TYPE_TOOL_ERROR" | "OBJECTIVE_EVENT_TYPE_MEMORY_READ" | "OBJECTIVE_EVENT_TYPE_CONTEXT_WINDOW_COMPACTED" | "OBJECTIVE_EVENT_TYPE_SUB_AGENT_SPAWNED" | "OBJECTIVE_EVENT_TYPE_SUB_AGENT_UPDATED" | "OBJECTIVE_EVENT_TYPE_NOTICE" | "OBJECTIVE_EVENT_TYPE_STATE_CHANGED" | "OBJECTIVE_EVENT_TYPE_INTERRUPTED" | "OBJECTIVE_EVENT_TYPE_CANCELLED" | "OBJECTIVE_EVENT_TYPE_TIMED_OUT" | "OBJECTIVE_EVENT_TYPE_ERROR" | "OBJECTIVE_EVENT_TYPE_FINALIZED";
+    attemptCount: number;
+    httpStatusCode: number;
+    latencyMs: number;
+    /** Until the first attempt, when the delivery was made. */
+    lastAttemptAt: string;
+    /** Present while it is pending. */
+    nextAttemptAt?: string;
+    responseHeaders: { [key: string]: string };
+    responseContentLength: string;
+  };
+  payload: { [key: string]: unknown };
 };
 
 export type AgentsVariationsListParams = {
@@ -3625,6 +3659,8 @@ export interface Resources {
     update: (id: string, params?: WorkspaceAdminUpdateParams, options?: CallOptions) => Promise<Workspace>;
     /** Archive a workspace */
     archive: (id: string, options?: CallOptions) => Promise<void>;
+    /** Restore an archived workspace, with its members, keys, schedules and widgets */
+    unarchive: (id: string, options?: CallOptions) => Promise<Workspace>;
     /** List everyone who reaches a workspace, admins included */
     listMembers: (id: string, params?: WorkspaceAdminListMembersParams, options?: CallOptions) => Pages<Member>;
     /** Add a member, inviting an unknown email address */
@@ -3633,7 +3669,7 @@ export interface Resources {
     removeMember: (id: string, profileId: string, params?: WorkspaceAdminRemoveMemberParams, options?: CallOptions) => Promise<void>;
     /** List the account's people */
     listProfiles: (params?: WorkspaceAdminListProfilesParams, options?: CallOptions) => Pages<WorkspaceAdminListProfilesResult>;
-    /** Change a person's role. A lesser one disables their keys that exceed it */
+    /** Change a person's role in every workspace. A lesser one disables their keys that exceed it */
     setRole: (id: string, params: WorkspaceAdminSetRoleParams, options?: CallOptions) => Promise<WorkspaceAdminSetRoleResult>;
     /** Show what would stop if a person were removed from the account */
     previewRemoval: (id: string, params?: WorkspaceAdminPreviewRemovalParams, options?: CallOptions) => Promise<AccessLoss>;
@@ -3841,6 +3877,10 @@ export interface Resources {
     listFeedback: (id: string, params?: AgentsListFeedbackParams, options?: CallOptions) => Pages<Feedback>;
     /** List an agent's webhook deliveries */
     listWebhookDeliveries: (id: string, params?: AgentsListWebhookDeliveriesParams, options?: CallOptions) => Pages<WebhookDelivery>;
+    /** Get a webhook delivery, with its payload. It needs objectives:read too */
+    retrieveWebhookDelivery: (agentId: string, id: string, options?: CallOptions) => Promise<AgentsRetrieveWebhookDeliveryResult>;
+    /** Send a webhook delivery again now, under the same id. It needs objectives:read too */
+    resendWebhookDelivery: (agentId: string, id: string, options?: CallOptions) => Promise<WebhookDelivery>;
     variations: {
       /** List an agent's variations */
       list: (agentId: string, params?: AgentsVariationsListParams, options?: CallOptions) => Pages<Variation>;

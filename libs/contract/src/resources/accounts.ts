@@ -88,7 +88,9 @@ const NewMember = z
   .strictObject({
     profileId: reference.optional(),
     email: email.optional(),
-    role: Role.optional().describe('For a person new to the account. The default is ROLE_MEMBER.'),
+    role: Role.optional().describe(
+      'It holds in every workspace. A person who is in another keeps theirs, and a new one is ROLE_MEMBER by default.',
+    ),
   })
   .refine((given) => !given.profileId !== !given.email, { path: ['email'], error: 'give either profileId or email' });
 
@@ -193,6 +195,13 @@ export const accountRoutes = {
     retrieve: workspaceCrud.retrieve,
     update: workspaceCrud.update,
     archive: route({ ...workspaceCrud.delete, summary: 'Archive a workspace' }),
+    unarchive: route({
+      method: 'POST',
+      path: `${W}/{id}:unarchive`,
+      summary: 'Restore an archived workspace, with its members, keys, schedules and widgets',
+      scope: 'admin',
+      response: Workspace,
+    }),
     listMembers: route({
       method: 'GET',
       path: `${W}/{id}/members`,
@@ -227,7 +236,7 @@ export const accountRoutes = {
     setRole: route({
       method: 'POST',
       path: '/v1/account/profiles/{id}:setRole',
-      summary: "Change a person's role. A lesser one disables their keys that exceed it",
+      summary: "Change a person's role in every workspace. A lesser one disables their keys that exceed it",
       scope: 'admin',
       body: z.strictObject({ role: Role, keepKeys }),
       response: ProfileWithRole,

@@ -5,7 +5,7 @@ import { count, duration, durationBetween, enumOf, jsonObject, oneOf, secondsOf 
 import { Compaction } from './compaction';
 import { Feedback, FeedbackQuery } from './feedback';
 import { scheduleRoutes } from './schedules';
-import { EventType, WebhookDelivery } from './webhooks';
+import { DeliveryStatus, EventType, WebhookDelivery } from './webhooks';
 
 export { Compaction, Feedback, WebhookDelivery };
 
@@ -166,8 +166,27 @@ export const agentRoutes = {
     path: `${WORKSPACE}/agents/{id}/webhook_deliveries`,
     summary: "List an agent's webhook deliveries",
     scope: scopes.read,
-    query: z.strictObject({ ...paging, objectiveId: reference.optional(), eventType: EventType.optional() }),
+    query: z.strictObject({
+      ...paging,
+      objectiveId: reference.optional(),
+      eventType: EventType.optional(),
+      status: DeliveryStatus.optional(),
+    }),
     response: pageOf(WebhookDelivery),
+  }),
+  retrieveWebhookDelivery: route({
+    method: 'GET',
+    path: `${WORKSPACE}/agents/{agentId}/webhook_deliveries/{id}`,
+    summary: 'Get a webhook delivery, with its payload. It needs objectives:read too',
+    scope: scopes.read,
+    response: WebhookDelivery.extend({ payload: jsonObject }),
+  }),
+  resendWebhookDelivery: route({
+    method: 'POST',
+    path: `${WORKSPACE}/agents/{agentId}/webhook_deliveries/{id}:resend`,
+    summary: 'Send a webhook delivery again now, under the same id. It needs objectives:read too',
+    scope: scopes.manage,
+    response: WebhookDelivery,
   }),
   variations: {
     ...variations.crud,

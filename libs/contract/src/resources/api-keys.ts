@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { AccountMeta, createdBy, line, reference, standardFilters } from '../envelope';
 import { resourceRoutes, route } from '../route';
 import { SCOPES } from '../scopes';
-import { oneOf } from '../wire';
+import { oneOf, timestamp } from '../wire';
 
 const Assignment = z.strictObject({ workspaceId: reference });
 
@@ -31,7 +31,14 @@ export const ApiKey = z
       token: z.string().describe('Empty except from create, rotate and reveal.'),
       default: z.boolean(),
     }),
-    info: z.object({ createdBy, workspaces: z.array(AccountMeta).optional() }).optional(),
+    info: z
+      .object({
+        createdBy,
+        workspaces: z.array(AccountMeta).optional(),
+        lastUsedAt: timestamp.optional().describe('To within a minute.'),
+        deviceLogin: z.boolean().optional().describe('It acts as the person who made it.'),
+      })
+      .optional(),
     state: z.enum(['STATE_UNSPECIFIED', 'STATE_ENABLED', 'STATE_DISABLED']),
   })
   .meta({ id: 'ApiKey' });

@@ -25,6 +25,8 @@ export const EventType = enumOf('OBJECTIVE_EVENT_TYPE', [
   'FINALIZED',
 ]);
 
+export const DeliveryStatus = enumOf('WEBHOOK_DELIVERY_STATUS', ['PENDING', 'COMPLETED', 'FAILED', 'DISABLED']);
+
 export const WebhookDelivery = z
   .object({
     metadata: OpMeta,
@@ -35,12 +37,13 @@ export const WebhookDelivery = z
       webhookUrl: z.string(),
       webhookId: z.string(),
       errorMessage: z.string(),
-      status: enumOf('WEBHOOK_DELIVERY_STATUS', ['PENDING', 'COMPLETED', 'FAILED', 'DISABLED']),
+      status: DeliveryStatus,
       eventType: EventType,
       attemptCount: count,
       httpStatusCode: count,
       latencyMs: count,
       lastAttemptAt: timestamp.describe('Until the first attempt, when the delivery was made.'),
+      nextAttemptAt: timestamp.optional().describe('Present while it is pending.'),
       responseHeaders: stringMap,
       responseContentLength: int64Text,
     }),

@@ -79,6 +79,7 @@ export const apiKeys = pgTable(
     sealedToken: bytes().notNull(),
     /** A `personal` key comes from a device login and acts as its person. A `temporary` one ends at the claim. */
     kind: text().$type<'plain' | 'default' | 'personal' | 'temporary'>().notNull().default('plain'),
+    lastUsedAt: instant(),
   },
   (table) => within('api_keys', table.accountId, table),
 );

@@ -38,4 +38,9 @@ export class WorkspacesController {
   archive({ caller, params }: Call<typeof admin.archive>) {
     return this.workspaces.archive(caller, params.id);
   }
+
+  @Route(admin.unarchive)
+  unarchive({ caller, params }: Call<typeof admin.unarchive>) {
+    return this.workspaces.unarchive(caller, params.id);
+  }
 }

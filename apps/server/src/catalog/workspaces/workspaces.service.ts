@@ -88,6 +88,13 @@ export class WorkspacesService {
     });
   }
 
+  async unarchive(caller: Caller, id: string): Promise<Workspace> {
+    const row = await this.database.configureAccount(caller, async (tx) =>
+      Workspaces.update(tx, await Workspaces.get(tx, caller.accountId, id), { status: 'STATUS_ENABLED' }),
+    );
+    return this.present(row);
+  }
+
   /** Tries a newly named model. That is a call to its provider, so it comes before the transaction. */
   private async checkEmbeddingModel({ accountId }: Caller, id: string, body: UpdateBody) {
     const row = await Workspaces.get(this.database.db, accountId, id);

@@ -27,6 +27,14 @@ import { opMetaOf } from '../../platform/resources/metadata';
 
 export type DeliveryRow = typeof webhookDeliveries.$inferSelect;
 
+/** The event that a delivery carries, and where its agent wants it. */
+interface Source {
+  row: ObjectiveRow;
+  entry: EventEntry;
+  revision: number;
+  url?: string;
+}
+
 export const ATTEMPT_MS = 15_000;
 const ANSWER_LIMIT_BYTES = 2 ** 20;
 const CREDENTIAL = /cookie|auth|token|secret|key/;
@@ -71,6 +79,20 @@ export class WebhookSender {
    * the agent's URL of today, so one that was taken away gets nothing more. The attempt is then undefined.
    */
   async prepare(deliveries: DeliveryRow[]): Promise<(delivery: DeliveryRow) => Promise<DeliveryAttempt | undefined>> {
+    const sourceOf = await this.read(deliveries);
+    return async (delivery) => {
+      const source = sourceOf(delivery);
+      return source?.url ? this.send(source.url, source) : undefined;
+    };
+  }
+
+  /** What an attempt would post now. It is made from the log, and not stored. */
+  async payloadOf(delivery: DeliveryRow) {
+    const source = (await this.read([delivery]))(delivery);
+    return source && this.payload(source);
+  }
+
+  private async read(deliveries: DeliveryRow[]): Promise<(delivery: DeliveryRow) => Source | undefined> {
     const { db } = this.database;
     const ids = deliveries.map(({ objectiveId }) => objectiveId);
     const places = deliveries.map(({ id, objectiveId }) => ({
@@ -86,27 +108,31 @@ export class WebhookSender {
         .where(isAmong(objectives.id, ids)),
       this.log.readEach(places),
     ]);
-    return async (delivery) => {
+    return (delivery) => {
       const owner = found.find(({ row }) => row.id === delivery.objectiveId);
-      const [url, entry] = [owner?.spec.webhookEventsUrl, stored[deliveries.indexOf(delivery)]];
-      if (!owner || !url || !entry) return undefined;
-      return this.send(url, owner.row, owner.revision, entry as EventEntry);
+      const entry = stored[deliveries.indexOf(delivery)] as EventEntry | undefined;
+      return owner && entry && { row: owner.row, revision: owner.revision, url: owner.spec.webhookEventsUrl, entry };
     };
   }
 
-  private async send(url: string, row: ObjectiveRow, revision: number, entry: EventEntry): Promise<DeliveryAttempt> {
-    const view = { accountId: row.accountId, workspaceId: row.workspaceId, revision };
-    const [{ agent, variation }, { webhookEventsHmacSecret }, http] = await Promise.all([
-      this.snapshots.get(row.snapshotId),
-      this.secrets.of(view),
-      this.outbound.forAnyHost(view),
-    ]);
+  private async payload({ row, entry }: Source) {
+    const { agent, variation } = await this.snapshots.get(row.snapshotId);
     const objectiveEvent = presentEvent(row, entry, this.links);
-    const body = stringifyJson({
+    return {
       type: `objective_event.${snakeCase(objectiveEvent.data.type)}`,
       timestamp: objectiveEvent.metadata.createdAt,
       data: { agent: agent.metadata, agentVariation: variation.metadata, objective: opMetaOf(row), objectiveEvent },
-    });
+    };
+  }
+
+  private async send(url: string, source: Source): Promise<DeliveryAttempt> {
+    const { row, revision, entry } = source;
+    const view = { accountId: row.accountId, workspaceId: row.workspaceId, revision };
+    const [body, { webhookEventsHmacSecret }, http] = await Promise.all([
+      this.payload(source).then(stringifyJson),
+      this.secrets.of(view),
+      this.outbound.forAnyHost(view),
+    ]);
 
     const [webhookId, now] = [idAs('wh', entry.id), new Date()];
     const headers = {

@@ -5,6 +5,7 @@ import { LogModule } from '../../engine/log/log.module';
 import { AccountsModule } from '../../identity/accounts/accounts.module';
 import { TelemetryModule } from '../../platform/telemetry/telemetry.module';
 import { DeliveriesController } from './deliveries.controller';
+import { DeliveriesService } from './deliveries.service';
 import { WebhookSender } from './webhook-sender';
 import { WebhooksWorker } from './webhooks.worker';
 
@@ -12,6 +13,6 @@ import { WebhooksWorker } from './webhooks.worker';
 @Module({
   imports: [AccountsModule, LogModule, SnapshotsModule, TelemetryModule, TrustedEndpointsModule],
   controllers: [DeliveriesController],
-  providers: [WebhookSender, WebhooksWorker],
+  providers: [DeliveriesService, WebhookSender, WebhooksWorker],
 })
 export class WebhooksModule {}

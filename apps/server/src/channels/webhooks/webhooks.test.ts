@@ -62,6 +62,33 @@ it.concurrent('tries five times under one id, but not after a 410', async () => 
   expect(receiver.requests.filter(({ headers }) => headers['webhook-id'] === all[2].webhookId)).toHaveLength(5);
 });
 
+it.concurrent('shows what a failed delivery holds, and sends it again under its id', async () => {
+  const { agentId, receiver, deliveries, settled } = await agentWithHook(({ json }) => ({
+    status: json.data.objectiveEvent.sequence === 2 ? 500 : 200,
+  }));
+  await app.run(agentId, []);
+  await until(async () => (await deliveries()).some((one) => one.errorMessage && one.nextAttemptAt));
+  await settled();
+  const list = `~/agents/${agentId}/webhook_deliveries`;
+  const [failed, ...others] = await app.api.all(`${list}?status=WEBHOOK_DELIVERY_STATUS_FAILED`);
+  expect([others, failed.data.nextAttemptAt]).toEqual([[], undefined]);
+
+  const path = `${list}/${failed.metadata.id}`;
+  const blind = await app.server.key({ permissions: ['agents:manage'] });
+  expect((await blind.attempt('GET', path)).status).toBe(403);
+  expect((await blind.attempt('POST', `${path}:resend`)).status).toBe(403);
+  expect((await app.api.attempt('GET', path.replace(agentId, await app.agent()))).status).toBe(404);
+
+  receiver.answer = () => ({});
+  await app.api.post(`${path}:resend`);
+  expect((await settled())[1]).toMatchObject({ status: 'WEBHOOK_DELIVERY_STATUS_COMPLETED', attemptCount: 6 });
+  const { headers, json } = receiver.requests.at(-1);
+  expect([headers['webhook-id'], json]).toEqual([failed.data.webhookId, (await app.api.get(path)).payload]);
+
+  await app.api.patch(`~/agents/${agentId}`, { spec: {}, updateMask: 'spec.webhookEventsUrl' });
+  expect((await app.api.attempt('POST', `${path}:resend`)).body.message).toContain('no webhook URL');
+});
+
 it.concurrent('waits as long as Retry-After asks, up to an hour, and spreads the next attempts', async () => {
   const asked = { 1: '99999999999999999999', 2: new Date(Date.now() + 86_400_000).toUTCString() };
   const { agentId } = await agentWithHook(({ json }) => ({

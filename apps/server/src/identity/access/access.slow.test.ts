@@ -24,7 +24,11 @@ let server, victim, neighbour, stranger;
 
 // Reading the account is audited, so looking would itself change the trail.
 const READS = ROUTES.filter(({ method, stream, name }) => method === 'GET' && !stream && name !== 'auditEvents.list');
-const everythingOf = (party) => Promise.all(READS.map((route) => sendSample(party, route)));
+// A key's last use moves with the very requests that are tried.
+const everythingOf = async (party) =>
+  JSON.parse(JSON.stringify(await Promise.all(READS.map((route) => sendSample(party, route)))), (name, value) =>
+    name === 'lastUsedAt' ? undefined : value,
+  );
 
 beforeAll(async () => {
   server = await startFencedServer({ CADENYA_SIGN_UP: 'on' });

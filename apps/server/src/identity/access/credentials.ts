@@ -12,6 +12,7 @@ import { authorityOf } from '../accounts/roles';
 import { bearerOf, hashOfToken } from '../accounts/tokens';
 import { ACCOUNT_HEADER, People, checkSameOrigin } from '../people/people';
 import { callersOfKeys } from './key-callers';
+import { KeyUse } from './key-use';
 
 /** What a credential proves. `AccountAuthenticator` decides whether that is enough. */
 export interface Identity {
@@ -27,6 +28,7 @@ interface KeyRow {
   spec: string;
   state: string;
   kind: string;
+  wasJustUsed: boolean | null;
   workspaceId: string | null;
   status: string;
   revision: number;
@@ -40,6 +42,7 @@ export class Credentials {
   constructor(
     private readonly database: Database,
     private readonly people: People,
+    private readonly keyUse: KeyUse,
   ) {}
 
   identify(request: FastifyRequest, route: Route, reference: string | undefined): Promise<Identity | undefined> {
@@ -59,6 +62,7 @@ export class Credentials {
     const spec = JSON.parse(key.spec) as ApiKeySpec;
     const caller = (await callersOfKeys(this.database.db, [{ ...key, spec, tokenHash }])).get(tokenHash);
     if (!caller) return undefined;
+    if (!key.wasJustUsed) this.keyUse.note(key.keyId);
     return {
       caller,
       workspace: key.workspaceId ? { id: key.workspaceId, status: key.status, revision: key.revision } : undefined,
@@ -86,6 +90,7 @@ export class Credentials {
     const [id, externalId] = reference.startsWith('workspace_') ? [reference, ''] : ['', externalIdIn(reference)];
     const [row] = await this.database.client<KeyRow[]>`
       select k.id as "keyId", k.account_id as "accountId", k.actor_id as "profileId", k.spec, k.state, k.kind,
+        k.last_used_at > now() - interval '1 minute' as "wasJustUsed",
         w.id as "workspaceId", w.status, w.revision
       from api_keys k
       left join workspaces w on w.account_id = k.account_id and (w.id = ${id} or w.external_id = ${externalId})

@@ -1,4 +1,4 @@
-import { type ApiKeySpec, type Role, SCOPES, withoutRedundant } from '@cadenya/contract';
+import { type ApiKeySpec, Role, SCOPES, withoutRedundant } from '@cadenya/contract';
 import { type Queries, isAmong, members, type profiles } from '@cadenya/store';
 import type { Caller } from './caller';
 
@@ -12,6 +12,9 @@ export const SCOPES_OF_ROLE: Record<Role, ApiKeySpec['permissions']> = {
   ROLE_MEMBER: withoutRedundant(SCOPES.filter((scope) => !ADMIN_ONLY.has(scope))),
   ROLE_APPROVER: ['objectives:approve', 'workspaces:read'],
 };
+
+/** `Role` lists the roles from the greatest to the least. */
+export const isDemotion = (from: Role, to: Role) => Role.options.indexOf(to) > Role.options.indexOf(from);
 
 type Holder = Pick<ProfileRow, 'id' | 'accountId' | 'role'>;
 

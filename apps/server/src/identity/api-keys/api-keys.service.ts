@@ -210,7 +210,14 @@ export class ApiKeysService {
       return {
         metadata: accountMetaOf(row),
         spec: { ...spec, workspaceAssignments: assignmentsOf(ids), token: '', default: kind === 'default' },
-        info: withInfo ? { createdBy: makerOf(row), workspaces } : undefined,
+        info: withInfo
+          ? {
+              createdBy: makerOf(row),
+              workspaces,
+              lastUsedAt: row.lastUsedAt?.toISOString(),
+              deviceLogin: kind === 'personal',
+            }
+          : undefined,
         state,
       };
     });

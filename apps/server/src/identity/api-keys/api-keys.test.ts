@@ -1,4 +1,4 @@
-import { apiClient, startServer, violationsIn } from '@cadenya/testing';
+import { apiClient, startServer, until, violationsIn } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
 const K = '/v1/account/api_keys';
@@ -84,4 +84,18 @@ it("rotates each of the account's secrets alone, and stores neither in clear", a
   expect((await api.get('/v1/account')).info).toEqual({ challengeToken, webhookEventsHmacSecret });
   const dump = await server.dump();
   expect([challengeToken, webhookEventsHmacSecret].filter((secret) => dump.includes(secret))).toEqual([]);
+});
+
+it('notes when a key was last used, at most once a minute', async () => {
+  const key = await server.key({ permissions: ['agents:read'] });
+  const lastUse = async () => (await api.get(`${K}/${key.id}`)).info.lastUsedAt;
+  expect(await lastUse()).toBeUndefined();
+  await key.get('~/agents');
+  const first = await until(lastUse);
+  for (let uses = 0; uses < 5; uses++) await key.get('~/agents');
+  expect(await lastUse()).toBe(first);
+
+  await server.sql`update api_keys set last_used_at = now() - interval '61 s' where id = ${key.id}`;
+  await key.get('~/agents');
+  await until(async () => (await lastUse()) > first);
 });

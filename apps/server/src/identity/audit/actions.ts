@@ -11,7 +11,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['apiKeys', 'apikey', [...CRUD, 'rotate', 'reveal', 'enable', 'disable', 'addWorkspace', 'removeWorkspace']],
   ['profiles', 'apikey', ['logout']],
   ['workspaces', 'workspace', ['allowHosts']],
-  ['workspaceAdmin', 'workspace', ['create', 'update', 'archive']],
+  ['workspaceAdmin', 'workspace', ['create', 'update', ...ARCHIVAL]],
   ['workspaceAdmin', 'profile', ['addMember', 'removeMember', 'removeProfile', 'setRole', 'createResetLink']],
   ['trustedEndpoints', 'te', ['create', 'delete']],
   ['workspaceSecrets', 'wsecret', CRUD],
@@ -53,6 +53,7 @@ export const NOT_AUDITED = {
     ...within('conversations', 'create', 'continue', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
   ],
+  'repeats what was sent before': ['agents.resendWebhookDelivery'],
   'lets an end user in': [
     ...within('conversations', 'renew', 'confirmConnection'),
     'widgetSessions.create',

@@ -1,7 +1,7 @@
 import type { AuditEvent, Page, QueryOf, routes } from '@cadenya/contract';
 import { auditEvents } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, asc, desc, eq, gt, gte, inArray, like, lt, or, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, gte, ilike, inArray, like, lt, or, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
@@ -11,6 +11,7 @@ import { Settings } from '../../platform/settings/settings';
 import type { Caller } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
 import { decisionOf, eventOf, originOf } from './request-audit';
+import { bearsOn } from './workspace-events';
 
 type Row = typeof auditEvents.$inferSelect;
 
@@ -22,6 +23,9 @@ interface McpClient {
 }
 
 const PURGED_PER_SWEEP = 5000;
+
+const isOrIsIn = (action: string) =>
+  or(eq(auditEvents.action, action), like(auditEvents.action, `${likeText(action)}.%`));
 
 /** Reads the trail, and ends it where the operator says. No route changes or deletes an event. */
 @Injectable()
@@ -47,8 +51,9 @@ export class AuditTrail {
         and(
           eq(events.accountId, caller.accountId),
           caller.workspaces === 'all' ? undefined : inArray(events.workspaceId, [...caller.workspaces]),
-          workspace && eq(events.workspaceId, workspace.id),
-          action ? or(eq(events.action, action), like(events.action, `${likeText(action)}.%`)) : undefined,
+          workspace && or(eq(events.workspaceId, workspace.id), bearsOn(workspace)),
+          action ? or(...action.split(',').map(isOrIsIn)) : undefined,
+          query.query ? ilike(events.targetName, `%${likeText(query.query)}%`) : undefined,
           actor ? or(eq(events.actorId, actor), eq(events.profileId, actor)) : undefined,
           target ? eq(events.targetId, target) : undefined,
           request ? eq(events.requestId, request) : undefined,

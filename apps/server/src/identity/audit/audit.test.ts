@@ -216,6 +216,32 @@ it('makes no change, shows no key and sends no approved call unless its event is
   expect(upstream.requests[0].headers).not.toHaveProperty('traceparent');
 });
 
+it("shows an admin a workspace's people and keys, also those that are gone, and not another's", async () => {
+  const operator = await app.server.operator();
+  const W = '/v1/account/workspaces';
+  for (const name of ['east', 'west']) {
+    await operator.post(W, { metadata: { name, externalId: name } });
+    const { profileId } = await operator.post(`${W}/${name}/members`, { email: `${name}@example.com` });
+    await operator.post(`${W}/default/members`, { profileId });
+    await operator.post(`/v1/account/profiles/${profileId}:setRole`, { role: 'ROLE_APPROVER' });
+    await operator.post(`/v1/account/profiles/${profileId}:remove`, {});
+    const spec = { permissions: ['agents:read'], workspaceAssignments: [{ workspaceId: name }] };
+    const key = await operator.post('/v1/account/api_keys', { metadata: { name: `${name} key` }, spec });
+    await operator.delete(`/v1/account/api_keys/${key.metadata.id}`);
+  }
+  const events = await trail('workspaceId=east&query=east');
+  expect(events.map(({ action, target }) => `${action} ${target.name}`)).toEqual([
+    'workspaceAdmin.create east',
+    'workspaceAdmin.addMember east@example.com',
+    'workspaceAdmin.setRole east@example.com',
+    'workspaceAdmin.removeProfile east@example.com',
+    'apiKeys.create east key',
+    'apiKeys.delete east key',
+  ]);
+  expect(await trail('workspaceId=east&query=west')).toEqual([]);
+  expect(await trail('workspaceId=east', await app.server.key({ permissions: ['audit:read'] }, 'east'))).toEqual([]);
+});
+
 it("shows a workspace's key that workspace alone, and pages and filters", async () => {
   const operator = await app.server.operator();
   await operator.post('/v1/account/workspaces', { metadata: { name: 'other', externalId: 'other' }, spec: {} });
@@ -227,7 +253,8 @@ it("shows a workspace's key that workspace alone, and pages and filters", async 
   const names = (events) => events.map(({ target }) => target.name).join('');
   const all = await trail('', key);
   expect(names(all)).toBe('ABC');
-  expect(await trail('workspaceId=other')).toEqual(all);
+  expect(await trail('workspaceId=other&action=agents,workspaceSecrets')).toEqual(all);
+  expect(names(await trail('query=b', key))).toBe('B');
   expect(await trail('workspaceId=default', key)).toEqual([]);
   const { items, pagination } = await key.get(`${TRAIL}?limit=2`);
   expect([items, (await key.get(`${TRAIL}?cursor=${pagination.nextCursor}`)).items].map(names)).toEqual(['CB', 'A']);

@@ -1,4 +1,4 @@
-import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type routes } from '@cadenya/contract';
+import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type Role, type routes } from '@cadenya/contract';
 import { type Queries, members, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, ilike, inArray, isNotNull, or, sql } from 'drizzle-orm';
@@ -11,9 +11,11 @@ import { asAdmin } from '../access/current-access';
 import type { Caller } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
 import { createPersonProfile } from '../accounts/provision';
-import { type ProfileRow, authoritiesOf } from '../accounts/roles';
+import { workspacesOf } from '../accounts/reached-workspaces';
+import { type ProfileRow, authoritiesOf, authorityOf, isDemotion } from '../accounts/roles';
 import { Links } from '../people/links';
 import { People } from '../people/people';
+import { planLoss } from './access-loss';
 
 type NewMember = BodyOf<typeof routes.workspaceAdmin.addMember>;
 
@@ -45,7 +47,30 @@ const memberOf = ({ id, spec, role, personId }: ProfileRow, addedAt: Date | unde
   invited: !personId,
 });
 
-async function profileFor(tx: Queries, accountId: string, { profileId, email = '', role }: NewMember) {
+/** A role holds in every workspace, so an invitation changes it only where that takes and gives nothing elsewhere. */
+async function inNewRole(tx: Queries, person: ProfileRow, role: Role, workspaceId: string): Promise<ProfileRow> {
+  const refusal = (why: string) =>
+    invalid(
+      'role',
+      `cannot differ here, since ${why}. A role holds in every workspace: keep theirs, or change it first`,
+    );
+  if (person.role === 'ROLE_ADMIN') throw refusal(`${person.name} is an admin`);
+  const held = (await workspacesOf(tx, await authorityOf(tx, person))).filter(
+    ({ id }) => person.personId || id !== workspaceId,
+  );
+  const title = person.role === 'ROLE_MEMBER' ? 'a member' : 'an approver';
+  if (held.length > 0) throw refusal(`${person.name} is ${title} in ${held.map(({ name }) => name).join(', ')}`);
+  if (isDemotion(person.role!, role) && (await planLoss(tx, person, { type: 'role', role })).keys.length > 0)
+    throw refusal(`keys that ${person.name} made as ${title} would stop`);
+  return Profiles.update(tx, person, { role });
+}
+
+async function profileFor(
+  tx: Queries,
+  accountId: string,
+  workspaceId: string,
+  { profileId, email = '', role }: NewMember,
+) {
   const [known] = profileId
     ? [await Profiles.named(tx, accountId, profileId, 'profile_id')]
     : await Profiles.all(tx, accountId, and(IS_PERSON, eq(EMAIL, email)));
@@ -54,9 +79,7 @@ async function profileFor(tx: Queries, accountId: string, { profileId, email = '
   if (known.spec.type === 'PROFILE_TYPE_API_KEY')
     throw invalid('profile_id', "is an API key's profile; give the key the workspace instead");
   if (!known.role) throw invalid('profile_id', 'was removed from the account; invite them again by email');
-  if (role && role !== known.role)
-    throw invalid('role', `is ${known.role} across the account; change it with :setRole`);
-  return known;
+  return role && role !== known.role ? inNewRole(tx, known, role, workspaceId) : known;
 }
 
 /** Whoever holds a reset link becomes the person, so an admin gets one only for someone who is in no other account. */
@@ -109,7 +132,7 @@ export class MembersService {
     const { accountId } = caller;
     return asAdmin(this.database, caller, async (tx) => {
       const { id: workspaceId } = await Workspaces.get(tx, accountId, workspace);
-      const profile = touch(tx, await profileFor(tx, accountId, body));
+      const profile = touch(tx, await profileFor(tx, accountId, workspaceId, body));
       const [member] = await tx
         .insert(members)
         .values({ workspaceId, profileId: profile.id })

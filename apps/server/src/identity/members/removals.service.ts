@@ -1,4 +1,4 @@
-import { type AccessLoss, type BodyOf, type QueryOf, Role, type routes } from '@cadenya/contract';
+import type { AccessLoss, BodyOf, QueryOf, Role, routes } from '@cadenya/contract';
 import { type Queries, invitations, members, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
@@ -7,14 +7,11 @@ import { invalid, notFound, wrongState } from '../../platform/http/api-error';
 import { asAdmin } from '../access/current-access';
 import type { Caller } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
-import type { ProfileRow } from '../accounts/roles';
+import { type ProfileRow, isDemotion } from '../accounts/roles';
 import { type Loss, applyLoss, planLoss, presentLoss } from './access-loss';
 import { presentPeople } from './members.service';
 
 type Routes = typeof routes.workspaceAdmin;
-
-/** `Role` lists the roles from the greatest to the least. */
-const isDemotion = (from: Role, to: Role) => Role.options.indexOf(to) > Role.options.indexOf(from);
 
 async function getPerson(db: Queries, accountId: string, id: string): Promise<ProfileRow & { role: Role }> {
   const { role, ...profile } = await Profiles.get(db, accountId, id);
