@@ -980,6 +980,9 @@ export type Schedule = {
     lastObjectiveId?: string;
     lastSkipReason?: string;
     totalFires: number;
+    agent?: Ref;
+    /** Why it does not work although it is active. */
+    problem?: string;
     createdBy?: Profile;
   };
   state: "STATE_UNSPECIFIED" | "STATE_ACTIVE" | "STATE_PAUSED" | "STATE_ARCHIVED";
@@ -1042,6 +1045,8 @@ export type AgentPool = {
   spec: AgentPoolSpec;
   info: {
     assignedAgents: number;
+    /** Why it does not work although it is active. */
+    problem?: string;
     createdBy?: Profile;
   };
   state: "AGENT_POOL_STATE_UNSPECIFIED" | "AGENT_POOL_STATE_ACTIVE" | "AGENT_POOL_STATE_INACTIVE" | "AGENT_POOL_STATE_ARCHIVED";
@@ -1087,7 +1092,8 @@ export type PartyRef = {
 };
 
 export type Assertion = {
-  id: string;
+  /** Your own id, such as a number, an email address or `auth0|123`. A number stands for its digits. */
+  id: string | number;
   name?: string;
 };
 
@@ -1836,6 +1842,8 @@ export type Widget = {
     host: string;
     baseUrl: string;
     agent: Ref;
+    /** Why it does not work although it is active. */
+    problem?: string;
     createdBy?: Profile;
   };
   state: "STATE_UNSPECIFIED" | "STATE_ACTIVE" | "STATE_ARCHIVED";
@@ -2768,6 +2776,12 @@ export type AgentsUpdateParams = {
   updateMask?: string;
 };
 
+export type AgentsRetrieveReachResult = {
+  toolSetIds: Array<string>;
+  /** The pins that their overlays and templates name. */
+  pinnedParameters: Array<string>;
+};
+
 export type AgentsListFeedbackParams = {
   limit?: number;
   cursor?: string;
@@ -2938,6 +2952,15 @@ export type AgentsSchedulesUpdateParams = {
   };
   /** Comma-separated dotted paths. Only these change. */
   updateMask?: string;
+};
+
+export type AgentsSchedulesListAllParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  /** `key=value` pairs, comma-separated. All must match. */
+  labels?: string;
+  includeInfo?: boolean;
 };
 
 export type AgentPoolsListParams = {
@@ -3525,6 +3548,7 @@ export type WidgetsListParams = {
   labels?: string;
   includeInfo?: boolean;
   agentId?: string;
+  state?: "STATE_UNSPECIFIED" | "STATE_ACTIVE" | "STATE_ARCHIVED";
 };
 
 export type WidgetsCreateParams = {
@@ -3873,6 +3897,8 @@ export interface Resources {
     archive: (id: string, options?: CallOptions) => Promise<Agent>;
     /** Unarchive an agent, as a draft */
     unarchive: (id: string, options?: CallOptions) => Promise<Agent>;
+    /** Get the tool sets that an agent can call, through any variation or sub-agent */
+    retrieveReach: (id: string, options?: CallOptions) => Promise<AgentsRetrieveReachResult>;
     /** List the feedback on an agent's objectives */
     listFeedback: (id: string, params?: AgentsListFeedbackParams, options?: CallOptions) => Pages<Feedback>;
     /** List an agent's webhook deliveries */
@@ -3914,6 +3940,10 @@ export interface Resources {
       update: (agentId: string, id: string, params?: AgentsSchedulesUpdateParams, options?: CallOptions) => Promise<Schedule>;
       /** Delete a schedule */
       delete: (agentId: string, id: string, options?: CallOptions) => Promise<void>;
+      /** List the schedules of every agent */
+      listAll: (params?: AgentsSchedulesListAllParams, options?: CallOptions) => Pages<Schedule>;
+      /** Start its objective now, besides its set times */
+      run: (agentId: string, id: string, options?: CallOptions) => Promise<Schedule>;
       /** Pause a schedule */
       pause: (agentId: string, id: string, options?: CallOptions) => Promise<Schedule>;
       /** Resume a schedule, from now on */

@@ -29,8 +29,9 @@ import { ResourcePage } from './resources/list';
 import { members } from './resources/members';
 import { MemoryLayerPage, memoryLayers } from './resources/memory';
 import { models, providers } from './resources/models';
-import { widgets } from './resources/widgets';
+import { SchedulePage } from './schedules/page';
 import { NewToolSetPage, ToolSetPage, ToolSetsPage } from './tool-sets/page';
+import { widgets } from './widgets/kind';
 
 export interface Screen {
   path: string;
@@ -60,6 +61,7 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/start', label: 'Get started', icon: Rocket, Component: StartPage },
     { path: '/agents', label: 'Agents', icon: Bot, Component: listOf(agents) },
     { path: '/agents/:id', Component: AgentPage },
+    { path: '/agents/:agentId/schedules/:id', Component: SchedulePage },
     { path: '/tool-sets', label: 'Tool sets', icon: Wrench, Component: ToolSetsPage },
     { path: '/tool-sets/new', Component: NewToolSetPage },
     { path: '/tool-sets/:id', Component: ToolSetPage },

@@ -23,6 +23,8 @@ const externalId = line.max(NAME_LIMIT).regex(/^[^/]*$/, 'must not hold a slash'
 /** An id, an external id, or `external_id:<value>`. */
 export const reference = line.min(1).max(200);
 
+export const problem = z.string().optional().describe('Why it does not work although it is active.');
+
 export const externalIdIn = (given: string) => given.replace(/^external_id:/, '');
 
 export const OpMetaInput = z.strictObject({ externalId: externalId.optional(), labels: labels.optional() });

@@ -1,8 +1,10 @@
 import type { Agent, Assignment, Cadenya, Variation, VariationSpec } from '@cadenya/sdk';
+import { Bot, FlaskConical } from 'lucide-react';
 import { DESCRIPTION, type Field, NAME, type Option, constants, named } from '../resources/fields';
-import { type Kind, crud, crudWithin, move } from '../resources/kind';
+import { type Kind, archiveOf, crud, crudWithin, move } from '../resources/kind';
 import { modelOptions } from '../resources/models';
 import { State } from '../ui/bits';
+import { amount, wordsOf } from '../ui/format';
 
 export const agentOptions = async (api: Cadenya) => named(await api.agents.list({ limit: 100 }).all());
 
@@ -17,19 +19,32 @@ export const PROMPT: Field = { path: 'spec.systemPromptTemplate', label: 'Instru
 
 const assignmentKey = (type: string, id: string) => `${type}:${id}`;
 
+/** By the prefix of an id. */
+const ASSIGNABLE: Record<string, [type: Assignment['type'], noun?: string]> = {
+  toolset: ['toolSetId'],
+  apool: ['agentPoolId', 'pool'],
+  agent: ['subAgentId', 'agent'],
+};
+
+/** What is archived, a draft or inactive cannot be called, which its label says. */
 async function assignable(api: Cadenya): Promise<Option[]> {
-  const [sets, pools, others] = await Promise.all([
-    api.toolSets.list({ state: 'STATE_ACTIVE', limit: 100 }).all(),
-    api.agentPools.list({ state: 'AGENT_POOL_STATE_ACTIVE', limit: 100 }).all(),
-    api.agents.list({ state: 'STATE_PUBLISHED', limit: 100 }).all(),
+  const limit = 100;
+  const lists = await Promise.all([
+    api.toolSets.list({ limit }).all(),
+    api.toolSets.list({ limit, state: 'STATE_ARCHIVED' }).all(),
+    api.agentPools.list({ limit }).all(),
+    api.agentPools.list({ limit, state: 'AGENT_POOL_STATE_ARCHIVED' }).all(),
+    api.agents.list({ limit }).all(),
+    api.agents.list({ limit, state: 'STATE_ARCHIVED' }).all(),
   ]);
-  const as = (type: Assignment['type'], suffix: string, options: Option[]) =>
-    options.map(({ value, label }) => ({ value: assignmentKey(type, value), label: label + suffix }));
-  return [
-    ...as('toolSetId', '', named(sets.filter(({ clientToolsAgentId }) => !clientToolsAgentId))),
-    ...as('agentPoolId', ' (pool)', named(pools)),
-    ...as('subAgentId', ' (agent)', named(others)),
-  ];
+  return lists.flat().flatMap((item) => {
+    if ('clientToolsAgentId' in item && item.clientToolsAgentId) return [];
+    const { id, name } = item.metadata;
+    const [type, noun] = ASSIGNABLE[id.split('_')[0]!]!;
+    const isRetired = !/_(ACTIVE|PUBLISHED)$/.test(item.state);
+    const notes = [noun, isRetired && wordsOf(item.state).toLowerCase()].filter(Boolean).join(', ');
+    return { value: assignmentKey(type, id), label: notes ? `${name} (${notes})` : name, isRetired };
+  });
 }
 
 /** Assignments that are not on offer here, such as single tools, stay among the ticks and so are kept. */
@@ -66,6 +81,15 @@ export const agents: Kind<Agent> = {
   title: 'Agents',
   noun: 'agent',
   about: 'A model, its instructions and its tools.',
+  icon: Bot,
+  empty: 'An agent answers your users with the tools that you give it. “Get started” makes one from your API.',
+  manage: 'agents:manage',
+  hasDependents: true,
+  archive: archiveOf(
+    (api) => api.agents,
+    'STATE_ARCHIVED',
+    'It starts no new objective, and its schedules are paused. It comes back as a draft.',
+  ),
   ...crud((api) => api.agents),
   create: createAgent,
   update: undefined,
@@ -79,9 +103,11 @@ export const agents: Kind<Agent> = {
   fields: [NAME, MODEL, PROMPT, ASSIGNMENTS],
   actions: [
     move('Publish', 'STATE_DRAFT', (api, id) => api.agents.publish(id)),
-    move('Unpublish', 'STATE_PUBLISHED', (api, id) => api.agents.unpublish(id)),
-    move('Archive', 'STATE_DRAFT', (api, id) => api.agents.archive(id)),
-    move('Unarchive', 'STATE_ARCHIVED', (api, id) => api.agents.unarchive(id)),
+    move('Unpublish', 'STATE_PUBLISHED', (api, id) => api.agents.unpublish(id), {
+      confirm: 'It starts no new objective, and its schedules are paused, until it is published again.',
+      danger: true,
+      dependents: 'affected',
+    }),
   ],
 };
 
@@ -89,10 +115,13 @@ export const variationsOf = (agentId: string): Kind<Variation> => ({
   title: 'Variations',
   noun: 'variation',
   about: 'Each objective runs on one of these. Add a second to compare a model or a prompt with the first.',
+  icon: FlaskConical,
+  manage: 'agents:manage',
+  hasDependents: true,
   ...crudWithin(agentId, (api) => api.agents.variations),
   columns: {
     Model: ({ info }) => info.model?.name,
-    Tools: ({ info }) => info.effectiveToolCount,
+    Tools: ({ info, spec }) => amount(info.effectiveToolCount) + (spec.progressiveDiscovery ? ', found by search' : ''),
     Feedback: ({ info }) => (info.feedbackCount ? `${info.score.toFixed(2)} from ${info.feedbackCount}` : 'None yet'),
   },
   fields: [

@@ -1,21 +1,24 @@
 import type { Agent } from '@cadenya/sdk';
 import { Box, Button } from '@mantine/core';
+import { Bot } from 'lucide-react';
 import { useParams } from 'react-router';
 import { useAction, useLoad } from '../data';
 import { ObjectiveList } from '../objectives/list';
 import { Charts } from '../overview/charts';
+import { ResourceActions } from '../resources/actions';
 import { FieldForm } from '../resources/field-form';
+import { isArchived } from '../resources/kind';
 import { ResourceSection } from '../resources/list';
+import { LIVE_MS, schedulesOf } from '../schedules/kind';
 import { McpSettings } from '../tool-sets/mcp-settings';
 import { State } from '../ui/bits';
 import { Empty, LoadedPage, Page, Problem, Sections } from '../ui/page';
-import { AGENT_FIELDS, variationsOf } from './kinds';
+import { AGENT_FIELDS, agents, variationsOf } from './kinds';
 import { Playground } from './playground';
-import { schedulesOf } from './schedules';
 
 function AgentView({ agent }: { agent: Agent }) {
   const { id, name } = agent.metadata;
-  const publish = useAction((api) => api.agents.publish(id));
+  const advance = useAction((api) => (isArchived(agent) ? api.agents.unarchive(id) : api.agents.publish(id)));
   const settings = (
     <Box maw={640}>
       <FieldForm fields={AGENT_FIELDS} item={agent} submit="Save" save={(api, body) => api.agents.update(id, body)} />
@@ -28,24 +31,29 @@ function AgentView({ agent }: { agent: Agent }) {
       back={{ to: '/agents', label: 'Agents' }}
       badge={<State of={agent.state} />}
       actions={
-        agent.state === 'STATE_DRAFT' && (
-          <Button loading={publish.isPending} onClick={() => publish.mutate()}>
-            Publish
-          </Button>
-        )
+        <>
+          {agent.state !== 'STATE_PUBLISHED' && (
+            <Button loading={advance.isPending} onClick={() => advance.mutate()}>
+              {isArchived(agent) ? 'Restore' : 'Publish'}
+            </Button>
+          )}
+          <ResourceActions kind={agents} item={agent} />
+        </>
       }
     >
-      <Problem error={publish.error} />
+      <Problem error={advance.error} />
       <Sections
         of={{
           Playground:
             agent.state === 'STATE_PUBLISHED' ? (
               <Playground agent={agent} />
             ) : (
-              <Empty title="This agent is not published">Only a published agent can run.</Empty>
+              <Empty icon={Bot} title="This agent is not published">
+                Only a published agent can run.
+              </Empty>
             ),
           Variations: <ResourceSection kind={variationsOf(id)} />,
-          Schedules: <ResourceSection kind={schedulesOf(id)} />,
+          Schedules: <ResourceSection kind={schedulesOf(id)} refetchInterval={LIVE_MS} />,
           Objectives: <ObjectiveList agentId={id} />,
           Charts: <Charts agentId={id} />,
           'MCP clients': <McpSettings path={`agents/${id}`} />,

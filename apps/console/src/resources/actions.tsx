@@ -151,10 +151,10 @@ export function useActions<T>(kind: Kind<T>, onDeleted?: () => unknown) {
   };
 }
 
-/** A resource's menu, on its own page. Deleting it leads to its list. */
-export function ResourceActions<T>({ kind, item }: { kind: Kind<T>; item: T }) {
+/** A resource's menu, on its own page. Deleting it leads to its `list`. */
+export function ResourceActions<T>({ kind, item, list = '..' }: { kind: Kind<T>; item: T; list?: string }) {
   const navigate = useNavigate();
-  const { menuOf, dialog } = useActions(kind, () => navigate('..', { relative: 'path' }));
+  const { menuOf, dialog } = useActions(kind, () => navigate(list, { relative: 'path' }));
   return (
     <>
       {menuOf(item)}

@@ -26,7 +26,7 @@ export function Dependents({ query, isBlocked }: { query: ReturnType<typeof useD
         ) : (
           <div className="dependents">
             <Text size="sm" fw={600} mb={4}>
-              {isBlocked ? 'It cannot be deleted while these use it:' : 'These depend on it:'}
+              {isBlocked ? 'These use it, and must be changed first:' : 'These depend on it:'}
             </Text>
             <List size="sm" spacing={2}>
               {dependents

@@ -12,6 +12,7 @@ import {
   Textarea,
 } from '@mantine/core';
 import { Plus, X } from 'lucide-react';
+import { useId } from 'react';
 import { useLoad } from '../data';
 import { explain } from '../ui/explain';
 import type { Entry, InputProps, Pairs } from './fields';
@@ -71,10 +72,12 @@ interface Props extends InputProps {
 export function FieldInput({ field, entry, stored, isRefused, onChange }: Props) {
   const { type = 'text', label, hint, placeholder, required, options = [] } = field;
   const isLoaded = typeof options === 'function';
-  const loaded = useLoad(['options', field.path, label], async (api) => (isLoaded ? options(api) : []), {
+  const loaded = useLoad(['options', field.path, label, useId()], async (api) => (isLoaded ? options(api) : []), {
     enabled: isLoaded,
   });
-  const choices = isLoaded ? (loaded.data ?? []) : options;
+  const choices = (isLoaded ? (loaded.data ?? []) : options)
+    .filter(({ value, isRetired }) => !isRetired || [stored].flat().includes(value))
+    .map(({ isRetired: _, ...choice }) => choice);
   const about = { label, description: hint, error: loaded.error ? explain(loaded.error) : isRefused };
   const text = {
     ...about,
@@ -92,7 +95,7 @@ export function FieldInput({ field, entry, stored, isRefused, onChange }: Props)
     case 'flag':
       return <Checkbox {...about} checked={entry === true} onChange={({ target }) => onChange(target.checked)} />;
     case 'choices': {
-      // What is stored but not on offer, such as a single tool or an archived set, can still be seen and taken away.
+      // What is stored but not on offer, such as a single tool, can still be seen and taken away.
       const unlisted = (loaded.isLoading ? [] : (stored as string[]))
         .filter((value) => !choices.some((choice) => choice.value === value))
         .map((value) => ({ value, label: value.split(':').at(-1) }));
@@ -102,7 +105,7 @@ export function FieldInput({ field, entry, stored, isRefused, onChange }: Props)
             {[...choices, ...unlisted].map((choice) => (
               <Checkbox key={choice.value} {...choice} />
             ))}
-            {loaded.data?.length === 0 && unlisted.length === 0 && <Text size="sm">There are none yet.</Text>}
+            {loaded.isSuccess && choices.length + unlisted.length === 0 && <Text size="sm">There are none yet.</Text>}
           </SimpleGrid>
         </Checkbox.Group>
       );

@@ -2,7 +2,8 @@ import type { Cadenya } from '@cadenya/sdk';
 import type { ComponentType } from 'react';
 import { json, wordsOf } from '../ui/format';
 
-export type Option = { value: string; label: string };
+/** One that `isRetired` cannot be chosen anew, and is listed only where it is stored. */
+export type Option = { value: string; label: string; isRetired?: boolean };
 
 /** What a form holds for a field: text, the ticks of a `flag` or of `choices`, or whatever its own `Input` keeps. */
 export type Entry = string | boolean | object;

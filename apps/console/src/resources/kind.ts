@@ -13,7 +13,7 @@ export interface Action<T> {
   danger?: boolean;
   /** The scope that it needs, if not the kind's `manage`. `null` for one that only reads. */
   needs?: Scope | null;
-  /** It first shows what depends on the resource. A deletion is not offered while any of that would refuse it. */
+  /** It first shows what depends on the resource. A `blocking` one waits until nothing needs it. */
   dependents?: 'affected' | 'blocking';
   fields?: Field[];
   /** What it gives is shown in a dialog, if it is an element. That can close itself with `useCloseDialog`. */
@@ -134,4 +134,10 @@ export const move = <T extends Resource & { state: string }>(
   label: string,
   from: T['state'],
   run: (api: Cadenya, id: string) => Promise<unknown>,
-): Action<T> => ({ label, when: ({ state }) => state === from, run: (api, { metadata }) => run(api, metadata.id) });
+  asking?: Pick<Action<T>, 'confirm' | 'danger' | 'dependents'>,
+): Action<T> => ({
+  label,
+  when: ({ state }) => state === from,
+  run: (api, { metadata }) => run(api, metadata.id),
+  ...asking,
+});

@@ -1,22 +1,30 @@
 import type { MemoryEntry, MemoryLayer } from '@cadenya/sdk';
+import { BookOpenText, StickyNote } from 'lucide-react';
 import { useParams } from 'react-router';
 import { useLoad } from '../data';
 import { Snippet } from '../ui/bits';
 import { moment } from '../ui/format';
 import { LoadedPage, Page } from '../ui/page';
+import { ResourceActions } from './actions';
 import { DESCRIPTION, type Field, NAME } from './fields';
 import { type Kind, crud, crudWithin } from './kind';
 import { ResourceSection } from './list';
+
+const isRemembered = ({ spec }: MemoryLayer) => spec.type === 'MEMORY_LAYER_TYPE_EPISODIC';
 
 export const memoryLayers: Kind<MemoryLayer> = {
   title: 'Memory',
   noun: 'memory layer',
   about: 'Skills that you write for agents to read, and what agents have remembered.',
+  icon: BookOpenText,
+  empty: 'Put policies and how-tos in a layer, and tick it under “Skills” in a variation of an agent.',
+  manage: 'memory:manage',
+  hasDependents: true,
   ...crud((api) => api.memoryLayers),
   searchable: true,
   href: ({ metadata }) => `/memory/${metadata.id}`,
   columns: {
-    Kind: ({ spec }) => (spec.type === 'MEMORY_LAYER_TYPE_EPISODIC' ? 'Remembered' : 'Skills'),
+    Kind: (layer) => (isRemembered(layer) ? 'Remembered' : 'Skills'),
     Entries: ({ info }) => info.entryCount,
     Description: ({ spec }) => spec.description,
   },
@@ -29,6 +37,8 @@ const entriesOf = (layerId: string): Kind<MemoryEntry> => ({
   title: 'Entries',
   noun: 'note',
   about: "An agent sees each note's key and description, and reads its content when it needs to.",
+  icon: StickyNote,
+  manage: 'memory:manage',
   ...crudWithin<MemoryEntry>(layerId, (api) => api.memoryLayers.entries),
   // A list leaves the content out.
   retrieve: async (api, id) => {
@@ -51,6 +61,7 @@ const entriesOf = (layerId: string): Kind<MemoryEntry> => ({
   actions: [
     {
       label: 'Read',
+      needs: null,
       run: async (api, { metadata }) => (
         <Snippet label="Content">{(await api.memoryLayers.entries.retrieve(layerId, metadata.id)).content}</Snippet>
       ),
@@ -58,13 +69,24 @@ const entriesOf = (layerId: string): Kind<MemoryEntry> => ({
   ],
 });
 
+const WRITTEN_BY_AGENT = {
+  about: 'What an agent has remembered. Only it writes here, but you can delete a note.',
+  create: undefined,
+  update: undefined,
+};
+
 export function MemoryLayerPage() {
   const id = useParams().id!;
   return (
     <LoadedPage query={useLoad(['memory layer', id], (api) => api.memoryLayers.retrieve(id))}>
-      {({ metadata, spec }) => (
-        <Page title={metadata.name} about={spec.description} back={{ to: '/memory', label: 'Memory' }}>
-          <ResourceSection kind={entriesOf(id)} />
+      {(layer) => (
+        <Page
+          title={layer.metadata.name}
+          about={layer.spec.description}
+          back={{ to: '/memory', label: 'Memory' }}
+          actions={<ResourceActions kind={memoryLayers} item={layer} />}
+        >
+          <ResourceSection kind={{ ...entriesOf(id), ...(isRemembered(layer) && WRITTEN_BY_AGENT) }} />
         </Page>
       )}
     </LoadedPage>

@@ -1,4 +1,5 @@
 import type { Cadenya, Model, ModelsCreateParams, ProviderKey } from '@cadenya/sdk';
+import { Cpu, Plug } from 'lucide-react';
 import { State } from '../ui/bits';
 import { amount, costText } from '../ui/format';
 import { type Field, NAME, type Option, named } from './fields';
@@ -50,6 +51,9 @@ export const providers: Kind<ProviderKey> = {
   title: 'Providers',
   noun: 'provider',
   about: 'Your keys to model providers. Adding one brings in its models.',
+  icon: Plug,
+  manage: 'models:manage',
+  hasDependents: true,
   ...crud((api) => api.aiProviderKeys),
   columns: {
     Provider: ({ spec }) => providerOf(spec),
@@ -140,6 +144,8 @@ export const models: Kind<Model> = {
   title: 'Models',
   noun: 'model',
   about: 'What agents can run on. Prices are for a million tokens, and make the cost estimates.',
+  icon: Cpu,
+  manage: 'models:manage',
   list: (api, query) => api.models.list(query),
   create: (api, { keyId, ...body }: ModelsCreateParams & { keyId: string }) => api.models.create(keyId, body),
   update: (api, id, body) => api.models.update(id, body),
@@ -169,7 +175,10 @@ export const models: Kind<Model> = {
     price('output'),
   ],
   actions: [
-    move('Disable', 'STATE_ENABLED', (api, id) => api.models.disable(id)),
+    move('Disable', 'STATE_ENABLED', (api, id) => api.models.disable(id), {
+      confirm: 'No agent can be given it until it is enabled again.',
+      dependents: 'blocking',
+    }),
     move('Enable', 'STATE_DISABLED', (api, id) => api.models.enable(id)),
   ],
 };

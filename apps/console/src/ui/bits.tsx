@@ -38,6 +38,16 @@ export const State = ({ of }: { of: string }) => (
   <Status tone={TONE_OF_STATE.find(([pattern]) => pattern.test(of))?.[1] ?? 'quiet'}>{wordsOf(of)}</Status>
 );
 
+/** The state of a resource, unless something keeps it from working. */
+export const Health = ({ of: { state, info } }: { of: { state: string; info?: { problem?: string } } }) =>
+  info?.problem ? (
+    <Status tone="bad" why={info.problem}>
+      Not working
+    </Status>
+  ) : (
+    <State of={state} />
+  );
+
 /** Text to read or copy exactly as it is. */
 export function Snippet({ label, children }: { label: string; children: string }) {
   return (

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Meta, createdBy, line, standardFilters } from '../envelope';
+import { Meta, createdBy, line, problem, standardFilters } from '../envelope';
 import { WORKSPACE, resourceRoutes } from '../route';
 import { count, enumOf, jsonObject } from '../wire';
 
@@ -23,7 +23,7 @@ export const AgentPool = z
   .object({
     metadata: Meta,
     spec: AgentPoolSpec,
-    info: z.object({ assignedAgents: count, createdBy }),
+    info: z.object({ assignedAgents: count, problem, createdBy }),
     state: PoolState,
   })
   .meta({ id: 'AgentPool' });

@@ -153,6 +153,16 @@ export const agentRoutes = {
   unpublish: agents.verb('unpublish', 'Make an agent a draft again'),
   archive: agents.verb('archive', 'Archive an agent'),
   unarchive: agents.verb('unarchive', 'Unarchive an agent, as a draft'),
+  retrieveReach: route({
+    method: 'GET',
+    path: `${WORKSPACE}/agents/{id}/reach`,
+    summary: 'Get the tool sets that an agent can call, through any variation or sub-agent',
+    scope: scopes.read,
+    response: z.object({
+      toolSetIds: z.array(z.string()),
+      pinnedParameters: z.array(z.string()).describe('The pins that their overlays and templates name.'),
+    }),
+  }),
   listFeedback: route({
     method: 'GET',
     path: `${WORKSPACE}/agents/{id}/feedback`,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Meta, createdBy, line, standardFilters } from '../envelope';
-import { WORKSPACE, resourceRoutes } from '../route';
+import { Meta, Ref, createdBy, line, pageOf, paging, problem, standardFilters } from '../envelope';
+import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, duration, durationBetween, enumOf, jsonObject, secondsOf, timestamp } from '../wire';
 
 /** Inclusive ranges. `end` defaults to `start`, and `step` to 1. */
@@ -62,6 +62,8 @@ export const Schedule = z
       lastObjectiveId: z.string().optional(),
       lastSkipReason: z.string().optional(),
       totalFires: count,
+      agent: Ref.optional(),
+      problem,
       createdBy,
     }),
     state: enumOf('STATE', ['ACTIVE', 'PAUSED', 'ARCHIVED']),
@@ -82,6 +84,15 @@ const { crud, verb } = resourceRoutes({
 
 export const scheduleRoutes = {
   ...crud,
+  listAll: route({
+    method: 'GET',
+    path: `${WORKSPACE}/schedules`,
+    summary: 'List the schedules of every agent',
+    scope: 'agents:read',
+    query: z.strictObject(paging),
+    response: pageOf(Schedule),
+  }),
+  run: { ...verb('run', 'Start its objective now, besides its set times'), idempotent: true as const },
   pause: verb('pause', 'Pause a schedule'),
   resume: verb('resume', 'Resume a schedule, from now on'),
   archive: verb('archive', 'Archive a schedule for good'),

@@ -3,10 +3,18 @@ import { Meta, flag, line, pageOf, paging, reference } from '../envelope';
 import { WORKSPACE, route } from '../route';
 import { count, enumOf } from '../wire';
 
+/** With `external_id:` before it, it still fits a reference. */
+const PARTY_ID_LIMIT = 180;
+
 /** Names a tenant or a subject by the caller's own id, making it if it is new. */
 export const Assertion = z
   .strictObject({
-    id: z.string().regex(/^[A-Za-z0-9._-]{1,64}$/, 'must be 1 to 64 letters, digits, ".", "_" or "-"'),
+    id: z
+      .union([line.min(1).max(PARTY_ID_LIMIT), z.int()], {
+        error: ({ input }) =>
+          input === undefined ? 'is required' : 'must be text, or a whole number of at most 15 digits',
+      })
+      .describe('Your own id, such as a number, an email address or `auth0|123`. A number stands for its digits.'),
     name: line.max(64).optional(),
   })
   .meta({ id: 'Assertion' });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Meta, OpMeta, OpMetaInput, Ref, createdBy, line, paging, reference } from '../envelope';
+import { Meta, OpMeta, OpMetaInput, Ref, createdBy, line, paging, problem, reference } from '../envelope';
 import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, enumOf, timestamp } from '../wire';
 import { SecretValues } from './secrets';
@@ -30,7 +30,9 @@ export const Widget = z
   .object({
     metadata: Meta,
     spec: WidgetSpec,
-    info: z.object({ dnsLabel: z.string(), host: z.string(), baseUrl: z.string(), agent: Ref, createdBy }).optional(),
+    info: z
+      .object({ dnsLabel: z.string(), host: z.string(), baseUrl: z.string(), agent: Ref, problem, createdBy })
+      .optional(),
     state: enumOf('STATE', ['ACTIVE', 'ARCHIVED']),
   })
   .meta({ id: 'Widget' });
@@ -90,7 +92,7 @@ const widgets = resourceRoutes({
   manage: 'widgets:manage',
   resource: Widget,
   spec: WidgetSpec,
-  filters: { ...paging, agentId: reference.optional() },
+  filters: { ...paging, agentId: reference.optional(), state: Widget.shape.state.optional() },
 });
 
 export const widgetRoutes = {

@@ -73,6 +73,12 @@ export class PinUses {
       if (action.type === 'pin') this.named.add(action.pin.pinnedParameter);
   }
 
+  /** The pins that overlays and templates count on. */
+  get expected(): string[] {
+    const named = [...this.named];
+    return named.filter((name) => !named.some((other) => other.startsWith(`${name}.`)));
+  }
+
   /** For a set whose tools are not known yet. */
   addUnknownTools(): void {
     this.takesAny = true;

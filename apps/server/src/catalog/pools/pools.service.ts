@@ -100,11 +100,19 @@ export class PoolsService {
   }
 
   private async present(rows: PoolRow[]): Promise<AgentPool[]> {
-    const makerOf = await makersOf(this.database.db, rows);
+    const { db } = this.database;
+    const [makerOf, members] = await Promise.all([makersOf(db, rows), Agents.byIds(db, rows.flatMap(memberIdsOf))]);
+    const isIdle = (row: PoolRow) =>
+      row.state === 'AGENT_POOL_STATE_ACTIVE' &&
+      !memberIdsOf(row).some((id) => members.get(id)?.state === 'STATE_PUBLISHED');
     return rows.map((row) => ({
       metadata: metaOf(row),
       spec: row.spec,
-      info: { assignedAgents: row.spec.assignments.length, createdBy: makerOf(row) },
+      info: {
+        assignedAgents: row.spec.assignments.length,
+        problem: isIdle(row) ? 'None of its members is published, so it takes no task.' : undefined,
+        createdBy: makerOf(row),
+      },
       state: row.state,
     }));
   }

@@ -1,5 +1,5 @@
 import type { ClientTool } from '@cadenya/contract';
-import { tools } from '@cadenya/store';
+import { type Queries, tools } from '@cadenya/store';
 import { PinUses, type Pins, type ToolDefinition, conflictingPin, defineClientTool, scriptOf } from '@cadenya/tools';
 import { type Steps, inSlices } from '@cadenya/tools/steps';
 import { Injectable } from '@nestjs/common';
@@ -14,10 +14,29 @@ import { isJustInTime, isSynced } from '../tool-sets/adapter';
 import { ToolSets, WorkspaceTools, briefRowsOf } from '../tool-sets/collections';
 import { definitionsOf } from '../tool-sets/stored-definitions';
 
+interface Survey {
+  uses: PinUses;
+  toolSetIds: Set<string>;
+}
+
+/** Every variation counts, since an objective may get any, and so does every sub-agent, however deep. */
+async function heldBy(db: Queries, holders: string[]): Promise<Set<string>> {
+  const ids = new Set(holders);
+  // A set's iterator also visits what is added on the way.
+  for (const id of ids) {
+    const held = [
+      ...(await Variations.all(db, id)).flatMap(({ spec }) => spec.assignments?.map(idOfAssignment) ?? []),
+      ...[...(await Pools.byIds(db, [id])).values()].flatMap(memberIdsOf),
+    ];
+    for (const one of held) ids.add(one);
+  }
+  return ids;
+}
+
 /** Refuses a pin that nothing could use, since a mistyped name would leave the real parameter to the model. */
 @Injectable()
 export class PinCheck {
-  private readonly known = new Cache<PinUses>(1000);
+  private readonly known = new Cache<Survey>(1000);
 
   constructor(private readonly database: Database) {}
 
@@ -25,7 +44,7 @@ export class PinCheck {
   async check(view: ConfigView, holders: string[], pins: Pins, field: string, clientTools: ClientTool[] = []) {
     const names = Object.keys(pins);
     if (names.length === 0) return;
-    const uses = await this.known.at(view, holders.join(' '), () => this.usesOf(holders));
+    const { uses } = await this.survey(view, holders);
     for (const name of names) {
       const twin = conflictingPin({ [name]: pins[name]! }, pins);
       if (twin) throw invalid(`${field}.${twin}`, `is the same name as "${name}", with another value`);
@@ -34,31 +53,29 @@ export class PinCheck {
     }
   }
 
-  /** Every variation counts, since an objective may get any, and so does every sub-agent, however deep. */
-  private async usesOf(holders: string[]): Promise<PinUses> {
-    const { db } = this.database;
-    const ids = new Set(holders);
-    // A set's iterator also visits what is added on the way.
-    for (const id of ids) {
-      const held = [
-        ...(await Variations.all(db, id)).flatMap(({ spec }) => spec.assignments?.map(idOfAssignment) ?? []),
-        ...[...(await Pools.byIds(db, [id])).values()].flatMap(memberIdsOf),
-      ];
-      for (const one of held) ids.add(one);
-    }
-    const uses = new PinUses();
-    const called = await this.addTools(ids, uses);
-    if (called.size > 0) await this.addTools(called, uses);
-    return uses;
+  /** The tool sets that an agent can come to call, and the pins that their overlays and templates name. */
+  async reachOf(view: ConfigView, agentId: string) {
+    const { uses, toolSetIds } = await this.survey(view, [agentId]);
+    return { toolSetIds: [...toolSetIds], pinnedParameters: uses.expected };
+  }
+
+  private survey(view: ConfigView, holders: string[]): Promise<Survey> {
+    return this.known.at(view, holders.join(' '), async () => {
+      const survey = { uses: new PinUses(), toolSetIds: new Set<string>() };
+      const called = await this.addTools(await heldBy(this.database.db, holders), survey);
+      if (called.size > 0) await this.addTools(called, survey);
+      return survey;
+    });
   }
 
   /** Takes the ids of tools and of whole sets. Gives those of the tools that the scripts among them call. */
-  private async addTools(ids: Set<string>, uses: PinUses): Promise<Set<string>> {
+  private async addTools(ids: Set<string>, { uses, toolSetIds }: Survey): Promise<Set<string>> {
     const { db } = this.database;
     const single = [...(await WorkspaceTools.byIds(db, [...ids])).values()];
     const called = new Set<string>();
     for (const set of (await ToolSets.byIds(db, [...ids, ...single.map(({ toolSetId }) => toolSetId)])).values()) {
       const { adapter, overlays } = set.spec;
+      toolSetIds.add(set.id);
       uses.addSet(adapter, overlays);
       if (isJustInTime(adapter) || (isSynced(adapter) && !set.lastSync)) uses.addUnknownTools();
       const rows = await briefRowsOf(db, set.id, ne(tools.state, 'STATE_ARCHIVED'));

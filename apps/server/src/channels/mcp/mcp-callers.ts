@@ -60,8 +60,8 @@ function claimIn(claims: JWTPayload, name: string): string {
   throw unauthenticated(`the token lacks the claim ${name}`);
 }
 
-/** A claim such as `auth0|42` is no external id, so a hash stands for it. */
-const asExternalId = (id: string) => (Assertion.safeParse({ id }).success ? id : hash('sha256', id));
+/** Stored subjects are found by this form, so it cannot follow what else an external id may be. */
+const asExternalId = (claim: string) => (/^[\w.-]{1,64}$/.test(claim) ? claim : hash('sha256', claim));
 
 /** Tells who is calling an MCP address, from an API key, a widget session's token or an OAuth access token. */
 @Injectable()

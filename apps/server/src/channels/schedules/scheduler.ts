@@ -1,18 +1,29 @@
+import { randomUUID } from 'node:crypto';
 import { isSettled } from '@cadenya/loop';
 import { agents, schedules, workspaces } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, lte, notInArray, sql } from 'drizzle-orm';
 import { nextFiring } from '../../catalog/agents/next-firing';
-import type { ScheduleRow } from '../../catalog/agents/schedules';
+import { type ScheduleRow, Schedules } from '../../catalog/agents/schedules';
+import { Agents } from '../../catalog/references/agents';
 import { Objectives } from '../../engine/log/collections';
 import { ObjectivesService } from '../../engine/objectives/objectives.service';
+import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
-import { ApiError } from '../../platform/http/api-error';
+import { ApiError, wrongState } from '../../platform/http/api-error';
 import { Logger } from '../../platform/logging/logger';
 import { Sweep } from '../../platform/queues/sweeps';
 import { presentSchedule } from './schedules.service';
 
 const FIRINGS_PER_SWEEP = 200;
+
+type Firing = { objectiveId: string; isNew: boolean } | { skipped: string };
+
+/** Without the field of a request that the schedule's owner never sent. */
+function causeOf({ info, message }: ApiError): string {
+  const cause = info.violations?.map(({ description }) => description).join('; ') ?? message;
+  return `No objective could start: ${cause.replace(/\.?$/, '.')}`;
+}
 
 /** Starts the objectives of schedules that are due. */
 @Injectable()
@@ -32,6 +43,24 @@ export class Scheduler {
         this.logger.warn('a schedule did not fire', error, { scheduleId: tried[turn] }),
       );
     }
+  }
+
+  /** One firing besides the set times, which stay as they are. A repeat under the same `key` starts nothing. */
+  async runNow(caller: WorkspaceCaller, agentId: string, id: string, key: string = randomUUID()): Promise<void> {
+    const { db } = this.database;
+    const row = await Schedules.get(db, (await Agents.get(db, caller.workspaceId, agentId)).id, id);
+    if (row.state === 'STATE_ARCHIVED') throw wrongState('An archived schedule does not run. Create a new one.');
+    const firing = await this.fire(row, caller.revision, `now-${key.slice(0, 18)}`);
+    if ('skipped' in firing) throw wrongState(firing.skipped);
+    if (!firing.isNew) return;
+    await db
+      .update(schedules)
+      .set({
+        lastFireAt: new Date(),
+        lastObjectiveId: firing.objectiveId,
+        totalFires: sql`${schedules.totalFires} + 1`,
+      })
+      .where(eq(schedules.id, row.id));
   }
 
   /** The next firing is counted from now, so that after downtime a schedule fires once and not once for each miss. */
@@ -60,7 +89,7 @@ export class Scheduler {
       const { row, revision } = due;
       tried.push(row.id);
       const now = new Date(Math.max(Date.now(), row.dueAt!.getTime()));
-      const outcome = await this.fire(row, revision);
+      const outcome = await this.fire(row, revision, `${row.dueAt!.getTime()}000000`);
       const record =
         'skipped' in outcome
           ? { lastSkippedAt: now, lastSkipReason: outcome.skipped }
@@ -73,14 +102,14 @@ export class Scheduler {
   }
 
   /** The external id names the firing, so one that is tried again after a crash finds its objective. */
-  private async fire(row: ScheduleRow, revision: number): Promise<{ objectiveId: string } | { skipped: string }> {
+  private async fire(row: ScheduleRow, revision: number, name: string): Promise<Firing> {
     const { accountId, workspaceId, profileId, agentId, labels } = row;
     const { schedule: _, overlapPolicy, ...opening } = row.spec;
-    const externalId = `schedule:${row.id}:${row.dueAt!.getTime()}000000`;
+    const externalId = `schedule:${row.id}:${name}`;
     const find = (reference: string) => Objectives.find(this.database.db, workspaceId, reference);
 
     const made = await find(externalId);
-    if (made) return { objectiveId: made.id };
+    if (made) return { objectiveId: made.id, isNew: false };
     const last =
       overlapPolicy !== 'OVERLAP_POLICY_ALLOW' && row.lastObjectiveId ? await find(row.lastObjectiveId) : undefined;
     if (last && !isSettled(last.state)) return { skipped: `The last objective, ${last.id}, was still under way.` };
@@ -90,12 +119,10 @@ export class Scheduler {
       const objective = await this.objectives.prepare(caller, body, { scheduleId: row.id }, row.id);
       objective.setup.schedule = presentSchedule(row);
       const started = await this.objectives.begin(caller, objective);
-      return started
-        ? { objectiveId: started.row.id }
-        : { skipped: 'Another objective has the external id of this firing.' };
+      return { objectiveId: (started?.row ?? (await find(externalId)))!.id, isNew: Boolean(started) };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      return { skipped: error.toStreamError().body.message };
+      return { skipped: causeOf(error) };
     }
   }
 }

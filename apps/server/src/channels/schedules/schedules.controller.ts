@@ -1,13 +1,18 @@
 import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
+import { idempotencyOf } from '../../engine/objectives/idempotency';
 import { type Call, Route } from '../../platform/http/route';
+import { Scheduler } from './scheduler';
 import { SchedulesService } from './schedules.service';
 
 const api = routes.agents.schedules;
 
 @Controller()
 export class SchedulesController {
-  constructor(private readonly schedules: SchedulesService) {}
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly schedules: SchedulesService,
+  ) {}
 
   @Route(api.list)
   list({ caller, params, query }: Call<typeof api.list>) {
@@ -32,6 +37,18 @@ export class SchedulesController {
   @Route(api.delete)
   delete({ caller, params }: Call<typeof api.delete>) {
     return this.schedules.delete(caller, params.agentId, params.id);
+  }
+
+  @Route(api.listAll)
+  listAll({ caller, query }: Call<typeof api.listAll>) {
+    return this.schedules.listAll(caller, query);
+  }
+
+  @Route(api.run)
+  async run({ caller, params, request }: Call<typeof api.run>) {
+    const key = idempotencyOf({ request, body: {} }, [caller.profileId])?.keyHash;
+    await this.scheduler.runNow(caller, params.agentId, params.id, key);
+    return this.schedules.retrieve(caller, params.agentId, params.id);
   }
 
   @Route(api.pause)

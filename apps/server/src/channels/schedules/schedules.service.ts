@@ -10,7 +10,7 @@ import type { Queries } from '@cadenya/store';
 import { describeViolations, violationsOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { isTimeZone, nextFiring } from '../../catalog/agents/next-firing';
-import { type ScheduleRow, Schedules, inState } from '../../catalog/agents/schedules';
+import { type ScheduleRow, Schedules, WorkspaceSchedules, inState } from '../../catalog/agents/schedules';
 import { type AgentRow, Agents, Variations } from '../../catalog/references/agents';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
@@ -38,7 +38,14 @@ async function checked(tx: Queries, agent: AgentRow, spec: ScheduleSpec): Promis
   return { ...spec, variationId: named?.id };
 }
 
-export const presentSchedule = (row: ScheduleRow, createdBy?: Schedule['info']['createdBy']): Schedule => ({
+function problemOf({ state, lastFireAt, lastSkippedAt, lastSkipReason }: ScheduleRow, agent: AgentRow) {
+  if (state !== 'STATE_ACTIVE') return undefined;
+  if (agent.state !== 'STATE_PUBLISHED') return 'Its agent is not published, so every firing is dropped.';
+  const wasDropped = lastSkippedAt && (!lastFireAt || lastSkippedAt > lastFireAt);
+  return wasDropped ? `Its last firing was dropped. ${lastSkipReason}` : undefined;
+}
+
+export const presentSchedule = (row: ScheduleRow, info?: Partial<Schedule['info']>): Schedule => ({
   metadata: metaOf(row),
   spec: row.spec,
   info: {
@@ -48,7 +55,7 @@ export const presentSchedule = (row: ScheduleRow, createdBy?: Schedule['info']['
     lastObjectiveId: row.lastObjectiveId ?? undefined,
     lastSkipReason: row.lastSkipReason ?? undefined,
     totalFires: row.totalFires,
-    createdBy,
+    ...info,
   },
   state: row.state,
 });
@@ -60,6 +67,10 @@ export class SchedulesService {
   async list({ workspaceId }: WorkspaceCaller, agentId: string, query: ListQuery) {
     const agent = await Agents.get(this.database.db, workspaceId, agentId);
     return mapPage(await Schedules.page(this.database.db, agent.id, query), (rows) => this.present(rows));
+  }
+
+  async listAll({ workspaceId }: WorkspaceCaller, query: ListQuery) {
+    return mapPage(await WorkspaceSchedules.page(this.database.db, workspaceId, query), (rows) => this.present(rows));
   }
 
   create(caller: WorkspaceCaller, agentId: string, body: BodyOf<typeof scheduleRoutes.create>) {
@@ -122,7 +133,16 @@ export class SchedulesService {
   }
 
   private async present(rows: ScheduleRow[]): Promise<Schedule[]> {
-    const makerOf = await makersOf(this.database.db, rows);
-    return rows.map((row) => presentSchedule(row, makerOf(row)));
+    const { db } = this.database;
+    const agentIds = rows.map(({ agentId }) => agentId);
+    const [makerOf, agents] = await Promise.all([makersOf(db, rows), Agents.byIds(db, agentIds)]);
+    return rows.map((row) => {
+      const agent = agents.get(row.agentId);
+      return presentSchedule(row, {
+        agent: { id: row.agentId, name: agent?.name },
+        problem: agent && problemOf(row, agent),
+        createdBy: makerOf(row),
+      });
+    });
   }
 }

@@ -5,12 +5,13 @@ import {
   type UpdateBody,
   type Widget,
   WidgetSpec,
+  specified,
   type widgetRoutes,
 } from '@cadenya/contract';
 import { type Queries, widgetSessions, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
-import { Agents, Variations } from '../../catalog/references/agents';
+import { type AgentRow, Agents, Variations } from '../../catalog/references/agents';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { REVOKED, type WidgetRow, Widgets } from '../../identity/visitors/collections';
@@ -47,6 +48,9 @@ async function columnsOfSpec(tx: Queries, workspaceId: string, spec: WidgetSpec)
   };
 }
 
+const problemWith = (agent: AgentRow | undefined) =>
+  agent?.state === 'STATE_PUBLISHED' ? undefined : 'Its agent is not published, so no conversation can start.';
+
 @Injectable()
 export class WidgetsService {
   constructor(
@@ -57,7 +61,14 @@ export class WidgetsService {
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {
     const { db } = this.database;
     const agent = query.agentId ? await Agents.named(db, workspaceId, query.agentId, 'agent_id') : undefined;
-    const page = await Widgets.page(db, workspaceId, query, agent && eq(widgets.agentId, agent.id));
+    const state = specified(query.state);
+    const page = await Widgets.page(
+      db,
+      workspaceId,
+      query,
+      agent && eq(widgets.agentId, agent.id),
+      state && eq(widgets.state, state),
+    );
     return mapPage(page, (rows) => this.present(rows, query.includeInfo));
   }
 
@@ -113,6 +124,7 @@ export class WidgetsService {
         dnsLabel: row.dnsLabel,
         ...this.address.ofWidget(row.dnsLabel),
         agent: { id: row.agentId, name: agents.get(row.agentId)?.name },
+        problem: row.state === 'STATE_ACTIVE' ? problemWith(agents.get(row.agentId)) : undefined,
         createdBy: makerOf(row),
       },
       state: row.state,

@@ -29,7 +29,7 @@ export async function assertParties(
 ): Promise<Parties> {
   if (subject && !tenant) throw invalid('tenant', 'is required with a subject');
   if (!tenant) return { tenantId: null, subjectId: null };
-  const rowOf = ({ id, name = '' }: Assertion) => ({ accountId, workspaceId, profileId, externalId: id, name });
+  const rowOf = ({ id, name = '' }: Assertion) => ({ accountId, workspaceId, profileId, externalId: String(id), name });
 
   const [owner] = await db
     .insert(tenants)
