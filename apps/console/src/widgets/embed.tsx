@@ -11,13 +11,13 @@ import { backendSnippet, isUsersOwn } from './backend-snippet';
 const scriptOf = (info: Widget['info']) =>
   `${/^(.*)\/widgets\/\w+$/.exec(info?.baseUrl ?? '')?.[1] ?? baseUrl}/widget.js`;
 
-/** The pins and secrets of every tool set that the agent can call. One that any set needs from the user comes first. */
+/** The pins and secrets of every tool set that the agent can call. A secret is the user's if any set says so. */
 async function loadNeeds(api: Cadenya, agentId: string) {
   const { toolSetIds, pinnedParameters } = await api.agents.retrieveReach(agentId);
   const sets = await Promise.all(toolSetIds.map((id) => api.toolSets.retrieve(id)));
   const all = sets.flatMap(({ info }) => info?.secretSources ?? []);
-  const secrets = [...Map.groupBy(all, ({ name }) => name).values()].map((same) => same.find(isUsersOwn) ?? same[0]!);
-  return { pins: pinnedParameters, secrets };
+  const byName = new Map([...all, ...all.filter(isUsersOwn)].map((secret) => [secret.name, secret]));
+  return { pins: pinnedParameters, secrets: [...byName.values()] };
 }
 
 /** What to paste into a page and a backend. */

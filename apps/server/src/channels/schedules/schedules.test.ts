@@ -143,3 +143,41 @@ it('purges objectives that ended before the retention period, and no others', as
   await until(async () => (await app.api.attempt('GET', old.path)).status === 404);
   expect(await app.api.all(`~/objectives?agentId=${agentId}`)).toHaveLength(2);
 });
+
+it.concurrent('runs now, once for each key, and leaves its set times alone', async () => {
+  const reply = gate();
+  const schedule = await scheduled({ firstUserMessage: app.model.script([() => reply.opened]) });
+  const { nextFireAt } = (await app.api.get(schedule.path)).info;
+  const run = (key) => app.api.post(`${schedule.path}:run`, {}, { headers: { 'idempotency-key': key } });
+  await Promise.all([run('first'), run('first'), run('first')]);
+  const { info } = await run('first');
+  expect(info).toMatchObject({ totalFires: 1, nextFireAt });
+  expect(await schedule.objectives()).toMatchObject([{ metadata: { id: info.lastObjectiveId } }]);
+  await expect(run('second')).rejects.toThrow('was still under way');
+
+  reply.open(say('Done.'));
+  await objectiveAt(app.api, info.lastObjectiveId).untilIdle();
+  await app.api.post(`${schedule.path}:pause`);
+  expect(await run('second')).toMatchObject({ state: 'STATE_PAUSED', info: { totalFires: 2 } });
+  await app.api.post(`${schedule.path}:archive`);
+  await expect(run('third')).rejects.toThrow('archived schedule does not run');
+});
+
+it.concurrent('says why it drops its firings, until one starts', async () => {
+  const { agentId, path: other } = await scheduled();
+  await app.api.post(`~/agents/${agentId}:unpublish`);
+  const { spec } = await app.api.get(other);
+  const { metadata, info } = await app.api.post(`~/agents/${agentId}/schedules`, { metadata: { name: 'late' }, spec });
+  expect(info.problem).toBe('Its agent is not published, so every firing is dropped.');
+
+  const read = async () => (await app.api.all('~/schedules')).find((one) => one.metadata.id === metadata.id).info;
+  await app.server.sql`update schedules set due_at = now() where id = ${metadata.id}`;
+  await until(async () => (await read()).lastSkippedAt);
+  await app.api.post(`~/agents/${agentId}:publish`);
+  expect(await read()).toMatchObject({
+    agent: { id: agentId },
+    problem: 'Its last firing was dropped. No objective could start: agent must be published to create an objective.',
+  });
+  await app.api.post(`~/agents/${agentId}/schedules/${metadata.id}:run`);
+  expect((await read()).problem).toBeUndefined();
+});
