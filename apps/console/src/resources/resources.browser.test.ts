@@ -192,7 +192,6 @@ it("makes one widget of a double click, whose snippet runs as pasted and carries
 
   const { token } = await app.server.key({
     permissions: ['widget_sessions:manage', 'objectives:manage'],
-    allWorkspaces: true,
   });
   const [backend, log] = [{ post: vi.fn() }, { error: vi.fn() }];
   runInNewContext(snippet, { app: backend, fetch, console: log, process: { env: { CADENYA_API_KEY: token } } });

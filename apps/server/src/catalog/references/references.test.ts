@@ -35,11 +35,12 @@ it('lists what depends on a resource, and refuses to delete it for the same reas
   expect(await dependentsOf(key.id)).toHaveLength(3);
   expect(await app.api.get(`~/agents/${caller}/reach`)).toMatchObject({ toolSetIds: [toolSet.metadata.id] });
 
-  const reader = await app.server.key({ permissions: ['agents:read'], allWorkspaces: true });
+  const reader = await app.server.key({ permissions: ['agents:read'] });
   expect((await dependentsOf(agentId, reader)).map(([type]) => type)).toEqual(['variation', 'schedule']);
-  const other = await make('/v1/account/workspaces', 'other');
+  const operator = await app.server.operator();
+  const other = (await operator.post('/v1/account/workspaces', { metadata: { name: 'other' } })).metadata.id;
   for (const id of [agentId, toolSet.metadata.id, key.id])
-    expect(await app.api.get(`/v1/workspaces/${other}/dependents?id=${id}`)).toEqual({ dependents: [] });
+    expect(await operator.get(`/v1/workspaces/${other}/dependents?id=${id}`)).toEqual({ dependents: [] });
 
   await expect(app.api.delete(`~/agents/${agentId}`)).rejects.toThrow(/in use by .+Chat.+ and by 2 more/);
   for (const path of [`widgets/${widgetId}`, `agent_pools/${poolId}`, `agents/${caller}`, `agents/${agentId}`])
