@@ -19,3 +19,6 @@ export function Panel({ title, children }: { title: string; children: ReactNode 
     </Container>
   );
 }
+
+/** The same as the page shows before its script has loaded. */
+export const Splash = () => <p className="splash">Loading Cadenya…</p>;

@@ -6,7 +6,7 @@ import { DevicePage, loadDevice } from './pages/device';
 import { LinkPage } from './pages/link';
 import { ResetPasswordPage } from './pages/reset-password';
 import { SignInPage } from './pages/sign-in';
-import { Panel } from './panel';
+import { Panel, Splash } from './panel';
 import { SCREENS } from './screens';
 import { ScreenPage } from './shell/screen-page';
 import { Shell } from './shell/shell';
@@ -33,7 +33,7 @@ export const router = createBrowserRouter(
       shouldRevalidate: ({ currentUrl, nextUrl, defaultShouldRevalidate }) =>
         currentUrl.search === nextUrl.search && defaultShouldRevalidate,
       ErrorBoundary: Failure,
-      HydrateFallback: () => null,
+      HydrateFallback: Splash,
       children: [
         { path: 'sign-in', Component: SignInPage },
         { path: 'set-up', element: <LinkPage kind="set-up" /> },

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { useLoad } from '../data';
 import { troubleOf } from '../tool-sets/trouble';
 import { Status } from '../ui/bits';
+import { forPeople } from '../ui/explain';
 import { Heading, Problem } from '../ui/page';
 
 async function loadTroubles(api: Cadenya) {
@@ -50,7 +51,7 @@ export function Troubles() {
                 {name}
               </Text>
               <Text span size="sm" c="dimmed" className="prose">
-                {why}
+                {forPeople(why!)}
               </Text>
             </Link>
           </li>

@@ -19,6 +19,13 @@ function fieldAt(fields: Field[], serversPath: string) {
   );
 }
 
+/** A dialog that is still opening looks for the attribute. */
+function focusFirstField(form: HTMLFormElement | null) {
+  const field = form?.querySelector<HTMLElement>('input, textarea, select');
+  field?.setAttribute('data-autofocus', '');
+  field?.focus();
+}
+
 interface Props<R> {
   fields: Field[];
   /** The resource to change. Without it, the form makes a new one. */
@@ -52,6 +59,7 @@ export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onD
   const refused = error instanceof ApiError ? error.violations.map(({ field }) => fieldAt(shown, field)) : [];
   return (
     <form
+      ref={closeDialog && focusFirstField}
       onSubmit={(event) => {
         event.preventDefault();
         // React passes a dialog's events up to a form that rendered it.
@@ -72,32 +80,34 @@ export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onD
           />
         ))}
         {children}
-        <Problem error={error && new Error(explain(error, (path) => fieldAt(shown, path)?.label))}>
-          <TrustHost host={untrustedHostOf(error)} onTrusted={send} />
-          {error && remedy?.(error, send)}
-        </Problem>
-        <Group gap="xs" mt={4} justify={closeDialog && 'flex-end'}>
-          {closeDialog && (
-            <Button variant="default" onClick={closeDialog}>
-              {submit.startsWith('Cancel') ? 'Back' : 'Cancel'}
+        <Stack gap="sm" className={closeDialog && 'dialog-foot'}>
+          <Problem error={error && new Error(explain(error, (path) => fieldAt(shown, path)?.label))}>
+            <TrustHost host={untrustedHostOf(error)} onTrusted={send} />
+            {error && remedy?.(error, send)}
+          </Problem>
+          <Group gap="xs" mt={4} justify={closeDialog && 'flex-end'}>
+            {closeDialog && (
+              <Button variant="default" onClick={closeDialog}>
+                {submit.startsWith('Cancel') ? 'Back' : 'Cancel'}
+              </Button>
+            )}
+            <Button
+              type="submit"
+              color={danger ? 'red' : undefined}
+              disabled={disabled}
+              loading={action.isPending}
+              // The second click of a double click, whose first may have opened this form or already sent it.
+              onClick={(event) => event.detail > 1 && event.preventDefault()}
+            >
+              {submit}
             </Button>
-          )}
-          <Button
-            type="submit"
-            color={danger ? 'red' : undefined}
-            disabled={disabled}
-            loading={action.isPending}
-            // The second click of a double click, whose first may have opened this form or already sent it.
-            onClick={(event) => event.detail > 1 && event.preventDefault()}
-          >
-            {submit}
-          </Button>
-          {!closeDialog && (
-            <Text size="sm" c="dimmed" role="status">
-              {action.isSuccess && Object.keys(typed).length === 0 && 'Saved.'}
-            </Text>
-          )}
-        </Group>
+            {!closeDialog && (
+              <Text size="sm" c="dimmed" role="status">
+                {action.isSuccess && Object.keys(typed).length === 0 && 'Saved.'}
+              </Text>
+            )}
+          </Group>
+        </Stack>
       </Stack>
     </form>
   );

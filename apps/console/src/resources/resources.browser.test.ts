@@ -193,10 +193,12 @@ it("makes one widget of a double click, whose snippet runs as pasted and carries
   const { token } = await app.server.key({
     permissions: ['widget_sessions:manage', 'objectives:manage'],
   });
-  const [backend, log] = [{ post: vi.fn() }, { error: vi.fn() }];
-  runInNewContext(snippet, { app: backend, fetch, console: log, process: { env: { CADENYA_API_KEY: token } } });
+  const backend = { post: vi.fn() };
+  runInNewContext(snippet, { app: backend, fetch, process: { env: { CADENYA_API_KEY: token } } });
   const sessionOf = (user) =>
-    backend.post.mock.calls[0][1]({ user }, { json: (body) => body, sendStatus: (code) => code });
+    new Promise(
+      (resolve, reject) => void backend.post.mock.calls[0][1]({ user }, { json: resolve, sendStatus: resolve }, reject),
+    );
   for (const id of [7, 'a@example.com', 'auth0|123']) {
     const credentials = await sessionOf({ id, customerId: 42, shopToken: `token-${id}` });
     await fetch(`${credentials.baseUrl}/v1/conversations`, {
@@ -208,6 +210,6 @@ it("makes one widget of a double click, whose snippet runs as pasted and carries
     expect(call.headers['x-customer']).toBe('42');
   }
   expect(await sessionOf(undefined)).toBe(401);
-  await sessionOf({ id: 8, shopToken: 'token' });
-  expect(log.error.mock.calls.join()).toContain('customer_id');
+  await expect(sessionOf({ id: 8, shopToken: 'token' })).rejects.toThrow('undefined');
+  await expect(sessionOf({ id: 8, customerId: 42 })).rejects.toThrow('is required');
 });

@@ -24,7 +24,7 @@ export const schedulesOf = (agentId: string): Kind<Schedule> => ({
   ...crudWithin(agentId, (api) => api.agents.schedules),
   href: ({ metadata }) => `/agents/${agentId}/schedules/${metadata.id}`,
   columns: {
-    State: (schedule) => <Health of={schedule} />,
+    State: (schedule) => <Health of={schedule} broken="Dropping runs" />,
     When: ({ spec }) => rhythmInWords(spec.schedule),
     'Next run': nextRunOf,
     'Last run': ({ info }) => moment(info.lastFireAt),

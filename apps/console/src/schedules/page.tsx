@@ -8,6 +8,7 @@ import { ResourceActions } from '../resources/actions';
 import { isArchived } from '../resources/kind';
 import { Figures, State, Status } from '../ui/bits';
 import { Confirm } from '../ui/confirm';
+import { forPeople } from '../ui/explain';
 import { amount, moment } from '../ui/format';
 import { Heading, LoadedPage, Page } from '../ui/page';
 import { rhythmInWords } from './in-words';
@@ -21,7 +22,7 @@ function ScheduleView({ agentId, schedule }: { agentId: string; schedule: Schedu
       title={metadata.name}
       about={rhythmInWords(spec.schedule)}
       back={{ to: list, label: info.agent?.name ?? 'Agent' }}
-      badge={info.problem ? <Status tone="bad">Not working</Status> : <State of={state} />}
+      badge={info.problem ? <Status tone="bad">Dropping runs</Status> : <State of={state} />}
       actions={
         <>
           {!isArchived(schedule) && (
@@ -35,7 +36,7 @@ function ScheduleView({ agentId, schedule }: { agentId: string; schedule: Schedu
     >
       {info.problem && (
         <Alert color="orange" icon={<TriangleAlert size={18} />} className="prose">
-          {info.problem}
+          {forPeople(info.problem)}
         </Alert>
       )}
       <Figures

@@ -1,8 +1,8 @@
 import { AppShell, Badge, Burger, Group, NativeSelect, NavLink, Stack } from '@mantine/core';
 import { useDisclosure, useHotkeys } from '@mantine/hooks';
 import { CodeXml, type LucideIcon, Settings } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
-import { Link, matchPath, useLocation } from 'react-router';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { Link, NavigationType, matchPath, useLocation, useNavigationType } from 'react-router';
 import { pathOfWorkspace } from '../address';
 import { useSession } from '../api';
 import { usePlace } from '../data';
@@ -56,12 +56,23 @@ function WorkspaceChooser() {
   );
 }
 
+/** A new page starts at its top. Going back keeps the browser's own place. */
+function useScrollToTop() {
+  const [{ pathname }, how] = [useLocation(), useNavigationType()];
+  const last = useRef(pathname);
+  useEffect(() => {
+    if (last.current !== pathname && how !== NavigationType.Pop) scrollTo(0, 0);
+    last.current = pathname;
+  }, [pathname, how]);
+}
+
 /** The menu beside a page, which a phone keeps behind a button. */
 export function Frame({ children }: { children: ReactNode }) {
   const { account } = usePlace();
   const [opened, { toggle, close }] = useDisclosure();
   const main = useRef<HTMLElement>(null);
   const settings = listedIn('Settings', account).map(({ path }) => path);
+  useScrollToTop();
   useHotkeys([['Escape', close, { preventDefault: false }]]);
 
   return (

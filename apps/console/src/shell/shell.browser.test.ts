@@ -48,7 +48,7 @@ it('offers each role only its own pages', async () => {
   expect(await linksOf(approver, 'Main')).toEqual(['Approvals', 'Objectives', 'API reference']);
 
   const member = await visit(`/w/${home}/trusted-endpoints`, await join('MEMBER'));
-  await member.getByRole('cell', { name: 'stand-in' }).waitFor();
+  await member.getByRole('cell', { name: 'stand-in', exact: true }).waitFor();
   expect(await member.getByRole('main').getByRole('button').count()).toBe(0);
   expect(await linksOf(member, 'Settings')).not.toContain('Members');
 });
@@ -73,8 +73,8 @@ it('fits its menu in a small window, loads every page in it, and says so when it
   await page.goto(`${app.server.url}/w/${home}/pools`);
   await page.getByLabel('Loading').waitFor();
   await inspect(page, 'loading', { loading: true });
-  answer({ status: 400, json: { code: 9, message: 'Change or clear spec.embeddingModel first.' } });
-  await page.getByText('Change or clear the embedding model first.').waitFor();
+  answer({ status: 400, json: { code: 9, message: 'Give "baseUrl" a baseUrl, or clear spec.embeddingModel.' } });
+  await page.getByText('Give "baseUrl" a base URL, or clear embedding model.').waitFor();
   await inspect(page, 'error');
   await page.submit('Try again');
   await page.getByRole('alert').waitFor({ state: 'detached' });

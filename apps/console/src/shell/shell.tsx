@@ -4,7 +4,7 @@ import { Navigate, Outlet, useLocation } from 'react-router';
 import { pathOfWorkspace, rootPath, workspaceInAddress } from '../address';
 import { useSession } from '../api';
 import { type Account, PlaceProvider } from '../data';
-import { Panel } from '../panel';
+import { Panel, Splash } from '../panel';
 import { UnsavedGuard } from '../ui/unsaved';
 import { useChosenAccount, useChosenWorkspace } from './chosen';
 import { Frame } from './frame';
@@ -17,7 +17,7 @@ function EnterWorkspace({ accounts }: { accounts: Account[] }) {
   const { workspaces } = accounts.find(({ id }) => id === accountId) ?? accounts[0]!;
   const { id } = workspaces.find((one) => one.id === workspaceId) ?? workspaces[0]!;
   useEffect(() => location.replace(pathOfWorkspace(id) + pathname + search + hash), [id, pathname, search, hash]);
-  return null;
+  return <Splash />;
 }
 
 function InWorkspace({ account, workspaceId }: { account: Account; workspaceId: string }) {

@@ -2,6 +2,7 @@ import { type ApprovalReason, REPEAT_WARNING, mayRepeat } from '@cadenya/sdk';
 import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
 import { Check, CircleCheck, CircleMinus, CircleX, Copy, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { forPeople } from './explain';
 import { wordsOf } from './format';
 
 const TONES = {
@@ -38,11 +39,16 @@ export const State = ({ of }: { of: string }) => (
   <Status tone={TONE_OF_STATE.find(([pattern]) => pattern.test(of))?.[1] ?? 'quiet'}>{wordsOf(of)}</Status>
 );
 
+interface HealthProps {
+  of: { state: string; info?: { problem?: string } };
+  broken?: string;
+}
+
 /** The state of a resource, unless something keeps it from working. */
-export const Health = ({ of: { state, info } }: { of: { state: string; info?: { problem?: string } } }) =>
+export const Health = ({ of: { state, info }, broken = 'Not working' }: HealthProps) =>
   info?.problem ? (
-    <Status tone="bad" why={info.problem}>
-      Not working
+    <Status tone="bad" why={forPeople(info.problem)}>
+      {broken}
     </Status>
   ) : (
     <State of={state} />

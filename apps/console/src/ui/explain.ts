@@ -14,13 +14,22 @@ export function nameOfPath(path: string): string {
 
 const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** Without the paths of fields, or the advice that is meant for a terminal. */
-const forPeople = (text: string) =>
+/** Filled in by the build. */
+declare const API_FIELDS: string[];
+const apiFields = new Set(API_FIELDS);
+
+const isField = (path: string) =>
+  /^(spec|metadata)\.(?!json$|ya?ml$)/.test(path) || apiFields.has(/^\w+/.exec(path)![0]);
+
+/** What is quoted, a template or an address is the user's own text. Anything else may be a field's path. */
+const PIECES = /"[^"]*"|\{\{.*?\}\}|\S*\/\S*|\w+(?:\[\d+\])?(?:\.\w+(?:\[\d+\])?)*/g;
+
+/** The server's words without the names of the API's fields, or the advice that is meant for a terminal. */
+export const forPeople = (text: string) =>
   text
     .replace(/: add it with `cadenya .*/, '.')
-    .replaceAll(/(?<![\w/.-])`?((?:spec|metadata)(?:\.\w+(?:\[\d+\])?)+)`?(?![\w/])/g, (whole, path: string) =>
-      /\.(json|ya?ml)$/.test(path) ? whole : `the ${nameOfPath(path)}`,
-    );
+    .replace(/^validation failed: ([\w.[\]]+):/, (_, path: string) => `${capitalized(nameOfPath(path))}:`)
+    .replaceAll(PIECES, (piece) => (/^\w[^/]*$/.test(piece) && isField(piece) ? nameOfPath(piece) : piece));
 
 /** An error as a person should read it. `labelOf` gives the label that a form shows for a field's path. */
 export function explain(error: unknown, labelOf: (path: string) => string | undefined = () => undefined): string {

@@ -22,33 +22,34 @@ function onUser(name: string): string {
 /** A secret that no level has can only come from the user. */
 export const isUsersOwn = ({ level }: SecretSource) => level === undefined || level === 'LEVEL_USER';
 
-/** An Express route that needs no package. A pin that the user lacks is sent as null, which the server refuses. */
+/** An Express route that needs no package. It throws for a user who lacks a pin, who would else go unconfined. */
 export function backendSnippet({ workspaceUrl, widgetId, pins, secrets }: Needs): string {
-  const pinned = pins.map((name) => `${isIdentifier(name) ? name : quoted(name)}: ${onUser(name)}?.toString() ?? null`);
+  const pinned = pins.map((name) => `${isIdentifier(name) ? name : quoted(name)}: ${onUser(name)}.toString()`);
   const own = secrets.filter(isUsersOwn).map(({ name }) => `{ name: ${quoted(name)}, value: ${onUser(name)} }`);
-  return [
-    `app.post('/chat-session', async (request, response) => {`,
-    `  const { user } = request; // Whoever your app has signed in.`,
-    `  if (!user) return response.sendStatus(401);`,
-    `  const answer = await fetch(${quoted(`${workspaceUrl}/widget_sessions`)}, {`,
-    `    method: 'POST',`,
-    `    headers: {`,
-    `      authorization: 'Bearer ' + process.env.CADENYA_API_KEY,`,
-    `      'content-type': 'application/json',`,
-    `    },`,
-    `    body: JSON.stringify({`,
-    `      spec: {`,
-    `        widgetId: ${quoted(widgetId)},`,
-    `        tenant: { id: user.organizationId ?? 'default' },`,
-    `        subject: { id: user.id },`,
-    ...(pinned.length > 0 ? [`        pinnedParameters: { ${pinned.join(', ')} },`] : []),
-    `      },`,
-    ...(own.length > 0 ? [`      secrets: [${own.join(', ')}],`] : []),
-    `    }),`,
-    `  });`,
-    `  if (answer.ok) return response.json((await answer.json()).credentials);`,
-    `  console.error('No chat session:', await answer.text());`,
-    `  response.sendStatus(502);`,
-    `});`,
-  ].join('\n');
+  const pinsLine = pinned.length > 0 ? `\n          pinnedParameters: { ${pinned.join(', ')} },` : '';
+  const secretsLine = own.length > 0 ? `\n        secrets: [${own.join(', ')}],` : '';
+  return `app.post('/chat-session', async (request, response, next) => {
+  const { user } = request; // Whoever your app has signed in.
+  if (!user) return response.sendStatus(401);
+  try {
+    const answer = await fetch(${quoted(`${workspaceUrl}/widget_sessions`)}, {
+      method: 'POST',
+      headers: {
+        authorization: 'Bearer ' + process.env.CADENYA_API_KEY,
+        'content-type': 'application/json',
+      },
+      body: JSON.stringify({
+        spec: {
+          widgetId: ${quoted(widgetId)},
+          tenant: { id: user.organizationId ?? 'default' },
+          subject: { id: user.id },${pinsLine}
+        },${secretsLine}
+      }),
+    });
+    if (!answer.ok) throw new Error(await answer.text());
+    response.json((await answer.json()).credentials);
+  } catch (error) {
+    next(error);
+  }
+});`;
 }
