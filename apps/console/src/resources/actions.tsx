@@ -13,9 +13,11 @@ import { type Action, type Kind, identify, isArchived } from './kind';
 function actionsOf<T>(kind: Kind<T>, close: () => void, onDeleted?: () => unknown): Action<T>[] {
   const { noun, fields = [], retrieve, update, remove, archive, hasDependents } = kind;
   const idOf = (item: T) => identify(kind, item).id;
+  const isChangeable = (item: T) => !kind.isFixed?.(item);
   const actions: (Action<T> | undefined)[] = [
     update && {
       label: 'Edit',
+      when: isChangeable,
       run: async (api, item) => (
         <FieldForm
           fields={fields}
@@ -38,6 +40,7 @@ function actionsOf<T>(kind: Kind<T>, close: () => void, onDeleted?: () => unknow
     },
     remove && {
       label: 'Delete',
+      when: isChangeable,
       danger: true,
       confirm: `The ${noun} is deleted for good.`,
       dependents: hasDependents ? 'blocking' : undefined,

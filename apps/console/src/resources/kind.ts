@@ -45,6 +45,8 @@ export interface Kind<T> {
   empty?: ReactNode;
   /** The scope that making and changing need. */
   manage?: Scope;
+  /** One that is built in, and cannot be edited or deleted. */
+  isFixed?: (item: T) => boolean;
   /** Archiving and deleting first show what depends on the resource. */
   hasDependents?: boolean;
   archive?: Archive<T>;
