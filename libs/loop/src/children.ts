@@ -52,8 +52,8 @@ function copyOf(entry: Entry, call: CallRef): Fact | undefined {
   const common = { ...call, by: entry.by };
   switch (entry.type) {
     case 'notice': {
-      const { type, level, key, message, connectUrl } = entry;
-      return { type, ...common, level, key, message, connectUrl };
+      const { type, level, key, message, connectUrl, service } = entry;
+      return { type, ...common, level, key, message, connectUrl, service };
     }
     case 'toolApprovalRequested': {
       const { type, request, files, reason, replacesCallId, toolVersion, expiresAt, visitor } = entry;

@@ -212,6 +212,8 @@ interface Events {
       key: string;
       message: string;
       connectUrl?: string;
+      /** The name of what `connectUrl` connects to. */
+      service?: string;
       /** It tells why a request for a reply got none. */
       wasRequested?: true;
     };
@@ -233,7 +235,8 @@ interface Events {
       summary?: string;
       actionId?: string;
     };
-  interrupted: { message: string };
+  /** `written` is as much of a reply as had been streamed. It is for its reader: the model never sees it. */
+  interrupted: { message: string; written?: string };
   cancelled: { message: string };
   timedOut: { message: string };
   finalized: { output?: JsonObject };

@@ -36,7 +36,12 @@ const nothing = z.object({});
 export const WidgetEvent = oneOf(
   {
     userMessage: z.object({ content: z.string(), files: attachedFiles }),
-    assistantMessage: z.object({ content: z.string(), files: givenFiles, completionId: z.string().optional() }),
+    assistantMessage: z.object({
+      content: z.string(),
+      files: givenFiles,
+      completionId: z.string().optional(),
+      stopped: z.boolean().optional().describe('The turn was interrupted, and this is as much as had been written.'),
+    }),
     assistantMessageDelta: z.object({ completionId: z.string(), text: z.string(), offset: count }),
     toolApprovalRequested: call.extend({
       approver: z.enum(['backend', 'visitor']),
@@ -44,12 +49,15 @@ export const WidgetEvent = oneOf(
       files: sentFiles,
       reason: ApprovalReason.optional(),
     }),
-    connectionRequired: decided.extend({ url: z.string() }),
+    connectionRequired: decided.extend({ url: z.string(), service: z.string().optional() }),
     toolApproved: decided,
     toolDenied: decided,
     toolCalled: call.extend({ arguments: jsonObject.optional(), clientTool: z.boolean().optional() }),
     toolResult: call,
-    toolError: call,
+    toolError: call.extend({
+      outcomeUnknown: z.boolean().optional().describe('The write may have taken effect.'),
+      interrupted: z.boolean().optional(),
+    }),
     stateChanged: z.object({
       toState: enumOf('WIDGET_OBJECTIVE_STATE', [
         'PENDING',
@@ -61,7 +69,10 @@ export const WidgetEvent = oneOf(
         'TIMED_OUT',
       ]),
     }),
-    error: z.object({ message: z.string() }),
+    error: z.object({
+      message: z.string(),
+      code: z.string().optional().describe('The kind of cause, such as `model_call_failed`.'),
+    }),
     cancelled: nothing,
     timedOut: nothing,
     heartbeat: nothing,
@@ -85,6 +96,7 @@ const CALL = `${ONE}/tool_calls/{toolCallId}`;
 const get = { method: 'GET', auth: 'visitor', scope: 'objectives:read' } as const;
 const post = { method: 'POST', auth: 'visitor', scope: 'objectives:manage' } as const;
 const page = z.strictObject(pagePosition);
+const eventId = z.string().regex(/^objevt_\w{1,64}$/, 'must be the id of an event');
 const message = z.string().max(32_000).describe('May be empty if there are attachments.');
 
 /** The browser API of a widget. It is apart from the route table, which is for API keys. */
@@ -102,6 +114,12 @@ export const conversationRoutes = {
     path: `${ROOT}/workspaces/{workspace}/session:renew`,
     summary: 'Get a fresh token',
     response: SessionCredentials,
+  }),
+  release: route({
+    method: 'POST',
+    auth: 'visitor',
+    path: `${ROOT}/session:release`,
+    summary: 'Say that the page has gone, so that this session is the first to make room for a new one',
   }),
   confirmConnection: route({
     ...post,
@@ -142,6 +160,14 @@ export const conversationRoutes = {
     response: oneOf({ conversation: Conversation, queuedMessage: QueuedMessage }),
   }),
   interrupt: route({ ...post, path: `${ONE}:interrupt`, summary: 'Stop the current turn' }),
+  retry: route({
+    ...post,
+    path: `${ONE}:retry`,
+    summary: 'Run a failed turn again',
+    body: z.strictObject({
+      lastEventId: eventId.optional().describe('If a turn has begun since this event, nothing is done.'),
+    }),
+  }),
   listEvents: route({
     ...get,
     path: `${ONE}/events`,
@@ -179,11 +205,21 @@ export const conversationRoutes = {
   feedback: route({
     ...post,
     path: `${ONE}/feedback`,
-    summary: 'Rate a conversation',
-    body: z.strictObject({ score: z.number().min(-1).max(1), comment: z.string().max(4000).optional() }),
+    summary: 'Rate a conversation, or one reply in it',
+    body: z.strictObject({
+      score: z.number().min(-1).max(1),
+      comment: z.string().max(4000).optional(),
+      eventId: eventId.optional().describe('The reply that is rated. This replaces any earlier rating of it.'),
+    }),
   }),
   approve: route({ ...post, path: `${CALL}:approve`, summary: 'Approve a call that the visitor may decide' }),
   deny: route({ ...post, path: `${CALL}:deny`, summary: 'Deny a call that the visitor may decide' }),
+  connect: route({
+    ...post,
+    path: `${CALL}:connect`,
+    summary: "Get a fresh link, for a call that waits for the visitor's account",
+    response: z.object({ url: z.string() }),
+  }),
   setContent: route({
     ...post,
     path: `${CALL}:setContent`,

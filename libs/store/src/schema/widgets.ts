@@ -40,6 +40,10 @@ export const widgetSessions = pgTable(
     sealedSigningKey: bytes().notNull(),
     expiresAt: instant().notNull(),
     revoked: boolean().notNull().default(false),
+    /** Its page has gone, so it is the first to make room for a new session. */
+    released: boolean().notNull().default(false),
+    /** It was revoked only to make that room, so its page may ask for another. */
+    displaced: boolean().notNull().default(false),
     messageCount: integer().notNull().default(0),
     lastActiveAt: instant(),
     /** Renewals since `renewalsSince`, for their limit. */

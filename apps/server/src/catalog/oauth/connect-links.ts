@@ -57,7 +57,12 @@ export class ConnectLinks {
       secretHash: hashOfToken(secret),
       expiresAt,
     });
-    return { url: `${this.address.forVisitors}/oauth/connect/${secret}`, expiresAt };
+    return { url: this.urlOf(secret), expiresAt };
+  }
+
+  /** A new address for a link whose consent failed. It expires when the first would have. */
+  async startOver(link: LinkRow): Promise<string> {
+    return this.urlOf(await this.arm(link, 'issued', null));
   }
 
   /** What a link is for, without spending it: chat programs open links to preview them. */
@@ -113,6 +118,10 @@ export class ConnectLinks {
       return audited(by, tx, () => this.tokens.connect(tx, signIn, subjectId, grant));
     });
     return connection && { signIn, connection };
+  }
+
+  private urlOf(secret: string): string {
+    return `${this.address.forVisitors}/oauth/connect/${secret}`;
   }
 
   /** Every objective that waits for this account may go on, whichever link was used. */

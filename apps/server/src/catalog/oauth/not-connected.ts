@@ -16,7 +16,7 @@ export class AwaitsSignIn extends CallError {
 /** A call for a subject who has no account connected to the tool's API. Nothing was sent. */
 export class NotConnected extends ConnectionNeeded {
   constructor(
-    service: string,
+    readonly service: string,
     /** Makes a link for that subject. The objective, if one is named, goes on after consent. */
     readonly link: (objectiveId?: string) => Promise<ConnectLink>,
     readonly confirm: (code: string) => Promise<void>,

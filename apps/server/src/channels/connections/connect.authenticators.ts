@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ConnectLinks, type SpentLink } from '../../catalog/oauth/connect-links';
 import type { SignIn } from '../../catalog/oauth/sign-ins';
 import { AlreadyAnswered, Authenticator } from '../../platform/http/authenticator';
-import { showFailure } from './connect-pages';
+import { showDeadLink } from './connect-pages';
 
 declare module '../../platform/http/authenticator' {
   interface Callers {
@@ -15,7 +15,7 @@ declare module '../../platform/http/authenticator' {
 export const queryOf = ({ url }: FastifyRequest) => new URL(url, 'http://localhost').searchParams;
 
 function refuse(reply: FastifyReply): never {
-  showFailure(reply);
+  showDeadLink(reply);
   throw new AlreadyAnswered();
 }
 

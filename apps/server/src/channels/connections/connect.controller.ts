@@ -10,7 +10,7 @@ import { callbackPath, clientPath } from '../../catalog/tool-set-auth/tool-set-a
 import { Database } from '../../platform/database/database';
 import { notFound } from '../../platform/http/api-error';
 import { Authenticated, Public } from '../../platform/http/route';
-import { PRIVATE_HEADERS, showCode, showFailure, showInvitation } from './connect-pages';
+import { PRIVATE_HEADERS, showCode, showDeadLink, showInvitation, showRefusal } from './connect-pages';
 import { queryOf } from './connect.authenticators';
 
 const redirect = (reply: FastifyReply, url: string) => void reply.headers(PRIVATE_HEADERS).redirect(url, 303);
@@ -26,7 +26,7 @@ export class ConnectController {
   @Get('/oauth/connect/:secret')
   @Authenticated('connectLink')
   invite(signIn: SignIn, @Res() reply: FastifyReply): void {
-    if (!signIn.client) return showFailure(reply);
+    if (!signIn.client) return showDeadLink(reply);
     showInvitation(reply, signIn.toolSetName, new URL(signIn.client.authorizationUrl!).host, signIn.client.scopes);
   }
 
@@ -35,7 +35,7 @@ export class ConnectController {
   async open(_: SignIn, @Param('secret') secret: string, @Res() reply: FastifyReply): Promise<void> {
     const url = await this.links.open(secret);
     if (url) redirect(reply, url);
-    else showFailure(reply);
+    else showDeadLink(reply);
   }
 
   @Get(callbackPath(':toolSetId'))
@@ -51,7 +51,7 @@ export class ConnectController {
       redirect(reply, url.href);
     } catch (error) {
       if (!(error instanceof OAuthError)) throw error;
-      showFailure(reply, error.message);
+      showRefusal(reply, signIn.toolSetName, error.message, await this.links.startOver(link));
     }
   }
 

@@ -1,13 +1,13 @@
 import { conversationRoutes as api } from '@cadenya/contract';
 import { Controller, Header, HttpCode, Options } from '@nestjs/common';
-import { FeedbackService } from '../../engine/objectives/feedback.service';
 import { idempotencyOf } from '../../engine/objectives/idempotency';
-import { ApiError, invalid, notFound } from '../../platform/http/api-error';
+import { ApiError, notFound } from '../../platform/http/api-error';
 import { type Call, Public, Route } from '../../platform/http/route';
-import { ConnectionsService } from '../connections/connections.service';
 import { ConversationsService, ownerOf } from './conversations.service';
 import { widgetOf } from './origin-check';
 import { SessionTokens } from './session-tokens';
+import { VisitorConnections } from './visitor-connections';
+import { VisitorRatings } from './visitor-ratings';
 import { VisitorStreams } from './visitor-streams';
 import { attachmentLimitsOf, checkMayAttach } from './visitor-uploads';
 import { Visitors } from './visitors';
@@ -19,8 +19,8 @@ export class ConversationsController {
     private readonly conversations: ConversationsService,
     private readonly streams: VisitorStreams,
     private readonly tokens: SessionTokens,
-    private readonly feedback: FeedbackService,
-    private readonly connections: ConnectionsService,
+    private readonly ratings: VisitorRatings,
+    private readonly connections: VisitorConnections,
   ) {}
 
   /** `OriginCheck` has let the origin in by now. */
@@ -46,10 +46,20 @@ export class ConversationsController {
     throw new ApiError('resource_exhausted', 'Widget session renewal rate limit exceeded', { reason: 'RATE_LIMITED' });
   }
 
+  @Route(api.release)
+  release({ caller: visitor }: Call<typeof api.release>) {
+    return this.visitors.release(visitor);
+  }
+
+  @Route(api.connect)
+  async connect({ caller: visitor, params }: Call<typeof api.connect>) {
+    const { id } = await this.conversations.join(visitor, params.id);
+    return this.connections.linkFor(visitor, id, params.toolCallId);
+  }
+
   @Route(api.confirmConnection)
-  async confirmConnection({ caller: { session }, body }: Call<typeof api.confirmConnection>) {
-    const connection = await this.connections.connect(session.workspaceId, session.subjectId, body.code);
-    if (!connection) throw invalid('code', 'is wrong or has expired; connect again');
+  confirmConnection({ caller: visitor, body }: Call<typeof api.confirmConnection>) {
+    return this.connections.confirm(visitor, body.code);
   }
 
   @Route(api.streamEvents)
@@ -59,9 +69,7 @@ export class ConversationsController {
 
   @Route(api.feedback)
   async rate({ caller: visitor, params, body }: Call<typeof api.feedback>) {
-    const { id } = await this.conversations.own(visitor, params.id);
-    // A rating steers which variation others get, so it draws on the allowance.
-    await this.visitors.spendMessage(visitor, () => this.feedback.create(visitor.caller, id, { data: body }));
+    await this.ratings.rate(visitor, await this.conversations.own(visitor, params.id), body);
   }
 
   @Route(api.list)
@@ -89,6 +97,11 @@ export class ConversationsController {
   @Route(api.interrupt)
   interrupt({ caller: visitor, params }: Call<typeof api.interrupt>) {
     return this.conversations.interrupt(visitor, params.id);
+  }
+
+  @Route(api.retry)
+  retry({ caller: visitor, params, body }: Call<typeof api.retry>) {
+    return this.conversations.retry(visitor, params.id, body);
   }
 
   @Route(api.listEvents)

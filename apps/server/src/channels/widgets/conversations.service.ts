@@ -24,7 +24,7 @@ import { ObjectivesService } from '../../engine/objectives/objectives.service';
 import { SteeringService } from '../../engine/objectives/steering.service';
 import { ToolCallsService } from '../../engine/objectives/tool-calls.service';
 import { Database } from '../../platform/database/database';
-import { ApiError, invalid, notFound, wrongState } from '../../platform/http/api-error';
+import { ApiError, invalid, notFound } from '../../platform/http/api-error';
 import { parseInput } from '../../platform/http/parse-input';
 import { DEFAULT_PAGE_SIZE, foreignCursor, mapPage, toPage } from '../../platform/resources/collection';
 import { visitorEvent } from './visitor-events';
@@ -93,7 +93,7 @@ export class ConversationsService {
   }
 
   /** The same, for a visitor who is about to make it go on. */
-  private async join(visitor: Visitor, id: string): Promise<ObjectiveRow> {
+  async join(visitor: Visitor, id: string): Promise<ObjectiveRow> {
     return this.binding.adopt(await this.own(visitor, id), visitor.session);
   }
 
@@ -161,7 +161,11 @@ export class ConversationsService {
         const isVisitors =
           !(error instanceof ApiError) ||
           error.info.violations?.every(({ field }) => /^(client_tools|attachments)/.test(field));
-        throw isVisitors ? error : wrongState('This assistant is not available.');
+        throw isVisitors
+          ? error
+          : new ApiError('failed_precondition', 'This assistant is not available.', {
+              reason: 'ASSISTANT_UNAVAILABLE',
+            });
       });
     const row = await sendOnce(
       idempotency,
@@ -193,6 +197,12 @@ export class ConversationsService {
 
   async interrupt(visitor: Visitor, id: string): Promise<void> {
     await this.steering.interrupt(visitor.caller, (await this.own(visitor, id)).id);
+  }
+
+  /** It calls the model as a message does, so it draws on the allowance. */
+  async retry(visitor: Visitor, id: string, body: BodyOf<Routes['retry']>): Promise<void> {
+    await this.join(visitor, id);
+    await this.visitors.spendMessage(visitor, () => this.steering.retry(visitor.caller, id, body));
   }
 
   async listEvents(visitor: Visitor, id: string, { limit = DEFAULT_PAGE_SIZE, cursor }: QueryOf<Routes['listEvents']>) {

@@ -49,15 +49,19 @@ const IN_STATE: Record<Exclude<WidgetSession['state'], 'STATE_UNSPECIFIED'>, SQL
   STATE_REVOKED: eq(widgetSessions.revoked, true),
 };
 
-async function revokeOldest(tx: Queries, { subjectId, widgetId }: SessionRow): Promise<void> {
+/** Revokes the subject's sessions beyond the limit: those whose page has gone, and then the oldest. */
+async function makeRoom(tx: Queries, { subjectId, widgetId }: SessionRow): Promise<void> {
   const ofSubject = and(eq(widgetSessions.subjectId, subjectId), eq(widgetSessions.widgetId, widgetId), isLive);
   const surplus = tx
     .select({ id: widgetSessions.id })
     .from(widgetSessions)
     .where(ofSubject)
-    .orderBy(desc(widgetSessions.id))
+    .orderBy(widgetSessions.released, desc(widgetSessions.id))
     .offset(LIVE_PER_SUBJECT);
-  await tx.update(widgetSessions).set(REVOKED).where(inArray(widgetSessions.id, surplus));
+  await tx
+    .update(widgetSessions)
+    .set({ ...REVOKED, displaced: true })
+    .where(inArray(widgetSessions.id, surplus));
 }
 
 /** Each page load mints a session. One that began a conversation stays as long as that does, since lists filter by it. */
@@ -148,7 +152,7 @@ export class WidgetSessionsService {
           expiresAt,
         },
       );
-      await revokeOldest(tx, session);
+      await makeRoom(tx, session);
       return { row: session, dnsLabel: widget.dnsLabel };
     });
 

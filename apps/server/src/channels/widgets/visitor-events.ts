@@ -5,7 +5,7 @@ import {
   type WidgetEvent,
   presentSentFiles,
 } from '@cadenya/contract';
-import type { EventEntry, VisitorView } from '@cadenya/loop';
+import type { EventEntry } from '@cadenya/loop';
 
 const TROUBLE = 'Something went wrong. Please try again.';
 
@@ -19,7 +19,8 @@ function callOf({ toolCallId, llmToolName, tool }: { toolCallId: string; llmTool
 }
 
 /** Each field is picked by name, so that what is later added to an event stays hidden. */
-function shown(data: EventData, visitor: VisitorView | undefined): [WidgetEvent['type'], object] | undefined {
+function shown(data: EventData, entry?: EventEntry): [WidgetEvent['type'], object] | undefined {
+  const visitor = entry && 'visitor' in entry ? entry.visitor : undefined;
   switch (data.type) {
     case 'userMessage':
       return [data.type, { content: data.userMessage.content, files: data.userMessage.files }];
@@ -30,6 +31,10 @@ function shown(data: EventData, visitor: VisitorView | undefined): [WidgetEvent[
     case 'assistantMessageDelta': {
       const { completionId, text, offset } = data.assistantMessageDelta;
       return [data.type, { completionId, text, offset }];
+    }
+    case 'interrupted': {
+      const content = entry?.type === 'interrupted' && entry.written;
+      return content ? ['assistantMessage', { content, stopped: true }] : undefined;
     }
     case 'toolApprovalRequested': {
       const approver = visitor?.mayApprove ? 'visitor' : 'backend';
@@ -55,17 +60,20 @@ function shown(data: EventData, visitor: VisitorView | undefined): [WidgetEvent[
       ];
     case 'toolResult':
       return [data.type, callOf(data.toolResult)];
-    case 'toolError':
-      return [data.type, callOf(data.toolError)];
+    case 'toolError': {
+      const { outcomeUnknown, interrupted } = entry?.type === 'toolError' ? entry : {};
+      return [data.type, { ...callOf(data.toolError), outcomeUnknown, interrupted }];
+    }
     case 'stateChanged':
       return [data.type, { toState: `WIDGET_${data.stateChanged.toState.replace('INTERRUPTING', 'RUNNING')}` }];
     case 'notice': {
       const { key, toolCallId, connectUrl: url } = data.notice;
-      if (url) return ['connectionRequired', { toolCallId, url }];
-      return ENDS_TURN.test(key) ? ['error', { message: TROUBLE }] : undefined;
+      const service = entry?.type === 'notice' ? entry.service : undefined;
+      if (url) return ['connectionRequired', { toolCallId, url, service }];
+      return ENDS_TURN.test(key) ? ['error', { message: TROUBLE, code: key }] : undefined;
     }
     case 'error':
-      return [data.type, { message: TROUBLE }];
+      return [data.type, { message: TROUBLE, code: entry?.type === 'error' ? entry.code : undefined }];
     case 'cancelled':
     case 'timedOut':
     case 'heartbeat':
@@ -81,7 +89,7 @@ export function visitorEvent(
   { metadata, data }: ObjectiveEvent,
   entry?: EventEntry,
 ): WidgetEvent | undefined {
-  const [type, payload] = shown(data, entry && 'visitor' in entry ? entry.visitor : undefined) ?? [];
+  const [type, payload] = shown(data, entry) ?? [];
   return (
     type && ({ type, [type]: payload, id: metadata.id, conversationId, createdAt: metadata.createdAt } as WidgetEvent)
   );

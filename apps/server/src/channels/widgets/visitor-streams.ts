@@ -50,6 +50,7 @@ export class VisitorStreams {
         last ??
         (query.fromStart ? { position: 0, sequence: 0 } : { position: row.position, sequence: row.totalEvents }),
       deltas: query.includeDeltas === true,
+      rejoinsReply: query.fromStart,
       encoder: eventEncoder(row, this.links, (event, entry) => {
         const shown = visitorEvent(row.id, event, entry);
         return shown ? [{ event: shown.type, data: stringifyJson(shown) }] : [];

@@ -45,7 +45,8 @@ export class Visitors {
     if (!found || verdict === 'forged') throw unknown('TOKEN_INVALID', 'Widget access token is not valid');
 
     const { session, revision, authorized } = found;
-    if (session.revoked) throw denied('SESSION_REVOKED', 'Widget session revoked');
+    if (session.revoked)
+      throw denied('SESSION_REVOKED', 'Widget session revoked', session.displaced ? { cause: 'displaced' } : undefined);
     if (stateOf(session) === 'STATE_EXPIRED') throw denied('SESSION_EXPIRED', 'Widget session expired');
     if (!authorized) throw denied('SESSION_REVOKED', 'Widget session authorization revoked');
     if (verdict === 'expired') throw unknown('TOKEN_EXPIRED', 'Widget access token expired');
@@ -75,6 +76,10 @@ export class Visitors {
       await add(-1);
       throw error;
     });
+  }
+
+  async release({ session }: Visitor): Promise<void> {
+    await this.database.db.update(widgetSessions).set({ released: true }).where(eq(widgetSessions.id, session.id));
   }
 
   /** False if the session has renewed too often this minute. */

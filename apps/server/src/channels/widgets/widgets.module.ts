@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { FilesModule } from '../../catalog/files/files.module';
+import { OAuthModule } from '../../catalog/oauth/oauth.module';
 import { SnapshotsModule } from '../../catalog/snapshots/snapshots.module';
 import { UploadsModule } from '../../catalog/uploads/uploads.module';
 import { ContextModule } from '../../engine/context/context.module';
@@ -14,7 +15,9 @@ import { OriginCheck } from './origin-check';
 import { SessionTokens } from './session-tokens';
 import { WidgetSessionsController } from './sessions.controller';
 import { WidgetSessionsService } from './sessions.service';
+import { VisitorConnections } from './visitor-connections';
 import { VisitorFilesController } from './visitor-files.controller';
+import { VisitorRatings } from './visitor-ratings';
 import { VisitorStreams } from './visitor-streams';
 import { VisitorUploads } from './visitor-uploads';
 import { VisitorAuthenticator } from './visitor.authenticator';
@@ -31,6 +34,7 @@ import { WidgetsService } from './widgets.service';
     FilesModule,
     LimitsModule,
     LogModule,
+    OAuthModule,
     ObjectivesModule,
     SnapshotsModule,
     StreamsModule,
@@ -48,6 +52,8 @@ import { WidgetsService } from './widgets.service';
     OriginCheck,
     SessionTokens,
     VisitorAuthenticator,
+    VisitorConnections,
+    VisitorRatings,
     Visitors,
     VisitorStreams,
     VisitorUploads,

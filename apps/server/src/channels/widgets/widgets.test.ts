@@ -2,6 +2,7 @@ import {
   APPROVE_WRITES,
   apiClient,
   callTool,
+  fail,
   gate,
   matching,
   objectiveAt,
@@ -230,6 +231,84 @@ it("revokes a subject's oldest session at the eleventh, and all with their widge
   expect([await count('ACTIVE'), await count('REVOKED')]).toEqual([10, 1]);
   await app.api.post(`~/widgets/${widget.metadata.id}:archive`);
   expect(await count('ACTIVE')).toBe(0);
+});
+
+it('makes room with a session whose page has gone, and tells a displaced session from a revoked one', async () => {
+  const { visit } = await setUp();
+  const sessions = [];
+  for (let count = 0; count < 10; count++) sessions.push(await visit('tabs'));
+  const answerTo = async ({ call }) => (await call('GET', '/v1/conversations')).body.details?.[0];
+  await sessions[4].call('POST', '/v1/session:release');
+  expect(await answerTo(sessions[4])).toBeUndefined();
+  await visit('tabs');
+  await app.api.post(`~/widget_sessions/${sessions[1].credentials.sessionId}:revoke`);
+  expect(await answerTo(sessions[0])).toBeUndefined();
+  expect(await answerTo(sessions[4])).toMatchObject({ reason: 'SESSION_REVOKED', metadata: { cause: 'displaced' } });
+  expect(await answerTo(sessions[1])).not.toHaveProperty('metadata');
+});
+
+it('gives a late stream the reply so far, and keeps it for the visitor alone when it is stopped', async () => {
+  const { visit, agentId } = await setUp();
+  const { chat, call, credentials } = await visit('late');
+  const asked = gate();
+  const words = Array.from({ length: 400 }, (_, index) => `w${index}`).join(' ');
+  const conversation = await chat([() => asked.opened]);
+  const client = apiClient(() => credentials.baseUrl, credentials.token);
+  const open = (query) => client.stream('GET', `${conversation.at}/events:stream?includeDeltas=true${query}`);
+  const deltasIn = ({ frames }) => frames.flatMap(({ data }) => data.assistantMessageDelta ?? []);
+  const early = await open('');
+  asked.open(say(words, { gapMs: 100 }));
+  await until(() => deltasIn(early).length > 2);
+  const late = await open('&fromStart=true');
+  await until(() => deltasIn(late).length > 1);
+  const [first, second] = deltasIn(late);
+  expect([first.offset, first.text, second.offset]).toEqual([
+    0,
+    expect.stringMatching(/^w0 w1 w2 /),
+    first.text.length,
+  ]);
+
+  await call('POST', `${conversation.at}:interrupt`);
+  await conversation.untilIdle();
+  const { items } = (await call('GET', `${conversation.at}/events`)).body;
+  expect(items.flatMap((event) => event.assistantMessage ?? [])).toEqual([
+    { content: expect.stringContaining(first.text), stopped: true },
+  ]);
+  expect(await conversation.payloads('assistantMessage')).toEqual([]);
+
+  const daysLeft = async ({ id }) => {
+    const [{ due_at }] = await app.server.sql`select due_at from objectives where id = ${id}`;
+    return Math.round((new Date(due_at) - Date.now()) / 86_400_000);
+  };
+  expect([await daysLeft(conversation), await daysLeft(await app.run(agentId, []))]).toEqual([30, 1]);
+});
+
+it('lets a visitor retry a failed turn, and rate each reply once', async () => {
+  const { visit } = await setUp();
+  const [{ chat, call }, stranger] = [await visit('critic'), await visit('stranger')];
+  const replies = [fail(401, 'a raw failure'), together(say('Looking.'), callTool('getOrder', { id: '1' }))];
+  const conversation = await (await chat([() => replies.shift()])).untilIdle();
+  const { at, path } = conversation;
+  const eventsOf = async (type) => (await call('GET', `${at}/events`)).body.items.filter((one) => one.type === type);
+  const [failure] = await eventsOf('error');
+  expect(failure.error).toEqual({ message: 'Something went wrong. Please try again.', code: 'model_call_failed' });
+  expect((await stranger.call('POST', `${at}:retry`, {})).status).toBe(404);
+  await call('POST', `${at}:retry`, { lastEventId: failure.id });
+  await conversation.untilEvents('assistantMessage', 2);
+
+  const [first, last] = await eventsOf('assistantMessage');
+  const rate = async ({ id }, score) => (await call('POST', `${at}/feedback`, { eventId: id, score })).status;
+  expect([await rate(first, 1), await rate(last, 1), await rate(last, -1), await rate(failure, 1)]).toEqual([
+    204, 204, 204, 400,
+  ]);
+  const given = await app.api.all(`${path}/feedback?sortOrder=asc`);
+  expect(given.map(({ metadata, data }) => [metadata.externalId, data.score])).toEqual([
+    [first.id, 1],
+    [last.id, -1],
+  ]);
+
+  const connect = `${at}/tool_calls/${(await eventsOf('toolCalled'))[0].toolCalled.toolCallId}:connect`;
+  expect([(await call('POST', connect)).status, (await stranger.call('POST', connect)).status]).toEqual([400, 404]);
 });
 
 it("leaves none of a tenant's text after erasure, even of a turn under way", async () => {

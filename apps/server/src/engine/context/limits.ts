@@ -2,6 +2,8 @@ import { secondsOf } from '@cadenya/contract';
 import type { ObjectiveContext } from './turn-context';
 
 const A_DAY = '86400s';
+/** A widget's visitor comes back after a night or a holiday, and expects to go on. */
+const A_MONTH = '2592000s';
 
 /** A variation's constraints, with their defaults. */
 export function limitsOf({ snapshot: { variation }, objective }: ObjectiveContext) {
@@ -9,7 +11,7 @@ export function limitsOf({ snapshot: { variation }, objective }: ObjectiveContex
     maxToolCalls = 0,
     maxCostCents = 0,
     maxSubObjectives,
-    inactivityTimeout = A_DAY,
+    inactivityTimeout = objective.widgetId ? A_MONTH : A_DAY,
     approvalTimeout = A_DAY,
   } = variation.spec.constraints ?? {};
   return {

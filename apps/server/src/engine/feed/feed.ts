@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Entry } from '@cadenya/loop';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Channel } from '../../platform/infrastructure/channels';
 import { Infrastructure } from '../../platform/infrastructure/infrastructure';
 
@@ -25,6 +26,9 @@ type Item = [objectiveId: string, news: number | Delta];
 /** The least time between two messages to other processes. What comes meanwhile shares the next. */
 const PAUSE_MS = 25;
 
+/** Of all the replies that a process remembers. */
+const WRITTEN_BYTES = 8_000_000;
+
 /**
  * Tells listeners, in every process, what objectives are doing. It is only a hint: whatever is lost on the way, the
  * log still has.
@@ -33,6 +37,11 @@ const PAUSE_MS = 25;
 export class Feed implements OnModuleInit, OnApplicationShutdown {
   private readonly self = randomUUID();
   private readonly listeners = new Map<string, Set<Listener>>();
+  private readonly written = new LRUCache<string, { reply: Delta; bytes: number }>({
+    max: 5000,
+    maxSize: WRITTEN_BYTES,
+    sizeCalculation: ({ bytes }) => bytes + 1,
+  });
   private readonly channel?: Channel;
   private readonly outbox: Item[] = [];
   private sending?: Promise<void>;
@@ -66,8 +75,23 @@ export class Feed implements OnModuleInit, OnApplicationShutdown {
   }
 
   delta(objectiveId: string, delta: Delta): void {
-    for (const listener of this.listeners.get(objectiveId) ?? []) listener.delta?.(delta);
+    this.hear(objectiveId, delta);
     this.broadcast([objectiveId, delta]);
+  }
+
+  /** As much of an objective's latest reply as this process has heard, as one delta. It may since have ended. */
+  writtenSoFar(objectiveId: string): Delta | undefined {
+    return this.written.get(objectiveId)?.reply;
+  }
+
+  private hear(objectiveId: string, delta: Delta): void {
+    for (const listener of this.listeners.get(objectiveId) ?? []) listener.delta?.(delta);
+    if (delta.kind !== 'assistantMessageDelta') return;
+    const bytes = delta.offset + Buffer.byteLength(delta.text);
+    const before = this.written.get(objectiveId);
+    if (delta.offset === 0) this.written.set(objectiveId, { reply: delta, bytes });
+    else if (before?.reply.completionId === delta.completionId && before.bytes === delta.offset)
+      this.written.set(objectiveId, { reply: { ...before.reply, text: before.reply.text + delta.text }, bytes });
   }
 
   private broadcast(item: Item): void {
@@ -104,12 +128,10 @@ export class Feed implements OnModuleInit, OnApplicationShutdown {
   }
 
   private receive(text: string): void {
-    if (this.listeners.size === 0 || text.startsWith(this.self)) return;
+    if (text.startsWith(this.self)) return;
     for (const [objectiveId, news] of JSON.parse(text.slice(this.self.length)) as Item[]) {
-      for (const listener of this.listeners.get(objectiveId) ?? []) {
-        if (typeof news === 'number') listener.advanced(news);
-        else listener.delta?.(news);
-      }
+      if (typeof news !== 'number') this.hear(objectiveId, news);
+      else for (const listener of this.listeners.get(objectiveId) ?? []) listener.advanced(news);
     }
   }
 }

@@ -5,6 +5,7 @@ import { SnapshotsModule } from '../../catalog/snapshots/snapshots.module';
 import { ToolCallsModule } from '../../catalog/tool-calls/tool-calls.module';
 import { UploadsModule } from '../../catalog/uploads/uploads.module';
 import { BuiltInsModule } from '../built-ins/built-ins.module';
+import { FeedModule } from '../feed/feed.module';
 import { LogModule } from '../log/log.module';
 import { SlotsModule } from '../slots/slots.module';
 import { StreamsModule } from '../streams/streams.module';
@@ -22,6 +23,7 @@ import { ToolCallsService } from './tool-calls.service';
 @Module({
   imports: [
     BuiltInsModule,
+    FeedModule,
     FilesModule,
     LogModule,
     ModelsModule,

@@ -29,6 +29,7 @@ import { Attacher } from '../../catalog/uploads/attacher';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { ApiError, alreadyExists, invalid, notFound, wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
+import { Feed } from '../feed/feed';
 import { metaWithin } from '../log/event-data';
 import { MediaLinks } from '../log/media-links';
 import { presentEvent } from '../log/present';
@@ -66,6 +67,7 @@ const presentAction = (row: ObjectiveRow, { id, createdAt, by, state, data, sent
 export class SteeringService {
   constructor(
     private readonly attacher: Attacher,
+    private readonly feed: Feed,
     private readonly links: MediaLinks,
     private readonly log: ObjectiveLog,
     private readonly objectives: ObjectivesService,
@@ -145,11 +147,13 @@ export class SteeringService {
 
   async interrupt(caller: WorkspaceCaller, id: string) {
     const by = caller.profileId;
-    const { row, entries } = await this.writer.append(caller, id, (state) => {
+    const { row, entries } = await this.writer.append(caller, id, (state, objective) => {
       if (state.state !== 'OBJECTIVE_STATE_RUNNING' || isStopping(state))
         throw wrongState('Only an objective that is RUNNING can be interrupted.');
+      const reply = this.feed.writtenSoFar(objective.id);
+      const written = reply?.afterSequence === state.sequence ? reply.text : undefined;
       return [
-        { type: 'interrupted', message: 'The turn was interrupted.', by },
+        { type: 'interrupted', message: 'The turn was interrupted.', written, by },
         { ...stateChanged(state, 'OBJECTIVE_STATE_INTERRUPTING'), by },
       ];
     });

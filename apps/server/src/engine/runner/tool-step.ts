@@ -13,9 +13,9 @@ import { GatedCalls } from './gated-calls';
 /** The link goes out in a notice, which the model never reads. */
 async function askToConnect({ objective }: TurnContext, call: CallState, error: NotConnected): Promise<Fact[]> {
   const { url: connectUrl, expiresAt } = await error.link(objective.id);
-  const { message } = error;
+  const { message, service } = error;
   return [
-    { type: 'notice', level: 'LEVEL_INFO', key: 'connection_required', message, ...refTo(call), connectUrl },
+    { type: 'notice', level: 'LEVEL_INFO', key: 'connection_required', message, ...refTo(call), connectUrl, service },
     { type: 'connectionAwaited', callId: call.id, message, expiresAt: expiresAt.getTime() },
   ];
 }

@@ -10,6 +10,8 @@ export interface FollowOptions {
   /** The log of an objective that was just made, which saves reading it. */
   known?: Entry[];
   deltas: boolean;
+  /** A reply that is being written is sent from its start, to a client that may have had some of it. */
+  rejoinsReply?: boolean;
   encoder: StreamEncoder;
 }
 

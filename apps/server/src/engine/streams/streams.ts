@@ -61,6 +61,9 @@ export class Streams implements BeforeApplicationShutdown {
       this.followers.delete(follower);
     });
     follower.start();
+    const written = options.rejoinsReply ? this.feed.writtenSoFar(objective.id) : undefined;
+    // If that reply has ended, an event after the cursor says so.
+    if (written && written.afterSequence >= options.after.sequence) follower.delta(written);
   }
 
   beforeApplicationShutdown(): void {

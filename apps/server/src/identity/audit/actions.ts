@@ -50,12 +50,12 @@ export const NOT_AUDITED = {
   'runs an agent or a tool': [
     ...within('objectives', 'create', 'createAndStream', 'continue', 'retry', 'interrupt', 'cancel', 'compact'),
     ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent', 'dismissFailure'),
-    ...within('conversations', 'create', 'continue', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
+    ...within('conversations', 'create', 'continue', 'retry', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
   ],
   'repeats what was sent before': ['agents.resendWebhookDelivery'],
   'lets an end user in': [
-    ...within('conversations', 'renew', 'confirmConnection'),
+    ...within('conversations', 'renew', 'release', 'connect', 'confirmConnection'),
     'widgetSessions.create',
     'connections.createLink',
   ],
