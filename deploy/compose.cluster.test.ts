@@ -91,7 +91,8 @@ async function statusOf(method, path, headers) {
 
 it('serves the script and answers a preflight at the address that a session names', async () => {
   expect(credentials.baseUrl).toMatch(`${ingress}/widgets/`);
-  expect(await (await fetch(`${ingress}/widget.js`)).text()).toContain('cadenya-chat');
+  const [panel] = /widget\/panel-[\w-]+\.js/.exec(await (await fetch(`${ingress}/widget.js`)).text());
+  expect((await fetch(`${ingress}/${panel}`)).status).toBe(200);
   const preflight = await fetch(`${credentials.baseUrl}/v1/conversations`, {
     method: 'OPTIONS',
     headers: { origin: SITE },

@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
 import { buildConsole } from './build-console.mjs';
+import { buildWidget } from './build-widget.mjs';
 import { licenceNotices } from './licence-notices.mjs';
 import { quickSpreads } from './quick-spreads.mjs';
 
@@ -32,22 +33,7 @@ await build({
   plugins: [licenceNotices('mcp-standalone.notices.txt')],
   output: { file: 'dist/mcp-standalone.js', codeSplitting: false, minify: true },
 });
-const unindent = (code, id) =>
-  id.endsWith('styles.ts')
-    ? code.replaceAll(/\/\*.*?\*\/|(?<=[{};:,])\s+| (?=\{)|;(?=\s*\})/g, '')
-    : code.replaceAll(/(?<=[>}])\n +(?=<|\$\{)/g, '').replaceAll(/\n +/g, '\n');
-await build({
-  input: 'apps/widget/src/widget.ts',
-  platform: 'browser',
-  // The minifier leaves template literals alone, and the widget's markup and styles are in them.
-  plugins: [{ name: 'unindent', transform: { filter: { id: /apps\/widget\/src/ }, handler: unindent } }],
-  output: {
-    file: 'dist/widget.js',
-    format: 'iife',
-    minify: true,
-    comments: { legal: true, annotation: false, jsdoc: false },
-  },
-});
+await buildWidget('dist');
 await buildConsole('dist/console');
 // The character maps that many PDFs in Chinese, Japanese and Korean rely on, which unpdf leaves out.
 cpSync('node_modules/pdfjs-dist/cmaps', 'dist/cmaps', { recursive: true });

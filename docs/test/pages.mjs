@@ -400,7 +400,10 @@ const PLANS = {
         expect(reader.sent).toHaveProperty('token');
       },
     },
-    notRun: { '<cadenya-chat': 'needs a browser; the browser suite loads the same tags in the example shop' },
+    notRun: {
+      '<script': 'needs a browser; the browser suite loads the same tags in the example shop',
+      'lang="de"': 'needs a browser; the browser suite sets the same attributes',
+    },
   },
 
   'docs/backups.md': {

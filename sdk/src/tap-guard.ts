@@ -9,8 +9,8 @@ const POLL_MS = 100;
 /** A button sinks by a pixel while it is pressed. */
 const TOLERANCE_PX = 2;
 
-/** One that only shows or hides something does no harm. */
-const CONTROLS = ':is(button, a[href]):not([aria-expanded])';
+/** One that only shows or hides something does no harm, and any other can say so of itself. */
+const CONTROLS = ':is(button, a[href]):not([aria-expanded], [data-harmless])';
 
 interface Place {
   /** Where it is on the screen. */

@@ -1,5 +1,5 @@
 // What a page that chats or approves needs, without the table of endpoints.
-export { NotWaitingError, errorOf } from './errors';
+export { ApiError, NotWaitingError, errorOf } from './errors';
 export { Resender } from './resender';
 export { saveFile } from './save-file';
 export { guardTaps } from './tap-guard';

@@ -12,10 +12,12 @@ export class Draft {
   /** Runs of blocks that no later text can change. A run is never edited, and a list of them only grows. */
   readonly settled: Token[][] = [];
   open: Token[] = [];
+  text = '';
   #tail = '';
   #read = 0;
 
   add(text: string): void {
+    this.text += text;
     // The lexer drops these too, and lengths must agree with its own.
     const tail = (this.#tail += text.replaceAll('\r', ''));
     if (tail.length > BATCH && tail.length - this.#read < tail.length * GROWTH) return;

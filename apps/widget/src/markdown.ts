@@ -1,32 +1,56 @@
-import { html, nothing } from 'lit';
+import { html, nothing, render } from 'lit';
+import { unsafeHTML } from 'lit/directives/unsafe-html.js';
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 
-const ENTITIES: Record<string, string> = {
-  '&amp;': '&',
-  '&lt;': '<',
-  '&gt;': '>',
-  '&quot;': '"',
-  '&#39;': "'",
-  '&nbsp;': '\u00A0',
-};
+const ENTITY = /&(?:[a-z][a-z\d]{1,31}|#\d{1,7}|#x[\da-f]{1,6});/gi;
+const PROTOCOLS = ['http:', 'https:', 'mailto:', 'tel:', 'sms:'];
 
-const link = (href: string, label: unknown) =>
-  /^(https?:\/\/|mailto:)/i.test(href)
-    ? html`<a href=${href} target="_blank" rel="noopener noreferrer nofollow">${label}</a>`
-    : label;
+const characters = new Map<string, string>();
 
-/** Builds elements straight from Markdown's tokens. No HTML is ever parsed, so markup in a reply stays text. */
+/** The browser knows all 2,000 names. It is given one entity alone, which can hold no markup. */
+function characterOf(entity: string): string {
+  if (!characters.has(entity)) {
+    const scratch = document.createElement('span');
+    render(unsafeHTML(entity), scratch);
+    // A browser reads "&notes;" as "¬es;", which Markdown does not.
+    characters.set(entity, /.;$/.test(scratch.textContent) ? entity : scratch.textContent);
+  }
+  return characters.get(entity)!;
+}
+
+const decode = (text: string) => text.replaceAll(ENTITY, characterOf);
+
+function addressOf(href: string): URL | undefined {
+  // A backtick is what is left of a file's id, which has a button of its own.
+  if (!href || href.includes('`')) return undefined;
+  try {
+    const url = new URL(href.replace(/^www\./i, 'https://$&'), document.baseURI);
+    return PROTOCOLS.includes(url.protocol) ? url : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The site's own pages open in this tab, where the chat carries on, and a phone number needs no tab. */
+function link(href: string, label: unknown) {
+  const url = addressOf(decode(href));
+  if (!url) return label;
+  const target = url.protocol.startsWith('http') && url.origin !== location.origin ? '_blank' : nothing;
+  return html`<a href=${url.href} target=${target} rel="noopener noreferrer nofollow">${label}</a>`;
+}
+
+/** Builds elements straight from Markdown's tokens. A reply's HTML is never parsed, so it stays text. */
 export const draw = (tokens: Token[] = []): unknown[] => tokens.map((token) => one(token as MarkedToken));
 
 function table({ header, rows }: Tokens.Table) {
-  const head = header.map(({ tokens }) => html`<th>${draw(tokens)}</th>`);
+  const head = header.map(({ tokens, align }) => html`<th class=${align ?? nothing}>${draw(tokens)}</th>`);
   const body = rows.map(
     (cells) =>
       html`<tr>
-        ${cells.map(({ tokens }) => html`<td>${draw(tokens)}</td>`)}
+        ${cells.map(({ tokens, align }) => html`<td class=${align ?? nothing}>${draw(tokens)}</td>`)}
       </tr>`,
   );
-  return html`<div class="scroll" tabindex="0">
+  return html`<div class="scroll table" tabindex="0">
     <table>
       <thead>
         <tr>
@@ -40,18 +64,26 @@ function table({ header, rows }: Tokens.Table) {
   </div>`;
 }
 
+const listItem = ({ task, checked, text, tokens }: Tokens.ListItem) =>
+  task
+    ? html`<li class="task">
+        <input type="checkbox" disabled ?checked=${checked} aria-label=${text} />${draw(tokens)}
+      </li>`
+    : html`<li>${draw(tokens)}</li>`;
+
 function one(token: MarkedToken): unknown {
   switch (token.type) {
     case 'paragraph':
       return html`<p>${draw(token.tokens)}</p>`;
+    // All are one level under the panel's own heading, since a model skips levels freely.
     case 'heading':
-      return html`<p><strong>${draw(token.tokens)}</strong></p>`;
+      return html`<h3 class="depth-${token.depth}">${draw(token.tokens)}</h3>`;
     case 'blockquote':
       return html`<blockquote>${draw(token.tokens)}</blockquote>`;
     case 'list': {
-      const items = token.items.map(({ tokens }) => html`<li>${draw(tokens)}</li>`);
+      const items = token.items.map(listItem);
       return token.ordered
-        ? html`<ol start=${token.start || 1}>
+        ? html`<ol start=${token.start}>
             ${items}
           </ol>`
         : html`<ul>
@@ -61,9 +93,9 @@ function one(token: MarkedToken): unknown {
     case 'table':
       return table(token);
     case 'code':
-      return html`<pre class="scroll" tabindex="0"><code>${token.text}</code></pre>`;
+      return html`<pre class="scroll" tabindex="0" dir="ltr"><code>${token.text}</code></pre>`;
     case 'codespan':
-      return html`<code>${token.text}</code>`;
+      return html`<code dir="auto">${token.text}</code>`;
     case 'strong':
       return html`<strong>${draw(token.tokens)}</strong>`;
     case 'em':
@@ -74,20 +106,22 @@ function one(token: MarkedToken): unknown {
       return link(token.href, draw(token.tokens));
     // Loading an image would send whatever the model put in its URL to a stranger, with no click.
     case 'image':
-      return link(token.href, token.text || 'image');
+      return link(token.href, decode(token.text) || token.href);
     case 'br':
       return html`<br />`;
     case 'hr':
       return html`<hr />`;
+    // A table's cell has no other way to break a line.
+    case 'html':
+      return /^<br ?\/?>$/i.test(token.raw) ? html`<br />` : token.raw;
     case 'space':
     case 'def':
+    case 'checkbox':
       return nothing;
     case 'escape':
       return token.text;
     case 'text':
-      return token.tokens
-        ? draw(token.tokens)
-        : token.text.replaceAll(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity);
+      return token.tokens ? draw(token.tokens) : decode(token.text);
     default:
       return token.raw;
   }

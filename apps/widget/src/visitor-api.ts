@@ -2,11 +2,24 @@ import { type RequestOptions, Transport } from '@cadenya/sdk/transport';
 import { errorOf } from '@cadenya/sdk/ui';
 import type { Credentials } from './types';
 
-const reasonOf = async (response: Response) => errorOf(response.status, await response.clone().text(), null).reason;
+/** A session that the site revoked is final. One that ran out, or made room for another tab's, is replaced. */
+async function whyReplace(response: Response): Promise<'ranOut' | 'displaced' | undefined> {
+  if (response.status === 401) return 'ranOut';
+  if (response.status !== 403) return undefined;
+  const { reason, metadata } = errorOf(response.status, await response.clone().text(), null);
+  if (metadata.cause === 'displaced') return 'displaced';
+  return reason === 'SESSION_EXPIRED' ? 'ranOut' : undefined;
+}
 
-/** The widget's browser API. When a token has run out, it asks the site for another and tries once more. */
+const whenVisible = () =>
+  new Promise<unknown>((resolve) =>
+    document.hidden ? document.addEventListener('visibilitychange', resolve, { once: true }) : resolve(undefined),
+  );
+
+/** The widget's browser API. When its session is no longer good, it asks the site for another and tries once more. */
 export class VisitorApi {
   #credentials?: Promise<Credentials>;
+  #latest?: Credentials;
   readonly #mint: () => Promise<Credentials>;
 
   constructor(mint: () => Promise<Credentials>) {
@@ -17,6 +30,14 @@ export class VisitorApi {
     return (await this.#current()).baseUrl;
   }
 
+  get<T>(path: string, options?: RequestOptions): Promise<T> {
+    return this.request('GET', path, options);
+  }
+
+  post<T>(path: string, options?: RequestOptions): Promise<T> {
+    return this.request('POST', path, options);
+  }
+
   async request<T>(method: 'GET' | 'POST', path: string, options?: RequestOptions): Promise<T> {
     return (await this.#transport()).request(method, path, options);
   }
@@ -25,12 +46,28 @@ export class VisitorApi {
     return (await this.#transport()).download(path, options);
   }
 
-  async *stream<T>(path: string, options: RequestOptions): AsyncGenerator<T> {
-    yield* (await this.#transport()).stream<T>('GET', path, options);
+  /** It reconnects by itself. `onLink` hears false as each attempt begins, and true when one has succeeded. */
+  async *stream<T>(path: string, options: RequestOptions, onLink: (isUp: boolean) => void): AsyncGenerator<T> {
+    yield* (await this.#transport(onLink)).stream<T>('GET', path, options);
+  }
+
+  /** Lets this session be the first to go, so that one tab's page loads do not use up the room for another's. */
+  release(): void {
+    if (!this.#latest) return;
+    const { baseUrl, token } = this.#latest;
+    const init = { method: 'POST', headers: { authorization: `Bearer ${token}` }, keepalive: true };
+    fetch(`${baseUrl}/v1/session:release`, init).catch(() => {});
+  }
+
+  /** A browser reports a refused origin as it does a dead server. Only the first answers a request without CORS. */
+  async answersWithoutCors(): Promise<boolean> {
+    if (!this.#latest) return false;
+    const probe = fetch(`${this.#latest.baseUrl}/v1/config`, { mode: 'no-cors', signal: AbortSignal.timeout(5000) });
+    return probe.then(Boolean, () => false);
   }
 
   #current(): Promise<Credentials> {
-    this.#credentials ??= this.#mint();
+    this.#credentials ??= this.#mint().then((minted) => (this.#latest = minted));
     const asked = this.#credentials;
     asked.catch(() => this.#forget(asked));
     return asked;
@@ -40,21 +77,24 @@ export class VisitorApi {
     if (this.#credentials === stale) this.#credentials = undefined;
   }
 
-  async #transport(): Promise<Transport> {
-    const attempt = async (url: RequestInfo | URL, init?: RequestInit) => {
+  async #transport(onLink?: (isUp: boolean) => void): Promise<Transport> {
+    const attempt = async (url: string, init: RequestInit) => {
+      onLink?.(false);
       const used = this.#current();
-      const headers = new Headers(init?.headers);
+      const headers = new Headers(init.headers);
       headers.set('authorization', `Bearer ${(await used).token}`);
-      return { used, response: await fetch(url, { ...init, headers }) };
+      const response = await fetch(url, { ...init, headers });
+      if (response.ok) onLink?.(true);
+      return { used, response };
     };
     return new Transport({
       baseUrl: await this.baseUrl(),
       fetch: async (url, init) => {
         const { used, response } = await attempt(url, init);
-        // A revoked session is final: the site ended it on purpose.
-        const ranOut =
-          response.status === 401 || (response.status === 403 && (await reasonOf(response)) === 'SESSION_EXPIRED');
-        if (!ranOut) return response;
+        const why = await whyReplace(response);
+        if (!why) return response;
+        // More tabs than there is room for would otherwise displace each other for ever.
+        if (why === 'displaced' && onLink) await whenVisible();
         this.#forget(used);
         return (await attempt(url, init)).response;
       },

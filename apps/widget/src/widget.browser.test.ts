@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
 import AxeBuilder from '@axe-core/playwright';
 import { Shop } from '@cadenya/sample-shop';
 import {
@@ -76,10 +75,6 @@ const listOrders = [
         .join(', ')}`,
     ),
 ];
-
-it('is at most 44 KB gzipped', async () => {
-  expect(gzipSync(await (await fetch(`${app.server.url}/widget.js`)).text()).length).toBeLessThanOrEqual(44_000);
-});
 
 it('gives two visitors only their own orders, each fetched with their own token', async () => {
   const [one, two] = [await signIn(1), await signIn(2)];

@@ -1,201 +1,154 @@
-import { guardTaps } from '@cadenya/sdk/ui';
-import { LitElement, type PropertyValues, html, nothing } from 'lit';
-import { guard } from 'lit/directives/guard.js';
-import { keyed } from 'lit/directives/keyed.js';
-import { Chat } from './chat';
-import { icon, iconButton, renderItems, renderPicked } from './items';
-import { draw } from './markdown';
-import { styles } from './styles';
-import type { ClientTool, Credentials } from './types';
-import { VisitorApi } from './visitor-api';
+// widget.js: the element, its launcher and an empty frame. The rest is in panel.ts, which loads when it is needed.
+import { make, makeButton, makeIcon } from './loader/dom';
+import { Frame } from './loader/frame';
+import { CHEVRON_DOWN, CLOSE, MARK } from './loader/icons';
+import { type PanelModule, loadPanel } from './loader/load-panel';
+import { ElementWithSettings } from './loader/settings';
+import { LOADER_TEXTS } from './loader/texts';
+import { Stored } from './storage';
+import { frameStyles } from './styles/frame';
+import { translator } from './translate';
+import type { Host, MountedPanel, Settings } from './types';
 
 /** `<cadenya-chat session-url="/chat-session">`. See docs/widget.md. */
-class CadenyaChat extends LitElement {
-  static override styles = styles;
-  static override properties = {
-    sessionUrl: { attribute: 'session-url' },
-    getCredentials: { attribute: false },
-    clientTools: { attribute: false },
-    launcher: { type: Boolean, reflect: true },
-    open: { type: Boolean, reflect: true },
-    heading: {},
-    greeting: {},
-  };
-
-  /** The site's own route that mints a session for whoever is signed in. It gets a POST with the page's cookies. */
-  sessionUrl = '';
-  /** In place of `sessionUrl`. Called at first and whenever a token has run out. */
-  getCredentials?: () => Promise<Credentials>;
-  clientTools: ClientTool[] = [];
-  launcher = false;
-  open = false;
-  heading = '';
-  greeting = 'How can I help?';
-  #chat?: Chat;
+class CadenyaChat extends ElementWithSettings {
+  readonly #root = this.attachShadow({ mode: 'open' });
+  readonly #frame = new Frame(this.#root, () => (this.open = false));
+  readonly #badge = make('span', { class: 'badge', part: 'badge' });
+  readonly #launch = makeButton(
+    { class: 'launch', part: 'launcher' },
+    () => (this.open = !this.open),
+    makeIcon(MARK),
+    makeIcon(CHEVRON_DOWN),
+    this.#badge,
+  );
+  #module?: PanelModule | 'loading' | 'failed';
+  #panel?: MountedPanel;
+  #connection?: AbortController;
+  #unread = 0;
   #isDue = false;
-  #stopGuard?: () => void;
+  /** As last drawn. */
+  #wasOpen?: boolean;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [frameStyles];
+    this.#root.append(this.#launch);
+    for (const type of ['pointerenter', 'focus'])
+      this.#launch.addEventListener(type, () => void loadPanel().catch(() => {}), { once: true });
+  }
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.#stopGuard = guardTaps(this.shadowRoot!);
-    this.requestUpdate();
+    this.#frame.watch((this.#connection = new AbortController()).signal);
+    this.#schedule();
   }
 
-  override disconnectedCallback(): void {
-    super.disconnectedCallback();
-    this.#stopGuard?.();
+  disconnectedCallback(): void {
+    this.#connection?.abort();
     this.reset();
   }
 
-  /** Forgets the session, as when the site's user has changed. */
+  /** Forgets the session and all that was shown, as when the site's user has changed. */
   reset(): void {
-    this.#chat?.close();
-    this.#chat = undefined;
-    this.requestUpdate();
+    this.#panel?.unmount();
+    this.#panel = undefined;
+    this.#unread = 0;
+    this.#schedule();
   }
 
-  protected override willUpdate(changed: PropertyValues): void {
-    if (changed.has('sessionUrl') || changed.has('getCredentials')) this.reset();
-    // No session is minted for a launcher that nobody opens.
-    if (this.#chat || !this.isConnected || (this.launcher && !this.open) || !(this.sessionUrl || this.getCredentials))
-      return;
-    this.#chat = new Chat(
-      new VisitorApi(() => this.#mint()),
-      () => this.clientTools,
-      () => this.#redraw(),
-    );
-    void this.#chat.start();
+  protected changed(name?: keyof Settings): void {
+    if (name === 'open' && this.#module === 'failed') this.#module = undefined;
+    if (name === 'sessionUrl' || name === 'getCredentials') this.reset();
+    else this.#schedule();
   }
 
-  protected override updated(changed: PropertyValues): void {
-    if (changed.get('open') !== undefined)
-      this.renderRoot.querySelector<HTMLElement>(this.open ? 'textarea' : '.launch')?.focus();
+  get #t() {
+    return translator(LOADER_TEXTS, this.texts);
   }
 
-  protected override render() {
-    const { launcher, open } = this;
-    const chat = this.#chat;
-    const title = this.heading || chat?.title || 'Chat';
-    const onKey = ({ key }: KeyboardEvent) => key === 'Escape' && (this.open = false);
-    return html`<section class="panel" part="panel" aria-label=${title} ?hidden=${launcher && !open} @keydown=${onKey}>
-        <div class="bar">
-          <h2>${title}</h2>
-          ${chat?.ready ? [iconButton('clock', 'Earlier conversations', () => chat.toggleHistory()), iconButton('plus', 'New conversation', () => chat.open())] : nothing}
-          ${launcher ? iconButton('close', 'Close chat', () => (this.open = false)) : nothing}
-        </div>
-        ${chat && [chat.history ? this.#history(chat) : this.#log(chat), this.#notice(chat), renderPicked(chat), this.#composer(chat)]}
-      </section>
-      <button
-        class="icon primary launch"
-        part="launcher"
-        aria-label="Chat"
-        aria-expanded=${open}
-        ?hidden=${!launcher}
-        @click=${() => (this.open = !open)}
-      >
-        ${icon(open ? 'close' : 'chat')}
-      </button>`;
+  get #staysOpen() {
+    return new Stored<true>('sessionStorage', `open:${this.id}`);
   }
 
-  /** Lit would draw after each event, and a long conversation is replayed by the thousand. */
-  #redraw(): void {
+  get #awaited() {
+    return new Stored<true>('localStorage', `awaited:${this.id}`);
+  }
+
+  #schedule(): void {
     if (this.#isDue) return;
     this.#isDue = true;
-    setTimeout(() => {
+    queueMicrotask(() => {
       this.#isDue = false;
-      this.requestUpdate();
+      if (this.isConnected) this.#update();
     });
   }
 
-  #log(chat: Chat) {
-    const { items, draft, state } = chat.timeline;
-    const thinking =
-      state === 'responding' &&
-      !draft &&
-      !chat.timeline.tools.some(({ status }) => ['asking', 'awaitingStaff', 'connecting', 'running'].includes(status));
-    const empty = chat.ready ? (chat.conversationId ? 'Loading…' : this.greeting) : chat.problem ? '' : 'Connecting…';
-    // A screen reader hears each reply once, when it is whole. A queued message's button never passes to the next.
-    return html`<div class="log" role="log" aria-label="Messages" tabindex="0">
-      <div class="items">
-        ${items.length === 0 ? html`<p class="empty">${empty}</p>` : renderItems(items, chat)}
-        ${draft ? html`<div class="assistant" part="assistant" aria-live="off">${[draft.settled.map((run) => guard([run], () => html`<div class="run">${draw(run)}</div>`)), draw(draft.open)]}</div>` : nothing}
-        ${thinking ? html`<div class="tool running">${icon('spinner')}Thinking</div>` : nothing}
-        ${chat.queued.map((message) =>
-          keyed(
-            message.id,
-            html`<div class="queued">
-              <span class="unseen">Queued:</span
-              >${message.content || message.files?.[0]?.name}${iconButton('close', 'Take back', () => chat.unqueue(message))}
-            </div>`,
-          ),
-        )}
-      </div>
-    </div>`;
+  #update(): void {
+    if (this.#wasOpen === undefined && this.launcher && this.#staysOpen.get()) this.open = true;
+    const { launcher, open } = this;
+    const isShown = open || !launcher;
+    const wasToggled = launcher && this.#wasOpen === !open;
+    this.#wasOpen = open;
+    if (launcher) this.#staysOpen.set(open || undefined);
+
+    // A modal dialog that cannot be seen would still block the page.
+    this.#frame.show(launcher, isShown && !this.hidden);
+    this.#drawLauncher();
+    // Nothing is loaded, and no session is minted, for a launcher that nobody opens.
+    if (this.#panel) this.#panel.update();
+    else if (isShown || this.#awaited.get()) this.#fill();
+
+    if (wasToggled) (open ? (this.#panel ?? this.#frame.element) : this.#launch).focus();
   }
 
-  #history(chat: Chat) {
-    const entries = chat.history!.map(({ id, title, createdAt, lastActiveAt = createdAt }) => {
-      const when = new Date(lastActiveAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-      return html`<li>
-        <button @click=${() => chat.open(id)}><span>${title?.trim() || 'Files'}</span><small>${when}</small></button>
-      </li>`;
-    });
-    return entries.length > 0
-      ? html`<ul class="history">
-          ${entries}
-        </ul>`
-      : html`<p class="empty">No earlier conversations.</p>`;
+  #drawLauncher(): void {
+    const count = this.#unread;
+    this.#launch.hidden = !this.launcher;
+    this.#launch.ariaExpanded = String(this.open);
+    this.#launch.ariaLabel = count > 0 ? this.#t('unread', { count }) : this.#t('chat');
+    this.#badge.hidden = count === 0;
+    this.#badge.textContent = count > 9 ? '9+' : String(count);
   }
 
-  #notice(chat: Chat) {
-    const closed = chat.timeline.state === 'closed' && 'This conversation has ended. A new message starts another.';
-    const text = chat.problem || (chat.offline && 'Reconnecting…') || closed;
-    const retry =
-      chat.problem && (!chat.ready || chat.sessionEnded)
-        ? html` <button @click=${() => this.reset()}>Try again</button>`
-        : nothing;
-    return html`<div role="status">${text ? html`<p class="notice">${text}${retry}</p>` : nothing}</div>`;
+  #fill(): void {
+    const frame = this.#frame.element;
+    const hadFocus = frame.contains(this.#root.activeElement);
+    this.#module ??= this.#load();
+    frame.ariaLabel = this.heading || this.#t('chat');
+    if (typeof this.#module === 'object' && (this.sessionUrl || this.getCredentials))
+      this.#panel = this.#module.mount({ element: this, frame, report: (activity) => this.#report(activity) });
+    else frame.replaceChildren(this.#placeholder());
+    if (hadFocus) (this.#panel ?? frame).focus();
   }
 
-  #composer(chat: Chat) {
-    const submit = async (event: Event) => {
-      event.preventDefault();
-      const box = this.renderRoot.querySelector('textarea')!;
-      const text = box.value;
-      if ((text.trim() || chat.picked.length > 0) && chat.canSend && (await chat.send(text.trim())))
-        box.value = box.value.replace(text, '');
-    };
-    const onKey = (event: KeyboardEvent) =>
-      event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event);
-    const onPick = ({ target: input }: { target: HTMLInputElement }) => {
-      void chat.pick([...input.files!]);
-      input.value = '';
-    };
-    const onPaste = ({ clipboardData: pasted }: ClipboardEvent) => {
-      // Cells that are copied from a spreadsheet come as text and as a picture of it.
-      if (chat.fileLimits && pasted?.files.length && !pasted.getData('text')) void chat.pick([...pasted.files]);
-    };
-    const choose = () => this.renderRoot.querySelector<HTMLElement>('[type=file]')!.click();
-    return html`<form @submit=${submit}>
-      ${chat.fileLimits ? html`<input type="file" multiple hidden @change=${onPick} />${iconButton('clip', 'Attach files', choose)}` : nothing}
-      <textarea
-        rows="1"
-        maxlength="32000"
-        aria-label="Message"
-        placeholder="Write a message"
-        @keydown=${onKey}
-        @paste=${onPaste}
-      ></textarea>
-      ${chat.timeline.state === 'responding' ? iconButton('stop', 'Stop', () => chat.stop()) : nothing}
-      <button class="icon primary" aria-label="Send" ?disabled=${!chat.canSend}>${icon('send')}</button>
-    </form>`;
+  #load(): 'loading' {
+    void loadPanel()
+      .catch(() => 'failed' as const)
+      .then((module) => this.#loaded(module));
+    return 'loading';
   }
 
-  async #mint(): Promise<Credentials> {
-    if (this.getCredentials) return this.getCredentials();
-    const response = await fetch(this.sessionUrl, { method: 'POST' });
-    if (!response.ok) throw Object.assign(new Error('The site gave no chat session.'), { status: response.status });
-    return (await response.json()) as Credentials;
+  #loaded(module?: PanelModule | 'failed'): void {
+    this.#module = module;
+    this.#schedule();
+  }
+
+  #placeholder(): HTMLElement {
+    const t = this.#t;
+    const close = makeButton({ class: 'icon', 'aria-label': t('close') }, () => (this.open = false), makeIcon(CLOSE));
+    close.hidden = !this.launcher;
+    const content =
+      this.#module === 'failed'
+        ? [make('p', { role: 'alert' }, t('loadFailed')), makeButton({}, () => this.#loaded(), t('tryAgain'))]
+        : [make('span', { class: 'spinner', role: 'progressbar', 'aria-label': t('loading') })];
+    return make('div', { class: 'placeholder' }, close, ...content);
+  }
+
+  #report({ unread, isAwaited }: Parameters<Host['report']>[0]): void {
+    this.#unread = unread;
+    if (this.launcher) this.#awaited.set(isAwaited || undefined);
+    this.#drawLauncher();
   }
 }
 

@@ -91,7 +91,7 @@ it("hands the code to an opener on the widget's origin, and to no other", async 
   }
 });
 
-it("goes from the widget's button through consent to the answer, with nothing to paste", async () => {
+it("goes from the widget's button to the answer, past a closed window, a refusal and a double click", async () => {
   const chat = `<script src="${app.server.url}/widget.js"></script><cadenya-chat session-url="/session"></cadenya-chat>`;
   const site = await listen(async ({ path }, response) => {
     if (path !== '/session') return response.setHeader('content-type', 'text/html').end(chat);
@@ -110,10 +110,29 @@ it("goes from the widget's button through consent to the answer, with nothing to
     .getByRole('textbox', { name: 'Message' })
     .fill(app.model.script([callTool('getOrder', { id: 'D4' }), say('It has shipped.')]));
   await page.keyboard.press('Enter');
-  const opening = page.waitForEvent('popup');
-  await page.getByRole('button', { name: 'Connect' }).click();
+  await page.getByText('Connect your <b>Shop</b> account').waitFor();
+  async function toProvider() {
+    const opening = page.waitForEvent('popup');
+    await page.getByRole('button', { name: 'Connect' }).click();
+    const popup = await opening;
+    await popup.getByRole('button', { name: 'Continue' }).evaluate((button) => {
+      button.click();
+      setTimeout(() => button.click(), 5);
+    });
+    await popup.locator('[name=user]').waitFor();
+    return popup;
+  }
+  await (await toProvider()).close();
+  const popup = await toProvider();
+  // With no user, the provider answers that access was denied.
+  await popup.getByRole('button', { name: 'Allow' }).click();
+  await popup.getByText('Nothing was connected').waitFor();
+  if (process.env.SCREENSHOTS)
+    for (const [name, one] of Object.entries({ connect: page, refused: popup }))
+      await one.screenshot({ path: `${process.env.SCREENSHOTS}/widget-${name}.png` });
+  await popup.getByRole('link', { name: 'Try again' }).click();
   // The chat closes the window as soon as it has the code.
-  await signIn(await opening, 'dee').catch(() => {});
+  await signIn(popup, 'dee').catch(() => {});
   await page.getByText('It has shipped.').waitFor();
   expect(upstream.requestsTo('GET /orders/D4').map((one) => claimsIn(one).sub)).toEqual(['dee']);
 });

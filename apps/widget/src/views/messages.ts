@@ -1,0 +1,63 @@
+import { html, nothing } from 'lit';
+import { guard } from 'lit/directives/guard.js';
+import type { ErrorItem, ReplyItem, UserItem } from '../chat/timeline';
+import type { Draft } from '../draft';
+import { draw, lex } from '../markdown';
+import type { QueuedMessage } from '../types';
+import { icon, iconButton } from './icons';
+import { replyActions } from './reply-actions';
+import type { View } from './view';
+
+export const fileLabel = ({ language }: View, name: string, bytes: number) =>
+  html`<span class="lines"
+    ><span><bdi>${name}</bdi></span
+    ><small><bdi>${language.size(bytes)}</bdi></small></span
+  >`;
+
+function files(view: View, item: UserItem | ReplyItem) {
+  const buttons = item.files?.map(
+    (file) =>
+      html`<button
+        class="file"
+        part="file"
+        aria-label=${view.language.t('download', { name: file.name })}
+        @click=${() => view.chat.conversation.download(file)}
+      >
+        ${icon('file')}${fileLabel(view, file.name, Number(file.sizeBytes))}${icon('download')}
+      </button>`,
+  );
+  return buttons?.length ? html`<div class="files of-${item.kind}">${buttons}</div>` : nothing;
+}
+
+export const userMessage = (view: View, item: UserItem) => [
+  item.text.trim()
+    ? html`<div class="user" part="user" title=${view.language.moment(item.at)} .textContent=${item.text}></div>`
+    : nothing,
+  files(view, item),
+];
+
+export const reply = (view: View, item: ReplyItem) => [
+  html`<div class="assistant" part="assistant" dir="auto">${draw(lex(item.text))}</div>`,
+  files(view, item),
+  item.isAnswer || item.isStopped ? replyActions(view, item) : nothing,
+];
+
+/** A screen reader hears each reply once, when it is whole. */
+export function draftReply({ settled, open }: Draft) {
+  const runs = settled.map((run) => guard([run], () => html`<div class="run">${draw(run)}</div>`));
+  return html`<div class="assistant" part="assistant" dir="auto" aria-live="off">${runs}${draw(open)}</div>`;
+}
+
+export function failure({ chat, language: { t } }: View, item: ErrorItem, mayRetry: boolean) {
+  const isLimit = item.code === 'limit_reached';
+  return html`<div class="failure" part="error">
+    ${icon('alert')}<span>${t(isLimit ? 'replyLimited' : 'replyFailed')}</span>
+    ${mayRetry && !isLimit ? html`<button @click=${() => chat.conversation.retry(item)}>${icon('retry')}${t('retry')}</button>` : nothing}
+  </div>`;
+}
+
+export const queuedMessage = ({ chat, language: { t } }: View, message: QueuedMessage) =>
+  html`<div class="queued">
+    <div><small>${t('queued')}</small><span .textContent=${message.content || message.files?.[0]?.name}></span></div>
+    ${iconButton('close', t('takeBack'), () => chat.conversation.unqueue(message))}
+  </div>`;
