@@ -1652,6 +1652,7 @@ export type ToolSetAuth = {
     redirectUri?: string;
     issuer?: string;
     clientId?: string;
+    hasClientSecret?: boolean;
     registration?: "REGISTRATION_UNSPECIFIED" | "REGISTRATION_PRE_REGISTERED" | "REGISTRATION_METADATA_DOCUMENT" | "REGISTRATION_DYNAMIC";
   };
 };

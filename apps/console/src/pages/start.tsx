@@ -1,132 +1,113 @@
-import type { Cadenya, ToolSet, VariationSpec } from '@cadenya/sdk';
-import { Anchor, Button, Group, Paper, Progress, Stack, Text } from '@mantine/core';
-import type { ReactNode } from 'react';
+import type { ToolSet } from '@cadenya/sdk';
+import { Button, Group, Paper, Stack, Text } from '@mantine/core';
+import { ArrowLeft } from 'lucide-react';
 import { Link, useSearchParams } from 'react-router';
-import { MODEL, PROMPT, createAgent } from '../agents/kinds';
 import { Playground } from '../agents/playground';
-import { useLoad } from '../data';
-import { FieldForm } from '../resources/field-form';
-import { modelOptions, providers } from '../resources/models';
-import { Credentials, UntrustedServer } from '../tool-sets/credentials';
-import { useToolSet } from '../tool-sets/page';
-import { SourceForm } from '../tool-sets/source-form';
-import { ToolList, usePreview } from '../tool-sets/tool-list';
+import { PickModel, isSearched } from '../start/pick-model';
+import { CHAT, CONNECT, CREDENTIAL, LABELS, MODEL_STEP, SEE_TOOLS, useProgress } from '../start/progress';
+import { Steps } from '../start/steps';
+import { sendsRequests } from '../tool-sets/adapter';
+import { Credentials } from '../tool-sets/credentials/credentials';
+import { SourceForm } from '../tool-sets/source/source-form';
+import { SourceSettings } from '../tool-sets/source/source-settings';
+import { ToolList, usePreview } from '../tool-sets/tools/tool-list';
+import { Troubles } from '../tool-sets/troubles';
 import { Heading, Loaded, Page } from '../ui/page';
 
 const STEPS = ['Connect an API', 'See the tools', 'Add a credential', 'Pick a model', 'Chat'];
 
-/** Past this many tools, the model searches for them instead of being given them all. */
-const LISTED_TOOLS_LIMIT = 40;
-
 function SeeTools({ set }: { set: ToolSet }) {
   return (
-    <Loaded query={usePreview(set.metadata.id)}>{({ tools }) => <ToolList tools={tools} maxHeight="45vh" />}</Loaded>
-  );
-}
-
-function PickModel({ set, onDone }: { set: ToolSet; onDone: (agentId: string) => void }) {
-  const { id, name } = set.metadata;
-  const models = useLoad(['models'], modelOptions);
-
-  async function start(api: Cadenya, { spec }: { spec: VariationSpec }) {
-    const isLarge = (set.info?.availableTools ?? 0) > LISTED_TOOLS_LIMIT;
-    const { metadata } = await createAgent(api, {
-      metadata: { name },
-      spec: {
-        ...spec,
-        assignments: [{ type: 'toolSetId', toolSetId: id }],
-        progressiveDiscovery: isLarge ? {} : undefined,
-      },
-    });
-    await api.agents.publish(metadata.id);
-    return metadata.id;
-  }
-
-  const prompt = { ...PROMPT, initial: 'Help the user, using your tools. Say so when you cannot.' };
-  return (
-    <Loaded query={models}>
-      {(options) => (
-        <>
-          {/* A new workspace has only the demo model, which follows a script. */}
-          <details open={options.length <= 1}>
-            <Text component="summary" size="sm" mb="xs">
-              Add a provider, to bring in its models
-            </Text>
-            <Paper withBorder p="md">
-              <FieldForm fields={providers.fields!} submit="Add provider" save={providers.create!} />
-            </Paper>
-          </details>
-          <FieldForm
-            fields={[{ ...MODEL, options }, prompt]}
-            submit="Create agent"
-            save={start}
-            onDone={(agentId) => onDone(agentId!)}
-          />
-        </>
-      )}
+    <Loaded query={usePreview(set)}>
+      {({ tools }) => <ToolList tools={tools} pins={[]} isSearched={isSearched(set)} maxHeight="45vh" />}
     </Loaded>
   );
 }
 
-function Chat({ agentId }: { agentId: string }) {
+function Step({ step, made: { set, agent }, goTo }: ReturnType<typeof useProgress>) {
+  if (!set) return <SourceForm types={['openapi', 'mcp']} labels={LABELS} />;
+  switch (step) {
+    case CONNECT:
+      return (
+        <>
+          <Text size="sm">{set.metadata.name} is connected. You can correct it here.</Text>
+          <SourceSettings set={set} />
+        </>
+      );
+    case SEE_TOOLS:
+      return <SeeTools set={set} />;
+    case CREDENTIAL:
+      return sendsRequests(set) ? <Credentials set={set} /> : <Text size="sm">A stdio server has its own.</Text>;
+    case MODEL_STEP:
+      return <PickModel set={set} agent={agent} onDone={() => goTo(CHAT)} />;
+    default:
+      return <Playground agent={agent!} />;
+  }
+}
+
+function Footer({ step, made: { set, agent }, goTo }: ReturnType<typeof useProgress>) {
+  if (!set) return null;
+  const skips = step === CREDENTIAL && Boolean(set.info?.credentialsNeeded?.length);
   return (
-    <>
-      <Loaded query={useLoad(['agent', agentId], (api) => api.agents.retrieve(agentId))}>
-        {(agent) => <Playground agent={agent} />}
-      </Loaded>
-      <Anchor component={Link} to={`/agents/${agentId}`} size="sm">
-        Done: go to the agent
-      </Anchor>
-    </>
+    <Group gap="xs">
+      {step > CONNECT && (
+        <Button variant="default" leftSection={<ArrowLeft size={15} />} onClick={() => goTo(step - 1)}>
+          Back
+        </Button>
+      )}
+      {step < MODEL_STEP && (
+        <Button ml="auto" variant={skips ? 'default' : 'filled'} onClick={() => goTo(step + 1)}>
+          {skips ? 'Skip for now' : 'Continue'}
+        </Button>
+      )}
+      {step === CHAT && (
+        <Button ml="auto" component={Link} to={`/agents/${agent!.metadata.id}`}>
+          Done: go to the agent
+        </Button>
+      )}
+    </Group>
   );
 }
 
-function WithToolSet({ id, children }: { id: string; children: (set: ToolSet) => ReactNode }) {
-  return <Loaded query={useToolSet(id)}>{children}</Loaded>;
-}
-
-/** From a document to a conversation. Its progress is in the address, so a reload or the back button loses nothing. */
+/** From a document to a conversation. */
 export function StartPage() {
-  const [search, setSearch] = useSearchParams();
-  const [toolSet, agent] = [search.get('toolSet'), search.get('agent')];
-  const step = agent ? 4 : toolSet ? ([2, 3].find((one) => String(one) === search.get('step')) ?? 1) : 0;
+  const progress = useProgress();
+  const [, setSearch] = useSearchParams();
+  const { query, made, step, furthest, goTo } = progress;
 
-  const skips = ({ info }: ToolSet) => step === 2 && Boolean(info?.credentialsNeeded?.length);
-  const middle = (set: ToolSet) =>
-    step === 3 ? (
-      <PickModel set={set} onDone={(id) => setSearch({ agent: id })} />
-    ) : (
-      <>
-        {step === 1 ? <SeeTools set={set} /> : <Credentials set={set} />}
-        <UntrustedServer set={set} />
-        <Group>
-          <Button
-            variant={skips(set) ? 'default' : 'filled'}
-            onClick={() => setSearch({ toolSet: set.metadata.id, step: String(step + 1) })}
-          >
-            {skips(set) ? 'Skip for now' : 'Continue'}
-          </Button>
-        </Group>
-      </>
-    );
+  function startOver() {
+    progress.startOver();
+    // The playground keeps its conversation in the address.
+    setSearch({}, { replace: true });
+  }
 
   return (
-    <Page title="Get started" about={`Step ${step + 1} of ${STEPS.length}`}>
-      <Stack maw={agent ? undefined : 720}>
-        <Progress value={(100 * (step + 1)) / STEPS.length} size="sm" aria-label="Progress" />
-        <Paper withBorder p="md">
-          <Stack>
-            <Heading>{STEPS[step]}</Heading>
-            {agent ? (
-              <Chat agentId={agent} />
-            ) : toolSet ? (
-              <WithToolSet id={toolSet}>{middle}</WithToolSet>
-            ) : (
-              <SourceForm onDone={({ metadata }) => setSearch({ toolSet: metadata.id })} />
-            )}
+    <Page
+      title="Get started"
+      about="Turn an API into an agent that you can talk to."
+      actions={
+        made.set && (
+          <Button variant="default" onClick={startOver}>
+            Start over with another API
+          </Button>
+        )
+      }
+    >
+      <Loaded query={query}>
+        {() => (
+          <Stack maw={step === CHAT ? undefined : 760}>
+            <Steps names={STEPS} current={step} furthest={furthest} onChoose={goTo} />
+            {made.set && <Troubles set={made.set} except={step <= CREDENTIAL ? 'Credentials' : undefined} />}
+            <Paper withBorder p="md">
+              <Stack>
+                <Heading>{STEPS[step]}</Heading>
+                <Step {...progress} />
+              </Stack>
+            </Paper>
+            <Footer {...progress} />
           </Stack>
-        </Paper>
-      </Stack>
+        )}
+      </Loaded>
     </Page>
   );
 }

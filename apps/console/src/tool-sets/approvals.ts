@@ -1,17 +1,26 @@
 import type { Filter } from '@cadenya/sdk';
+import type { Field } from '../resources/fields';
 import type { Policy } from './adapter';
 
 type Approvals = Policy['toolApprovals'];
 
 export type Asking = 'writes' | 'always' | 'never' | 'matching';
 
-export const ASKING_LABEL = 'Ask a person';
-export const ASKING_HINT = 'Calls wait in Approvals. By default, an MCP client confirms its own writes instead.';
 export const ASKING_CHOICES = [
   { value: 'writes', label: 'Before each write (default)' },
   { value: 'always', label: 'Before every call' },
   { value: 'never', label: 'Never' },
 ];
+
+export const ASKING: Field = {
+  path: 'asking',
+  label: 'Ask a person',
+  hint: 'Calls wait in Approvals. By default, an MCP client confirms its own writes instead.',
+  type: 'choice',
+  required: true,
+  initial: 'writes',
+  options: ASKING_CHOICES,
+};
 
 export function askingOf(approvals: Approvals): Asking {
   if (approvals?.type === 'always') return approvals.always ? 'always' : 'never';

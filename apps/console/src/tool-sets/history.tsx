@@ -1,46 +1,93 @@
 import type { ToolSet, ToolSetEvent } from '@cadenya/sdk';
-import { Group, Paper, Stack, Text } from '@mantine/core';
+import { Badge, Group, Paper, Stack, Text } from '@mantine/core';
+import { RefreshCw } from 'lucide-react';
 import { usePages } from '../data';
-import { Snippet, State } from '../ui/bits';
-import { counted, moment } from '../ui/format';
+import { Snippet, Status } from '../ui/bits';
+import { amount, counted, moment } from '../ui/format';
 import { Empty, Loaded, More } from '../ui/page';
+import { inConsoleWords } from './trouble';
 
-type Changes = NonNullable<Extract<ToolSetEvent['event'], { type: 'syncCompleted' }>['syncCompleted']['changes']>;
+type Completed = Extract<ToolSetEvent['event'], { type: 'syncCompleted' }>['syncCompleted'];
 
-const linesOf = ({ breaking, withheld, added, changed, removed }: Changes) => [
-  ...breaking.map(({ tool, reason }) => `! ${tool} breaks: ${reason}`),
-  ...withheld.map(({ tool, reason }) => `! ${tool} is omitted until you restore it. ${reason}`),
-  ...removed.map((tool) => `- ${tool}`),
-  ...changed.map((tool) => `~ ${tool}`),
-  ...added.map((tool) => `+ ${tool}`),
-];
+/** The most urgent first. */
+const KINDS = {
+  breaking: { sign: '!', color: 'red', means: 'A call that worked may now fail' },
+  withheld: { sign: '?', color: 'orange', means: 'Omitted for safety, until you restore it' },
+  removed: { sign: '−', color: 'red', means: 'No longer in the source' },
+  changed: { sign: '~', color: 'brand', means: 'Its definition differs' },
+  added: { sign: '+', color: 'teal', means: 'New in the source' },
+};
+type Kind = keyof typeof KINDS;
+const kinds = Object.keys(KINDS) as Kind[];
+
+/** A longer list starts closed. */
+const OPEN_UP_TO = 12;
+
+const KindBadge = ({ kind, count }: { kind: Kind; count?: number }) => (
+  <Badge color={KINDS[kind].color} variant="light" leftSection={<b aria-hidden>{KINDS[kind].sign}</b>}>
+    {count === undefined ? kind : `${amount(count)} ${kind}`}
+  </Badge>
+);
+
+const Legend = () => (
+  <Group gap="4px 16px" role="group" aria-label="Legend">
+    {kinds.map((kind) => (
+      <Text key={kind} size="xs" c="dimmed">
+        <KindBadge kind={kind} /> {KINDS[kind].means}
+      </Text>
+    ))}
+  </Group>
+);
+
+function Differences({ kind, sync: { changes, counts, details } }: { kind: Kind; sync: Completed }) {
+  const listed = changes![kind].map((one) =>
+    typeof one === 'string'
+      ? { tool: one, reason: kind === 'changed' ? details?.find(({ tool }) => tool === one)?.reason : undefined }
+      : one,
+  );
+  const count = counts?.[kind] ?? listed.length;
+  if (count === 0) return null;
+  return (
+    <details open={count <= OPEN_UP_TO}>
+      <summary>
+        <KindBadge kind={kind} count={count} />
+      </summary>
+      <ul className="differences" style={{ '--tint': `var(--mantine-color-${KINDS[kind].color}-light)` }}>
+        {listed.map(({ tool, reason }, index) => (
+          <li key={index}>
+            <code>
+              {KINDS[kind].sign} {tool}
+            </code>{' '}
+            {reason}
+          </li>
+        ))}
+        {count > listed.length && <li>…and {amount(count - listed.length)} more.</li>}
+      </ul>
+    </details>
+  );
+}
 
 function Sync({ metadata, event }: ToolSetEvent) {
   if (event.type === 'syncStarted') return null;
-  const done = event.type === 'syncCompleted' ? event.syncCompleted : undefined;
-  const changes = done?.changes;
-  const lines = changes ? linesOf(changes) : [];
+  const sync = event.type === 'syncCompleted' ? event.syncCompleted : undefined;
+  const failure = event.type === 'syncFailed' ? event.syncFailed : undefined;
+  const differs = kinds.some((kind) => sync?.changes?.[kind].length);
+  const isWaiting = failure?.errorType === 'deferred';
   return (
-    <Paper withBorder p="md">
-      <Stack gap="xs">
+    <Paper withBorder px="md" py="sm">
+      <Stack gap={6}>
         <Group gap="xs">
-          <State of={done ? 'COMPLETED' : 'FAILED'} />
+          <Status tone={sync ? 'good' : isWaiting ? 'warn' : 'bad'}>
+            {sync ? 'Synced' : isWaiting ? 'Waiting' : 'Failed'}
+          </Status>
           <Text size="sm" fw={500}>
             {moment(metadata.createdAt)}
           </Text>
           <Text size="sm" c="dimmed" className="prose">
-            {event.type === 'syncFailed'
-              ? event.syncFailed.message
-              : counted(event.syncCompleted.toolsSynced, 'tool') + (lines.length > 0 ? '' : ', no differences')}
+            {sync ? counted(sync.toolsSynced, 'tool') + (differs ? '' : ', no differences') : inConsoleWords(failure!.message)}
           </Text>
         </Group>
-        {changes && lines.length > 0 && (
-          <Snippet
-            label={`${changes.added.length} added, ${changes.changed.length} changed, ${changes.removed.length} removed`}
-          >
-            {lines.join('\n')}
-          </Snippet>
-        )}
+        {differs && kinds.map((kind) => <Differences key={kind} kind={kind} sync={sync!} />)}
       </Stack>
     </Paper>
   );
@@ -53,7 +100,7 @@ export function History({ set: { metadata, info } }: { set: ToolSet }) {
     { refetchInterval: 10_000 },
   );
   const skipped = info?.skippedOperations ?? [];
-  const warnings = info?.warnings ?? [];
+  const warnings = info?.warnings?.map(inConsoleWords) ?? [];
   return (
     <>
       {skipped.length > 0 && (
@@ -65,9 +112,16 @@ export function History({ set: { metadata, info } }: { set: ToolSet }) {
       <Loaded query={events}>
         {(items) =>
           items.length > 0 ? (
-            items.map((one) => <Sync key={one.metadata.id} {...one} />)
+            <Stack gap="xs">
+              <Legend />
+              {items.map((one) => (
+                <Sync key={one.metadata.id} {...one} />
+              ))}
+            </Stack>
           ) : (
-            <Empty title="No syncs yet" />
+            <Empty icon={RefreshCw} title="No syncs yet">
+              Each time the source is read, what changed is listed here.
+            </Empty>
           )
         }
       </Loaded>

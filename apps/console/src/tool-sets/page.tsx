@@ -1,102 +1,100 @@
 import type { ToolSet } from '@cadenya/sdk';
 import { Box, Button } from '@mantine/core';
+import { Plus, RefreshCw } from 'lucide-react';
 import { Link, useNavigate, useParams } from 'react-router';
-import { useAction, useLoad } from '../data';
-import { secretsOfSet } from '../resources/access';
-import { DESCRIPTION, NAME } from '../resources/fields';
-import { type Kind, crud, move } from '../resources/kind';
-import { ResourcePage, ResourceSection } from '../resources/list';
-import { State } from '../ui/bits';
+import { useAction, useCan, useLoad } from '../data';
+import { ResourceActions } from '../resources/actions';
+import { ResourcePage } from '../resources/list';
+import { useFilters } from '../ui/filters';
 import { moment } from '../ui/format';
-import { Heading, LoadedPage, Page, Problem, Sections } from '../ui/page';
-import { hasSource, sourceOf } from './adapter';
-import { Credentials, UntrustedServer } from './credentials';
+import { LoadedPage, Page, Problem, Sections } from '../ui/page';
+import { isSynced, sendsRequests, sourceOf } from './adapter';
+import { Credentials } from './credentials/credentials';
+import { SecretsOfSet } from './credentials/secrets';
 import { History } from './history';
+import { SetStatus, toolSets } from './kind';
 import { McpSettings } from './mcp-settings';
-import { PolicyEditor } from './policy';
-import { SourceForm } from './source-form';
-import { Tools } from './tools';
+import { OAuth } from './oauth/oauth';
+import { PolicyEditor } from './policy/policy';
+import { SourceForm } from './source/source-form';
+import { SourceSettings } from './source/source-settings';
+import { Tools } from './tools/tools';
+import { Troubles } from './troubles';
+import './tool-sets.css';
 
 const BACK = { to: '/tool-sets', label: 'Tool sets' };
-const ADAPTERS = { openapi: 'OpenAPI', mcp: 'MCP', http: 'HTTP', bare: 'Your code' };
 
-const toolSets: Kind<ToolSet> = {
-  title: 'Tool sets',
-  noun: 'tool set',
-  about: 'The APIs that agents can call.',
-  ...crud((api) => api.toolSets),
-  create: undefined,
-  searchable: true,
-  href: ({ metadata }) => `/tool-sets/${metadata.id}`,
-  columns: {
-    Source: ({ spec }) => ADAPTERS[spec.adapter.type],
-    State: ({ state }) => <State of={state} />,
-    Tools: ({ info }) => info && `${info.availableTools} of ${info.toolCount}`,
-    Agents: ({ info }) => info?.agentCount,
-    'Last sync': ({ info }) => moment(info?.lastSync),
-  },
-  fields: [NAME, DESCRIPTION],
-  actions: [
-    move('Archive', 'STATE_ACTIVE', (api, id) => api.toolSets.archive(id)),
-    move('Unarchive', 'STATE_ARCHIVED', (api, id) => api.toolSets.unarchive(id)),
-  ],
-};
+/** Syncs happen by themselves, and one follows within seconds when a missing secret is given. */
+const REFRESH_MS = 10_000;
 
-export const ToolSetsPage = () => (
-  <ResourcePage
-    kind={toolSets}
-    toolbar={
-      <Button component={Link} to="/tool-sets/new" ml="auto">
-        New tool set
-      </Button>
-    }
-  />
-);
+export function ToolSetsPage() {
+  const add = useCan()(toolSets.manage) && (
+    <Button component={Link} to="/tool-sets/new" ml="auto" leftSection={<Plus size={16} />}>
+      New tool set
+    </Button>
+  );
+  return <ResourcePage kind={toolSets} toolbar={add} refetchInterval={REFRESH_MS} />;
+}
 
 export function NewToolSetPage() {
   const navigate = useNavigate();
   return (
     <Page title="New tool set" back={BACK}>
       <Box maw={640}>
-        <SourceForm onDone={(set) => void navigate(toolSets.href!(set))} />
+        <SourceForm onDone={(set) => void navigate(toolSets.href!(set), { replace: true })} />
       </Box>
     </Page>
   );
 }
 
-export const useToolSet = (id: string) => useLoad(['tool set', id], (api) => api.toolSets.retrieve(id));
-
 function ToolSetView({ set }: { set: ToolSet }) {
   const { id, name } = set.metadata;
-  const sync = useAction((api) => api.toolSets.sync(id));
+  const [{ tab }] = useFilters(['tab']);
+  const sync = useAction((api) =>
+    api.toolSets.sync(id).catch(async (error: unknown) => {
+      // A sync that ran and failed is among the set's troubles, which go once it is put right.
+      if (!(await api.toolSets.retrieve(id)).info?.syncError) throw error;
+    }),
+  );
+  const canSync = useCan()(toolSets.manage) && isSynced(set) && set.state === 'STATE_ACTIVE';
+  const lastSync = set.info?.lastSync;
   return (
     <Page
       title={name}
-      about={hasSource(set) ? `${sourceOf(set)} · synced ${moment(set.info?.lastSync)}` : sourceOf(set)}
+      about={sourceOf(set) + (isSynced(set) && lastSync ? ` · synced ${moment(lastSync)}` : '')}
       back={BACK}
-      badge={<State of={set.info?.credentialsNeeded?.length ? 'NEEDS_A_CREDENTIAL' : set.state} />}
+      badge={<SetStatus set={set} />}
       actions={
-        hasSource(set) && (
-          <Button variant="default" loading={sync.isPending} onClick={() => sync.mutate()}>
-            Sync now
-          </Button>
-        )
+        <>
+          {canSync && (
+            <Button
+              variant="default"
+              leftSection={<RefreshCw size={15} />}
+              loading={sync.isPending}
+              onClick={() => sync.mutate()}
+            >
+              Sync now
+            </Button>
+          )}
+          <ResourceActions kind={toolSets} item={set} />
+        </>
       }
     >
       <Problem error={sync.error} />
-      <UntrustedServer set={set} />
+      <Troubles set={set} tab={tab} />
       <Sections
         of={{
           Tools: <Tools set={set} />,
           Policy: <PolicyEditor set={set} />,
-          Credentials: set.spec.adapter.type !== 'bare' && (
+          Source: <SourceSettings set={set} />,
+          Credentials: sendsRequests(set) && (
             <>
               <Credentials set={set} />
-              <Heading>Secrets</Heading>
-              <ResourceSection kind={secretsOfSet(id)} />
+              <SecretsOfSet set={set} />
             </>
           ),
-          Syncs: hasSource(set) && <History set={set} />,
+          OAuth: sendsRequests(set) && <OAuth set={set} />,
+          Syncs: isSynced(set) && <History set={set} />,
           'MCP clients': <McpSettings path={`tool_sets/${id}`} />,
         }}
       />
@@ -106,5 +104,6 @@ function ToolSetView({ set }: { set: ToolSet }) {
 
 export function ToolSetPage() {
   const id = useParams().id!;
-  return <LoadedPage query={useToolSet(id)}>{(set) => <ToolSetView key={id} set={set} />}</LoadedPage>;
+  const query = useLoad(['tool set', id], (api) => api.toolSets.retrieve(id), { refetchInterval: REFRESH_MS });
+  return <LoadedPage query={query}>{(set) => <ToolSetView key={id} set={set} />}</LoadedPage>;
 }

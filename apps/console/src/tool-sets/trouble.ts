@@ -7,7 +7,7 @@ export interface Trouble {
   /** Calls fail for certain, and not only perhaps. */
   isSevere: boolean;
   /** The tab of the set's page on which it is put right. */
-  tab?: 'Source' | 'Credentials' | 'Sign-in' | 'Syncs';
+  tab?: 'Source' | 'Credentials' | 'OAuth' | 'Policy';
   hostToTrust?: string;
 }
 
@@ -17,7 +17,7 @@ export const inConsoleWords = (message: string) =>
     .replace(/: add it with `cadenya .*/, '.')
     .replace(/ Add it to the tool set or the workspace, .*/, '')
     .replace(/ Make a link with POST .*/, '')
-    .replace("Set the tool set's auth, or a header.", 'Set up a sign-in, or add a header.')
+    .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.')
     .replaceAll(/\bbaseUrl( \(--base-url in the CLI\))?/g, 'the base URL');
 
 function syncTrouble({ info }: ToolSet): Trouble | undefined {
@@ -28,7 +28,7 @@ function syncTrouble({ info }: ToolSet): Trouble | undefined {
     return { label: 'Sync failed', sentence: `The last sync failed: ${cause}${kept}`, isSevere: true, tab: 'Source' };
   }
   if (!info?.syncDeferred) return undefined;
-  const tab = /secret/.test(info.syncDeferred) ? 'Credentials' : 'Sign-in';
+  const tab = /secret/.test(info.syncDeferred) ? 'Credentials' : 'OAuth';
   return { label: 'Waiting to sync', sentence: inConsoleWords(info.syncDeferred), isSevere, tab };
 }
 
@@ -48,7 +48,7 @@ function signInTrouble({ info }: ToolSet): Trouble | undefined {
   const sentence = info?.signIn?.isForOtherOrigins
     ? 'Its sign-in was set up for another address, so calls are refused until it is saved again.'
     : info?.signIn?.needsOwnConnection && 'Every call uses one shared account, and none is connected.';
-  return sentence ? { label: 'Needs a sign-in', sentence, isSevere: true, tab: 'Sign-in' } : undefined;
+  return sentence ? { label: 'Needs a sign-in', sentence, isSevere: true, tab: 'OAuth' } : undefined;
 }
 
 const NO_SERVER: Trouble = {

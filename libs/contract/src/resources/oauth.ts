@@ -63,6 +63,7 @@ export const ToolSetAuth = z
       redirectUri: z.string().optional(),
       issuer: z.string().optional(),
       clientId: z.string().optional(),
+      hasClientSecret: z.boolean().optional(),
       registration: enumOf('REGISTRATION', ['PRE_REGISTERED', 'METADATA_DOCUMENT', 'DYNAMIC']).optional(),
     }),
   })

@@ -9,8 +9,9 @@ export class OAuthError extends Error {
   constructor(
     message: string,
     readonly code?: string,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
   }
 }
 
@@ -34,7 +35,7 @@ export async function fetchJson(http: HttpClient, request: OutboundRequest) {
     const json = objectIn(await readBody(response, ANSWER_LIMIT_BYTES));
     return { status: response.status, headers: response.headers, json };
   } catch (error) {
-    throw error instanceof EgressError ? new OAuthError(error.message) : error;
+    throw error instanceof EgressError ? new OAuthError(error.message, undefined, { cause: error }) : error;
   }
 }
 

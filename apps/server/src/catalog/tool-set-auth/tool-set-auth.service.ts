@@ -1,12 +1,13 @@
 import type { ToolSetAuth, ToolSetAuthSpec } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
+import { UntrustedEndpointError } from '@cadenya/egress';
 import { type OAuthClient, Sealer, toolSetAuth } from '@cadenya/store';
 import { isTemplated, sourceOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
-import { invalid, notFound, wrongState } from '../../platform/http/api-error';
+import { invalid, notFound, notTrusted, wrongState } from '../../platform/http/api-error';
 import { PublicAddress } from '../../platform/settings/public-address';
 import { OAuthError } from '../oauth/fetch-json';
 import { resolveClient } from '../oauth/resolve-client';
@@ -35,7 +36,7 @@ const purposeOf = ({ spec, client, origins }: Pick<SignIn, 'spec' | 'client' | '
     client && [client.clientId, client.tokenUrl, client.revocationUrl, client.resource, client.scopes.toSorted()],
   ]);
 
-const present = ({ spec, client, origins }: Pick<SignIn, 'spec' | 'client' | 'origins'>): ToolSetAuth => ({
+const present = ({ spec, client, origins, secrets }: Pick<SignIn, 'spec' | 'client' | 'origins' | 'secrets'>): ToolSetAuth => ({
   spec,
   info: {
     origins,
@@ -43,6 +44,7 @@ const present = ({ spec, client, origins }: Pick<SignIn, 'spec' | 'client' | 'or
     issuer: client?.issuer,
     clientId: client?.clientId,
     registration: client?.registration,
+    hasClientSecret: client ? secrets.clientSecret !== undefined : undefined,
   },
 });
 
@@ -88,7 +90,7 @@ export class ToolSetAuthService {
         .onConflictDoUpdate({ target: toolSetAuth.id, set: values });
       await syncSoon(tx, set);
     });
-    return present(next);
+    return present({ ...next, secrets });
   }
 
   delete(caller: WorkspaceCaller, reference: string): Promise<void> {
@@ -129,7 +131,9 @@ export class ToolSetAuthService {
       });
       return { client, secrets: { clientSecret } };
     } catch (error) {
-      throw error instanceof OAuthError ? invalid(field, error.message) : error;
+      if (!(error instanceof OAuthError)) throw error;
+      const cause = error.cause instanceof UntrustedEndpointError ? notTrusted(error.cause.endpoint) : undefined;
+      throw invalid(field, error.message, cause);
     }
   }
 }

@@ -20,9 +20,9 @@ export interface Trust extends Pick<Reach, 'trusted' | 'remedy'> {
 export const lacksServer = ({ adapter }: ToolSetRow['spec'], origins: string[]) =>
   adapter.type === 'openapi' && !baseUrlOf(adapter) && origins.length === 0;
 
-function untrustedHostsOf({ spec, origins }: ToolSetRow, trust: Trust): string[] {
-  const { url } = fieldsIn(spec.adapter);
-  const hosts = [...origins, ...(url ? [splitOrigin(url)[0]] : [])].flatMap((origin) => {
+function untrustedHostsOf({ spec, origins }: ToolSetRow, trust: Trust, tokenUrl?: string): string[] {
+  const urls = [fieldsIn(spec.adapter).url, tokenUrl].filter((url) => url !== undefined);
+  const hosts = [...origins, ...urls.map((url) => splitOrigin(url)[0])].flatMap((origin) => {
     const parsed = isTemplated(origin) || trust.always(origin + SHOP_PATH) ? null : URL.parse(origin);
     return parsed ? endpointOf(parsed) : [];
   });
@@ -49,9 +49,9 @@ async function lastOutcomes(db: Queries, ids: string[]): Promise<Map<string, Too
 }
 
 async function signInsOf(db: Queries, ids: string[]) {
-  const { toolSetId, spec, origins } = toolSetAuth;
+  const { toolSetId, spec, client, origins } = toolSetAuth;
   const rows = await db
-    .select({ toolSetId, spec, origins, ownConnection: connections.id })
+    .select({ toolSetId, spec, client, origins, ownConnection: connections.id })
     .from(toolSetAuth)
     .leftJoin(connections, and(eq(connections.authId, toolSetAuth.id), isNull(connections.subjectId)))
     .where(inArray(toolSetId, ids));
@@ -65,7 +65,7 @@ export async function healthOf(db: Queries, ids: string[], trust: Trust) {
     const failure = isSynced(row.spec.adapter) && outcome?.type === 'syncFailed' ? outcome.syncFailed : undefined;
     return {
       syncError: failure?.errorType === 'deferred' ? undefined : failure?.message,
-      untrustedHosts: untrustedHostsOf(row, trust),
+      untrustedHosts: untrustedHostsOf(row, trust, signIn?.client?.tokenUrl),
       needsBaseUrl: row.lastSync !== null && lacksServer(row.spec, row.origins),
       signIn: signIn && {
         type: signIn.spec.type,

@@ -31,15 +31,16 @@ export function refuseMove(
   const moved = newOrigin(current, adapter, servers);
   if (!moved) return;
   const again = `must be given again, with their values, to send credentials to ${moved}`;
+  const cause = { reason: 'ORIGIN_CHANGED', metadata: { origin: moved } };
   const given = (body.spec as { adapter?: Record<string, AdapterFields> } | undefined)?.adapter?.[adapter.type] ?? {};
   for (const field of HEADER_FIELDS) {
     const values = Object.values(fieldsIn(adapter)[field] ?? {});
     const keeps = values.includes(MASK) || (!given[field] && values.some((text) => secretsNamedIn(text).length > 0));
-    if (keeps) throw invalid(adapterField(adapter, field), again);
+    if (keeps) throw invalid(adapterField(adapter, field), again, cause);
   }
   if (Object.keys(fieldsIn(adapter).securitySecrets ?? {}).length > 0 && !given.securitySecrets)
-    throw invalid(adapterField(adapter, 'securitySecrets'), again);
-  if ([...secrets.values()].some(({ id }) => id)) throw invalid('spec.secrets', again);
+    throw invalid(adapterField(adapter, 'securitySecrets'), again, cause);
+  if ([...secrets.values()].some(({ id }) => id)) throw invalid('spec.secrets', again, cause);
   if (Object.keys(ofTools(literals)).length > 0) {
     const fix = `Take the headers that read ${MASK} out of its tools, move the set, then give them again`;
     throw invalid(

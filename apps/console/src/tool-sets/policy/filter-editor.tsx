@@ -1,7 +1,7 @@
 import type { AttributeFilter, Filter } from '@cadenya/sdk';
 import { Button, CloseButton, Fieldset, Group, NativeSelect, Stack, TextInput } from '@mantine/core';
-import { constants } from '../resources/fields';
-import { json } from '../ui/format';
+import { constants } from '../../resources/fields';
+import { json } from '../../ui/format';
 
 type Matcher = NonNullable<AttributeFilter['matcher']>;
 

@@ -1,41 +1,51 @@
-import type { PreviewedTool } from '@cadenya/sdk';
+import type { InsightsPreviewToolSetParams, PreviewedTool, ToolSet } from '@cadenya/sdk';
 import { Badge, Group, NativeSelect, Stack, Text, TextInput, UnstyledButton } from '@mantine/core';
+import { Wrench } from 'lucide-react';
 import { useState } from 'react';
-import { useLoad } from '../data';
-import { amount, counted } from '../ui/format';
-import { Empty } from '../ui/page';
-import { VirtualList } from '../ui/virtual-list';
-import type { Policy } from './adapter';
+import { useLoad } from '../../data';
+import { amount, plain } from '../../ui/format';
+import { Empty } from '../../ui/page';
+import { VirtualList } from '../../ui/virtual-list';
+import { Confinement, ConfinementBadge, escapes, unconfinedView } from './confinement';
+import { offerOf } from './offer';
 
-export const usePreview = (toolSetId: string, toolId?: string, policy?: Policy) =>
-  useLoad(['preview', toolSetId, toolId, policy], (api) => api.insights.previewToolSet(toolSetId, { toolId, policy }), {
-    keep: true,
-  });
+/** It is loaded again after a sync that the page did not ask for. */
+export const usePreview = ({ metadata: { id }, info }: ToolSet, draft: InsightsPreviewToolSetParams = {}) =>
+  useLoad(['preview', id, info?.lastSync, draft], (api) => api.insights.previewToolSet(id, draft), { keep: true });
 
-const VIEWS: Record<string, (tool: PreviewedTool) => boolean> = {
+type View = (tool: PreviewedTool) => boolean;
+
+const viewsOf = (pins: string[]): Record<string, View> => ({
   'All tools': () => true,
   Offered: ({ offered }) => offered,
   Omitted: ({ offered }) => !offered,
   'Need approval': ({ offered, requiresApproval }) => offered && requiresApproval,
-};
+  ...Object.fromEntries(pins.map((pin): [string, View] => [unconfinedView(pin), (tool) => escapes(tool, pin)])),
+});
+
+/** A summary is the start of a description, and so may end inside a tag. */
+const summaryOf = ({ summary }: PreviewedTool) => plain(summary.replace(/<\/?[a-z][^>]*$/i, ''));
 
 interface Props {
   tools: PreviewedTool[];
+  pins: string[];
+  /** It is known that the agent searches for its tools. */
+  isSearched?: boolean;
   chosen?: string;
   onChoose?: (id: string) => void;
   maxHeight?: string;
 }
 
-export function ToolList({ tools, chosen, onChoose, maxHeight }: Props) {
+export function ToolList({ tools, pins, isSearched, chosen, onChoose, maxHeight }: Props) {
   const [search, setSearch] = useState('');
-  const [view, setView] = useState('All tools');
+  const [wanted, setView] = useState('All tools');
+  const views = viewsOf(pins);
+  const view = wanted in views ? wanted : 'All tools';
   const words = search.toLowerCase().split(/\s+/);
-  const shown = tools.filter(VIEWS[view]!).filter(({ method, name, summary }) => {
+  const shown = tools.filter(views[view]!).filter(({ method, name, summary }) => {
     const text = `${method} ${name} ${summary}`.toLowerCase();
     return words.every((word) => text.includes(word));
   });
-  const offered = tools.filter(VIEWS.Offered!);
-  const tokens = offered.reduce((sum, tool) => sum + tool.tokens, 0);
 
   function row(tool: PreviewedTool) {
     const content = (
@@ -48,10 +58,11 @@ export function ToolList({ tools, chosen, onChoose, maxHeight }: Props) {
             {tool.name}
           </Text>
           <Text span size="xs" c="dimmed" truncate>
-            {tool.summary}
+            {summaryOf(tool)}
           </Text>
         </Stack>
-        {tool.overlays.length > 0 && <Badge>Overlay</Badge>}
+        <ConfinementBadge tool={tool} pins={pins} />
+        {tool.overlays.length > 0 && <Badge visibleFrom="xs">Overlay</Badge>}
         {(!tool.offered || tool.requiresApproval) && (
           <Badge color={tool.offered ? 'orange' : 'gray'}>{tool.offered ? 'Approval' : 'Omitted'}</Badge>
         )}
@@ -69,7 +80,7 @@ export function ToolList({ tools, chosen, onChoose, maxHeight }: Props) {
     );
   }
 
-  if (tools.length === 0) return <Empty title="No tools">This tool set has none yet.</Empty>;
+  if (tools.length === 0) return <Empty icon={Wrench} title="No tools">This tool set has none yet.</Empty>;
   return (
     <Stack gap="xs" miw={0}>
       <Group gap="xs" wrap="nowrap">
@@ -83,14 +94,16 @@ export function ToolList({ tools, chosen, onChoose, maxHeight }: Props) {
         />
         <NativeSelect
           aria-label="Show"
-          data={Object.keys(VIEWS)}
+          data={Object.keys(views)}
+ maw="50%"
           value={view}
           onChange={({ target }) => setView(target.value)}
         />
       </Group>
       <Text size="sm" role="status">
-        The model is offered {amount(offered.length)} of {counted(tools.length, 'tool')}: about {amount(tokens)} tokens.
+        {offerOf(tools, isSearched)}
       </Text>
+      <Confinement tools={tools} pins={pins} onShow={(pin) => setView(unconfinedView(pin))} />
       {shown.length > 0 ? (
         <VirtualList label="Tools" items={shown} maxHeight={maxHeight}>
           {row}

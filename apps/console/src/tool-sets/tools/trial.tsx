@@ -1,11 +1,11 @@
 import type { Tool, ToolTrial } from '@cadenya/sdk';
 import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { useState } from 'react';
-import { useAction } from '../data';
-import { RepeatWarning, Snippet, State } from '../ui/bits';
-import { CallerValues, NO_VALUES, readCallerValues } from '../ui/caller-values';
-import { elapsed, indented, json } from '../ui/format';
-import { Problem } from '../ui/page';
+import { useAction } from '../../data';
+import { RepeatWarning, Snippet, State } from '../../ui/bits';
+import { CallerValues, NO_VALUES, readCallerValues } from '../../ui/caller-values';
+import { elapsed, indented, json } from '../../ui/format';
+import { Problem } from '../../ui/page';
 
 interface Schema {
   type?: string;

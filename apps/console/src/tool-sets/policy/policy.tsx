@@ -1,22 +1,18 @@
 import type { Overlay, ToolSet } from '@cadenya/sdk';
-import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, Textarea } from '@mantine/core';
+import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { useMemo, useState } from 'react';
-import { useAction } from '../data';
-import { parsed } from '../resources/fields';
-import { Snippet } from '../ui/bits';
-import { indented, json } from '../ui/format';
-import { Loaded, Problem } from '../ui/page';
-import { type Policy, adapterPatch, fieldsOf, hasSource } from './adapter';
-import { ASKING_CHOICES, ASKING_HINT, ASKING_LABEL, type Asking, approvalsOf, askingOf } from './approvals';
+import { useAction } from '../../data';
+import { parsed } from '../../resources/fields';
+import { Snippet } from '../../ui/bits';
+import { indented, json } from '../../ui/format';
+import { Loaded, Problem } from '../../ui/page';
+import { useUnsaved } from '../../ui/unsaved';
+import { type Policy, adapterPatch, fieldsOf, hasSource } from '../adapter';
+import { ASKING, ASKING_CHOICES, type Asking, approvalsOf, askingOf } from '../approvals';
+import { ToolList, usePreview } from '../tools/tool-list';
 import { FilterEditor, finished } from './filter-editor';
-import { ToolList, usePreview } from './tool-list';
-
-const EXAMPLES: Record<string, (path: string) => Partial<Overlay>> = {
-  'Pin a parameter': (path) => ({ parameterActions: [{ type: 'pin', pin: { path, pinnedParameter: path } }] }),
-  'Hide a parameter': (path) => ({ parameterActions: [{ type: 'remove', remove: { path } }] }),
-  'Fix a value': (path) => ({ parameterActions: [{ type: 'set', set: { path, valueTemplate: 'value' } }] }),
-};
+import { OverlayEditor } from './overlay-editor';
 
 function draftOf(set: ToolSet) {
   const { includeTools, excludeTools, toolApprovals } = fieldsOf(set);
@@ -63,7 +59,10 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
   const change = (part: Partial<Draft>) => setChanged({ ...changed, ...part });
   const [settled] = useDebouncedValue(changed, 250);
   const { policy, problem } = settled ? attempt(set, settled) : {};
-  const preview = usePreview(id, chosen, policy);
+  const [pin, setPin] = useState('');
+  const [asked] = useDebouncedValue(pin, 250);
+  const preview = usePreview(set, { toolId: chosen, policy, pins: asked ? [asked] : undefined });
+  useUnsaved(changed !== undefined);
 
   const save = useAction(async (api) => {
     const { overlays, ...curation } = changesOf(saved, changed!);
@@ -71,13 +70,6 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
     const paths = [updateMask, overlays && 'spec.overlays'].filter(Boolean);
     await api.toolSets.update(id, { spec: { ...spec, overlays }, updateMask: paths.join(',') });
   });
-
-  function addOverlay(actions: (path: string) => Partial<Overlay>) {
-    const [path, known] = ['customerId', attempt(set, changed).policy?.overlays];
-    if (!Array.isArray(known)) return;
-    const selector = { conditions: [{ type: 'hasParameter', hasParameter: { path } }] };
-    change({ overlays: json([...known, { key: `overlay-${known.length + 1}`, selector, ...actions(path) }]) });
-  }
 
   return (
     <SimpleGrid cols={{ base: 1, md: 2 }}>
@@ -95,8 +87,8 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
               onChange={(excludeTools) => change({ excludeTools })}
             />
             <NativeSelect
-              label={ASKING_LABEL}
-              description={ASKING_HINT}
+              label={ASKING.label}
+              description={ASKING.hint}
               data={[...ASKING_CHOICES, { value: 'matching', label: 'Only for some tools…' }]}
               value={draft.asking}
               onChange={({ target }) => change({ asking: target.value as Asking })}
@@ -117,25 +109,13 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
             )}
           </>
         )}
-        <Textarea
-          label="Overlays"
-          description="A JSON list of rules that pin, hide or fix parameters, or reshape results. Start from an example:"
-          placeholder="[]"
-          autosize
-          minRows={3}
-          maxRows={18}
-          spellCheck={false}
-          value={draft.overlays}
+        <OverlayEditor
+          text={draft.overlays}
           error={problem?.message}
-          onChange={({ target }) => change({ overlays: target.value })}
+          preview={preview.data}
+          hasResults={set.spec.adapter.type !== 'bare'}
+          onChange={(overlays) => change({ overlays })}
         />
-        <Group gap={6}>
-          {Object.entries(EXAMPLES).map(([label, actions]) => (
-            <Button key={label} size="xs" variant="default" onClick={() => addOverlay(actions)}>
-              {label}
-            </Button>
-          ))}
-        </Group>
         <Problem error={save.error} />
         <Group gap="xs">
           <Button
@@ -156,11 +136,18 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
         </Group>
       </Stack>
       <Stack gap="sm" miw={0}>
+        <TextInput
+          label="See what a pin confines"
+          description="A pin also holds with no overlay, on every parameter of its name."
+          placeholder="customerId"
+          value={pin}
+          onChange={({ target }) => setPin(target.value.trim())}
+        />
         {!problem && (
           <Loaded query={preview}>
-            {({ tools, definitionJson }) => (
+            {({ definitionJson, ...previewed }) => (
               <>
-                <ToolList tools={tools} chosen={chosen} onChoose={choose} maxHeight={chosen && '30vh'} />
+                <ToolList {...previewed} chosen={chosen} onChoose={choose} maxHeight={chosen ? '30vh' : '50vh'} />
                 {definitionJson && <Snippet label="What the model would see">{indented(definitionJson)}</Snippet>}
               </>
             )}
