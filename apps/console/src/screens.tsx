@@ -22,7 +22,7 @@ import { ObjectivePage } from './objectives/page';
 import { HomePage } from './pages/home';
 import { PasswordPage } from './pages/password';
 import { StartPage } from './pages/start';
-import { apiKeys, secrets, trustedEndpoints, workspaces } from './resources/access';
+import { apiKeys, trustedEndpoints, workspaces } from './resources/access';
 import { AuditPage } from './resources/audit';
 import type { Kind } from './resources/kind';
 import { ResourcePage } from './resources/list';
@@ -30,6 +30,7 @@ import { members } from './resources/members';
 import { MemoryLayerPage, memoryLayers } from './resources/memory';
 import { models, providers } from './resources/models';
 import { SchedulePage } from './schedules/page';
+import { SecretsPage } from './tool-sets/credentials/workspace-secrets';
 import { NewToolSetPage, ToolSetPage, ToolSetsPage } from './tool-sets/page';
 import { widgets } from './widgets/kind';
 
@@ -73,7 +74,7 @@ export const SCREENS: Record<string, Screen[]> = {
   Settings: [
     { path: '/providers', label: 'Providers', Component: listOf(providers) },
     { path: '/models', label: 'Models', Component: listOf(models) },
-    { path: '/secrets', label: 'Secrets', Component: listOf(secrets) },
+    { path: '/secrets', label: 'Secrets', Component: SecretsPage },
     { path: '/api-keys', label: 'API keys', Component: listOf(apiKeys) },
     { path: '/trusted-endpoints', label: 'Trusted endpoints', Component: listOf(trustedEndpoints) },
     { path: '/members', label: 'Members', for: 'admins', Component: listOf(members) },

@@ -40,10 +40,14 @@ interface Props {
 /** Makes the agent, or changes the one that was made. */
 export function PickModel({ set, agent, onDone }: Props) {
   const agentId = agent?.metadata.id;
-  const query = useLoad(['start: model', agentId], async (api) => ({
-    options: await modelOptions(api),
-    variation: agentId ? (await api.agents.variations.list(agentId, { sortOrder: 'asc' })).items[0] : undefined,
-  }), { keep: true });
+  const query = useLoad(
+    ['start: model', agentId],
+    async (api) => ({
+      options: await modelOptions(api),
+      variation: agentId ? (await api.agents.variations.list(agentId, { sortOrder: 'asc' })).items[0] : undefined,
+    }),
+    { keep: true },
+  );
 
   const save = (variation?: Variation) => (api: Cadenya, body: { spec: VariationSpec }) =>
     variation

@@ -84,7 +84,9 @@ function Sync({ metadata, event }: ToolSetEvent) {
             {moment(metadata.createdAt)}
           </Text>
           <Text size="sm" c="dimmed" className="prose">
-            {sync ? counted(sync.toolsSynced, 'tool') + (differs ? '' : ', no differences') : inConsoleWords(failure!.message)}
+            {sync
+              ? counted(sync.toolsSynced, 'tool') + (differs ? '' : ', no differences')
+              : inConsoleWords(failure!.message)}
           </Text>
         </Group>
         {differs && kinds.map((kind) => <Differences key={kind} kind={kind} sync={sync!} />)}

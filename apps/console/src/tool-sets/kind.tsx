@@ -27,7 +27,11 @@ export const toolSets: Kind<ToolSet> = {
   empty: 'Import an OpenAPI document, connect an MCP server, or write a few HTTP tools by hand.',
   manage: 'tools:manage',
   hasDependents: true,
-  archive: archiveOf((api) => api.toolSets, 'STATE_ARCHIVED', 'Agents can no longer call its tools, and it stops syncing.'),
+  archive: archiveOf(
+    (api) => api.toolSets,
+    'STATE_ARCHIVED',
+    'Agents can no longer call its tools, and it stops syncing.',
+  ),
   ...crud((api) => api.toolSets),
   create: undefined,
   searchable: true,

@@ -3,6 +3,8 @@ import {
   ORDERS_API,
   cadenya,
   callTool,
+  jsonBody,
+  matching,
   openApi,
   say,
   setUpLinkOf,
@@ -30,7 +32,8 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   upstream.answer = () => ({ headers: { 'content-type': 'text/plain' }, body: MARKUP });
 
   const page = await visit(`/tool-sets/${toolSet.metadata.id}`);
-  await page.getByText(MARKUP).click();
+  await page.getByRole('button', { name: /getOrder/ }).click();
+  await page.getByText('bold', { exact: true }).first().waitFor();
   await tab(page, 'Edit');
   await page.enter({ Name: 'findOrder' });
   await page.submit('Save');
@@ -55,6 +58,8 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   await page.getByRole('button', { name: /refund/ }).click();
   await page.getByText('"customerId"').waitFor();
   await page.submit('Hide a parameter');
+  await page.enter({ Parameter: 'customerId' });
+  await page.submit('Apply');
   await page.locator('pre', { hasText: '"order"', hasNotText: 'customerId' }).waitFor();
   const leaveOut = page.getByRole('group', { name: 'Leave out tools where' });
   await leaveOut.getByRole('button', { name: 'Add a condition' }).click();
@@ -66,7 +71,7 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   await page.getByText('Saved.', { exact: true }).waitFor();
   expect(await app.api.get(path)).toMatchObject({
     info: { availableTools: 1 },
-    spec: { overlays: [{ key: 'overlay-1' }], adapter: { openapi: APPROVE_WRITES } },
+    spec: { overlays: [{ key: 'remove-customerId' }], adapter: { openapi: APPROVE_WRITES } },
   });
   await page.getByLabel('Ask a person').selectOption('never');
   await page.submit('Save policy');
@@ -74,11 +79,23 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
     .poll(async () => (await app.api.get(path)).spec.adapter.openapi.toolApprovals.always, { timeout: 10_000 })
     .toBe(false);
 
-  upstream.document = openApi({ ...ORDERS_API.paths, '/ping': { get: { operationId: 'ping' } } });
+  await tab(page, 'Tools');
+  await page.getByRole('button', { name: /findOrder/ }).click();
+  await page.getByText("The policy's filters leave it out").waitFor();
+  expect(await page.getByRole('button', { name: 'Restore' }).count()).toBe(0);
+
+  const long = (n) => [`/t${n}`, { get: { operationId: `t${n}`, description: 'Reads a thing. '.repeat(20) } }];
+  const refund = { post: { operationId: 'refund', requestBody: jsonBody({ customerId: { type: 'integer' } }) } };
+  const many = Object.fromEntries(Array.from({ length: 230 }, (_, n) => long(n)));
+  upstream.document = openApi({ ...ORDERS_API.paths, '/refunds': refund, ...many });
   await tab(page, 'Syncs');
   await page.submit('Sync now');
-  await page.getByText('+ ping').waitFor();
+  await page.getByText('230 added').waitFor();
+  await page.getByText('~ refund dropped argument order').waitFor();
+  await page.getByRole('group', { name: 'Legend' }).getByText('A call that worked may now fail').waitFor();
   await inspect(page, 'syncs');
+  await tab(page, 'Tools');
+  await page.getByText(/offered 231 of 232 tools.*gets one search tool/).waitFor();
 
   await tab(page, 'Credentials');
   await page.getByText('Send a secret header').click();
@@ -101,4 +118,65 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   await page.getByRole('button', { name: /^Tool findOrder/ }).click();
   await page.locator('pre', { hasText: MARKUP }).waitFor();
   expect([await page.getByText(MARKUP).count(), await markupIn(page)]).toEqual([2, 0]);
+});
+
+it('pins by a form, shows what escapes the pin, and loses nothing that it does not show', async () => {
+  // Every name contains the empty text, which the editor takes for an unfinished condition.
+  const matcher = { type: 'contains', contains: '' };
+  const toolApprovals = { type: 'only', only: { filters: [{ attribute: 'ATTRIBUTE_NAME', matcher }] } };
+  const headers = { 'X-Api-Key': 'literal-key', authorization: 'Bearer old' };
+  const trim = {
+    key: 'trim',
+    selector: { conditions: [{ type: 'attribute', attribute: matching('METHOD', 'GET').filters[0] }] },
+    resultActions: [{ type: 'transform', transform: { contentTemplate: 'old', onError: 'ON_ERROR_RAW_CONTENT' } }],
+    widgetArgumentExposure: { enabled: true },
+  };
+  const upstream = await app.upstream();
+  const toolSet = await app.toolSet(upstream, { toolApprovals, headers }, { overlays: [trim] });
+  const path = `~/tool_sets/${toolSet.metadata.id}`;
+  const change = (name, value) =>
+    app.api.patch(path, {
+      spec: { adapter: { openapi: { [name]: value } } },
+      updateMask: `spec.adapter.openapi.${name}`,
+    });
+
+  const page = await visit(`/tool-sets/${toolSet.metadata.id}?tab=Policy`);
+  await page.getByRole('button', { name: /^Edit: Reshapes/ }).click();
+  await page.enter({ 'What the model gets': 'new' });
+  await page.submit('Apply');
+  await page.submit('Pin a parameter');
+  await page.enter({ Parameter: 'customerId', 'Name of the pin': 'user' });
+  await inspect(page, 'pin-form');
+  await page.submit('Apply');
+  await page.getByText('confines 1 of 2 tools').waitFor();
+  await inspect(page, 'pinned');
+  await page.submit('Show the one that it does not');
+  expect(await page.getByRole('region', { name: 'Tools' }).getByRole('listitem').allTextContents()).toEqual([
+    expect.stringMatching(/getOrder.*Not confined/),
+  ]);
+
+  await page.getByRole('tab', { name: 'Credentials' }).click();
+  await page.submit('Keep editing');
+  const includeTools = matching('METHOD', 'GET', 'POST');
+  await change('includeTools', includeTools);
+  await page.submit('Save policy');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  trim.resultActions[0].transform.contentTemplate = 'new';
+  expect((await app.api.get(path)).spec).toMatchObject({
+    overlays: [trim, { parameterActions: [{ pin: { path: 'customerId', pinnedParameter: 'user' } }] }],
+    adapter: { openapi: { toolApprovals, includeTools } },
+  });
+
+  await tab(page, 'Credentials');
+  await page.getByText('Send a secret header').click();
+  await change('headers', { ...headers, 'X-Later': 'kept' });
+  await page.enter({ Value: 'Bearer new' });
+  await page.submit('Add header');
+  await page.getByText('Saved.', { exact: true }).waitFor();
+  const objective = await app.start(await app.agent({ toolSets: [toolSet] }), [callTool('getOrder', { id: '1' })]);
+  await objective.approve((await objective.untilEvents('toolApprovalRequested'))[0]);
+  await objective.untilIdle();
+  expect(upstream.requests).toMatchObject([
+    { headers: { authorization: 'Bearer new', 'x-api-key': 'literal-key', 'x-later': 'kept' } },
+  ]);
 });

@@ -65,7 +65,8 @@ const secretsOf = (id: string): Kind<Row> => ({
     {
       label: 'Require it of each user',
       when: ({ level }) => level !== 'LEVEL_USER',
-      confirm: 'Your backend must then give it with each objective or widget session. No stored value stands in for it.',
+      confirm:
+        'Your backend must then give it with each objective or widget session. No stored value stands in for it.',
       run: (api, { name }) => setPerUser(api, id, name, true),
     },
     {
@@ -85,7 +86,8 @@ const secretsOf = (id: string): Kind<Row> => ({
       label: 'Delete',
       when: ({ own }) => own !== undefined,
       danger: true,
-      confirm: "This tool set's value is deleted for good. Calls then use the workspace's secret of this name, or fail if they need it and there is none.",
+      confirm:
+        "This tool set's value is deleted for good. Calls then use the workspace's secret of this name, or fail if they need it and there is none.",
       run: (api, { own }) => api.toolSets.secrets.delete(id, own!.id),
     },
   ],

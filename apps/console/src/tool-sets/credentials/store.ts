@@ -16,9 +16,18 @@ export async function setSecret(api: Cadenya, id: string, name: string, value: s
 }
 
 /** A map is replaced whole, so it is read again first. A header replaces its namesake in any case. */
-export async function putInMap(api: Cadenya, id: string, map: 'headers' | 'securitySecrets', key: string, value: string) {
+export async function putInMap(
+  api: Cadenya,
+  id: string,
+  map: 'headers' | 'securitySecrets',
+  key: string,
+  value: string,
+) {
   const set = await api.toolSets.retrieve(id);
-  const others = without(fieldsOf(set)[map] ?? {}, (_, name) => map === 'headers' && name.toLowerCase() === key.toLowerCase());
+  const others = without(
+    fieldsOf(set)[map] ?? {},
+    (_, name) => map === 'headers' && name.toLowerCase() === key.toLowerCase(),
+  );
   await api.toolSets.update(id, adapterPatch(set, { [map]: { ...others, [key]: value } }));
 }
 

@@ -47,14 +47,22 @@ function clientFields(type: Type, set: ToolSet, auth?: ToolSetAuth): Field[] {
       path: 'issuer',
       label: 'Issuer',
       placeholder: 'https://id.example.com',
-      hint: isMcp ? 'An MCP server usually names its issuer and registers a client, so all of these can stay empty.' : undefined,
+      hint: isMcp
+        ? 'An MCP server usually names its issuer and registers a client, so all of these can stay empty.'
+        : undefined,
       required: !isMcp,
       when: byIssuer,
     },
     ...ofUsers({ path: 'authorizationUrl', label: 'Authorization URL', required: true, when: byUrls }),
     { path: 'tokenUrl', label: 'Token URL', required: true, when: byUrls },
     { path: 'clientId', label: 'Client ID', required: !isMcp || !asksUsers },
-    { path: 'clientSecret', label: 'Client secret', type: 'secret', hint: hadSecret ? AGAIN : undefined, required: hadSecret || !asksUsers },
+    {
+      path: 'clientSecret',
+      label: 'Client secret',
+      type: 'secret',
+      hint: hadSecret ? AGAIN : undefined,
+      required: hadSecret || !asksUsers,
+    },
     SCOPES,
     ...ofUsers({
       path: 'shared',

@@ -46,7 +46,8 @@ const connectionsOf = ({ set: { metadata }, settings }: Props): Kind<AccountConn
     {
       label: 'Disconnect',
       danger: true,
-      confirm: 'Its tokens are deleted, and revoked at the provider if that is possible. No call can use the account until it is connected again.',
+      confirm:
+        'Its tokens are deleted, and revoked at the provider if that is possible. No call can use the account until it is connected again.',
       run: (api, { id }) => api.connections.revoke(id),
     },
   ],
@@ -81,10 +82,18 @@ function Connect({ onDone, ...props }: Props & { onDone: () => void }) {
     : 'The last page shows it.';
   return (
     <Stack gap="sm">
-      <Text size="sm">Sign in at the provider with the account to connect, and bring back the code. A link works once.</Text>
+      <Text size="sm">
+        Sign in at the provider with the account to connect, and bring back the code. A link works once.
+      </Text>
       <Snippet label="Link">{link.url}</Snippet>
       <Group gap="xs">
-        <Button component="a" href={link.url} target="_blank" rel="noreferrer" rightSection={<ExternalLink size={14} />}>
+        <Button
+          component="a"
+          href={link.url}
+          target="_blank"
+          rel="noreferrer"
+          rightSection={<ExternalLink size={14} />}
+        >
           Sign in at the provider
         </Button>
         <Button variant="default" onClick={() => setLink(undefined)}>

@@ -88,7 +88,13 @@ export function OAuth({ set }: { set: ToolSet }) {
                 <Button variant="default" size="xs" onClick={open}>
                   Edit
                 </Button>
-                <Confirm label="Remove" title="Remove the sign-in" size="xs" danger run={(api) => api.toolSetAuth.delete(id)}>
+                <Confirm
+                  label="Remove"
+                  title="Remove the sign-in"
+                  size="xs"
+                  danger
+                  run={(api) => api.toolSetAuth.delete(id)}
+                >
                   Calls will be sent without it. Every connected account is forgotten, and the provider is not told.
                 </Confirm>
               </Group>

@@ -53,10 +53,20 @@ export function OverlayEditor({ text, error, preview, hasResults, onChange }: Pr
           {sentence}
           <span className="why">{overlay.disabled ? 'Off' : selected && `On ${counted(selected.length, 'tool')}`}</span>
         </Text>
-        <ActionIcon variant="subtle" color="gray" aria-label={`Edit: ${sentence}`} onClick={() => (rule ? edit({ rule, index }) : showJson(true))}>
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          aria-label={`Edit: ${sentence}`}
+          onClick={() => (rule ? edit({ rule, index }) : showJson(true))}
+        >
           <Pencil size={15} />
         </ActionIcon>
-        <ActionIcon variant="subtle" color="gray" aria-label={`Remove: ${sentence}`} onClick={() => set(overlays.toSpliced(index, 1))}>
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          aria-label={`Remove: ${sentence}`}
+          onClick={() => set(overlays.toSpliced(index, 1))}
+        >
           <X size={16} />
         </ActionIcon>
       </Group>

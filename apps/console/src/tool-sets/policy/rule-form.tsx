@@ -96,7 +96,14 @@ function fieldsOf({ action, scope }: Rule, parameters: string[]): Field[] {
       required: true,
       options: Object.entries(scopes).flatMap(([value, label]) => (label ? { value, label } : [])),
     },
-    { path: 'names', label: 'Tools', hint: 'One name on each line.', type: 'lines', required: true, when: (entries) => entries.scope === 'named' },
+    {
+      path: 'names',
+      label: 'Tools',
+      hint: 'One name on each line.',
+      type: 'lines',
+      required: true,
+      when: (entries) => entries.scope === 'named',
+    },
   ];
 }
 

@@ -56,11 +56,7 @@ function fieldsFor(type: Type, hasFile: boolean): Field[] {
   if (type === 'bare') return [];
   if (type === 'http') return [BASE_URL, HEADERS];
   if (type === 'mcp') return MCP_FIELDS;
-  const byUrl = [
-    { ...URL_FIELD, placeholder: 'https://api.example.com/openapi.json' },
-    DOCUMENTS_BASE_URL,
-    HEADERS,
-  ];
+  const byUrl = [{ ...URL_FIELD, placeholder: 'https://api.example.com/openapi.json' }, DOCUMENTS_BASE_URL, HEADERS];
   return [...(hasFile ? [DOCUMENTS_BASE_URL] : byUrl), ASKING];
 }
 

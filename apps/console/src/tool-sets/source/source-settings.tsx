@@ -46,7 +46,9 @@ export function SourceSettings({ set }: { set: ToolSet }) {
       const moved = newOriginOf(error);
       if (!moved) throw error;
       setOrigin(moved);
-      throw new Error(`This moves the tool set to ${moved}, which has never had its credentials. Choose what becomes of them.`);
+      throw new Error(
+        `This moves the tool set to ${moved}, which has never had its credentials. Choose what becomes of them.`,
+      );
     });
     setOrigin(undefined);
   }

@@ -76,10 +76,23 @@ function ParametersInput({ field, entry, onChange }: InputProps<Parameters>) {
         <Input.Description>{field.hint}</Input.Description>
       </div>
       {isText ? (
-        <Textarea aria-label="JSON Schema" autosize minRows={4} maxRows={16} spellCheck={false} value={entry} onChange={({ target }) => onChange(target.value)} />
+        <Textarea
+          aria-label="JSON Schema"
+          autosize
+          minRows={4}
+          maxRows={16}
+          spellCheck={false}
+          value={entry}
+          onChange={({ target }) => onChange(target.value)}
+        />
       ) : (
         entry.rows.map((row, index) => (
-          <Row key={index} row={row} place={index + 1} onChange={(next) => setRows(entry.rows.toSpliced(index, 1, ...(next ? [next] : [])))} />
+          <Row
+            key={index}
+            row={row}
+            place={index + 1}
+            onChange={(next) => setRows(entry.rows.toSpliced(index, 1, ...(next ? [next] : [])))}
+          />
         ))
       )}
       {error && <Input.Error>{error}</Input.Error>}

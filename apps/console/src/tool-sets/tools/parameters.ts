@@ -18,7 +18,11 @@ export interface Parameter {
 export type Parameters = { rows: Parameter[]; rest: Schema } | string;
 
 export function rowsOf({ properties = {}, required = [], ...rest }: Schema): Parameters {
-  const rows = Object.entries(properties).map(([name, schema]) => ({ name, isRequired: required.includes(name), schema }));
+  const rows = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    isRequired: required.includes(name),
+    schema,
+  }));
   return { rows, rest: { ...rest, required: required.filter((name) => !Object.hasOwn(properties, name)) } };
 }
 

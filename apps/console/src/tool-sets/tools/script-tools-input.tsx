@@ -58,10 +58,20 @@ export function ScriptToolsInput({ field, entry, onChange }: InputProps<Called[]
         <Input.Description>{field.hint}</Input.Description>
       </div>
       {entry.map((called, index) => (
-        <Row key={index} called={called} place={index + 1} onChange={(next) => onChange(entry.toSpliced(index, 1, ...(next ? [next] : [])))} />
+        <Row
+          key={index}
+          called={called}
+          place={index + 1}
+          onChange={(next) => onChange(entry.toSpliced(index, 1, ...(next ? [next] : [])))}
+        />
       ))}
       <Group>
-        <Button variant="default" size="xs" leftSection={<Plus size={14} />} onClick={() => onChange([...entry, { toolSetId: '', name: '' }])}>
+        <Button
+          variant="default"
+          size="xs"
+          leftSection={<Plus size={14} />}
+          onClick={() => onChange([...entry, { toolSetId: '', name: '' }])}
+        >
           Add a tool
         </Button>
       </Group>

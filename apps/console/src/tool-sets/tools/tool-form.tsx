@@ -41,7 +41,12 @@ const HTTP_FIELDS: Field[] = [
     placeholder: '{"reason": "{{ reason }}"}',
     when: hasBody,
   }),
-  { path: 'spec.config.http.requestBodyContentType', label: 'Content type', placeholder: 'application/json', when: hasBody },
+  {
+    path: 'spec.config.http.requestBodyContentType',
+    label: 'Content type',
+    placeholder: 'application/json',
+    when: hasBody,
+  },
 ];
 
 const SCRIPT = `export default async function (args, tools) {
@@ -65,7 +70,12 @@ function bareFields(tool?: Tool): Field[] {
         { value: 'alwaysSetResult', label: 'The same text each time' },
       ],
     },
-    verbatim({ path: 'spec.config.bare.alwaysSetResult', label: 'Result', required: true, when: isBy('alwaysSetResult') }),
+    verbatim({
+      path: 'spec.config.bare.alwaysSetResult',
+      label: 'Result',
+      required: true,
+      when: isBy('alwaysSetResult'),
+    }),
     verbatim({
       path: 'spec.config.bare.script.code',
       label: 'Script',
@@ -119,7 +129,9 @@ export const ToolForm = ({ set, tool, onDone }: Props) => (
     fields={fieldsOf(set, tool)}
     item={tool}
     submit={tool ? 'Save' : 'Create'}
-    save={(api, body) => (tool ? api.toolSets.tools.update(set.metadata.id, tool.metadata.id, body) : create(api, set, body))}
+    save={(api, body) =>
+      tool ? api.toolSets.tools.update(set.metadata.id, tool.metadata.id, body) : create(api, set, body)
+    }
     onDone={onDone}
   />
 );

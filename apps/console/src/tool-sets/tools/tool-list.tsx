@@ -80,7 +80,12 @@ export function ToolList({ tools, pins, isSearched, chosen, onChoose, maxHeight 
     );
   }
 
-  if (tools.length === 0) return <Empty icon={Wrench} title="No tools">This tool set has none yet.</Empty>;
+  if (tools.length === 0)
+    return (
+      <Empty icon={Wrench} title="No tools">
+        This tool set has none yet.
+      </Empty>
+    );
   return (
     <Stack gap="xs" miw={0}>
       <Group gap="xs" wrap="nowrap">
@@ -95,7 +100,7 @@ export function ToolList({ tools, pins, isSearched, chosen, onChoose, maxHeight 
         <NativeSelect
           aria-label="Show"
           data={Object.keys(views)}
- maw="50%"
+          maw="50%"
           value={view}
           onChange={({ target }) => setView(target.value)}
         />

@@ -19,8 +19,8 @@ function Omission({ tool: { state, info } }: { tool: Tool }) {
       {info?.omittedBecause}{' '}
       {info?.filteredOut && (
         <>
-          {isOffered ? 'It was restored, but the next sync will omit it again, since the' : 'The'} policy's filters leave it
-          out.{' '}
+          {isOffered ? 'It was restored, but the next sync will omit it again, since the' : 'The'} policy's filters
+          leave it out.{' '}
           <Anchor component={Link} to="?tab=Policy" inherit underline="always">
             Change the policy
           </Anchor>{' '}
@@ -51,7 +51,13 @@ export function ToolView({ set, tool, onDeleted }: { set: ToolSet; tool: Tool; o
               </Button>
             )}
             {!hasSource(set) && (
-              <Confirm label="Delete" title={`Delete: ${name}`} size="xs" danger run={(api) => api.toolSets.tools.delete(toolSetId, id).then(onDeleted)}>
+              <Confirm
+                label="Delete"
+                title={`Delete: ${name}`}
+                size="xs"
+                danger
+                run={(api) => api.toolSets.tools.delete(toolSetId, id).then(onDeleted)}
+              >
                 The tool is deleted for good, and agents can no longer call it. To hide it for a while, omit it.
               </Confirm>
             )}

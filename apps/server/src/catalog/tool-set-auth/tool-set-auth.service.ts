@@ -36,7 +36,12 @@ const purposeOf = ({ spec, client, origins }: Pick<SignIn, 'spec' | 'client' | '
     client && [client.clientId, client.tokenUrl, client.revocationUrl, client.resource, client.scopes.toSorted()],
   ]);
 
-const present = ({ spec, client, origins, secrets }: Pick<SignIn, 'spec' | 'client' | 'origins' | 'secrets'>): ToolSetAuth => ({
+const present = ({
+  spec,
+  client,
+  origins,
+  secrets,
+}: Pick<SignIn, 'spec' | 'client' | 'origins' | 'secrets'>): ToolSetAuth => ({
   spec,
   info: {
     origins,

@@ -2,7 +2,9 @@ import type { ToolSet } from '@cadenya/sdk';
 import { Anchor, Paper, Stack, Text } from '@mantine/core';
 import { Link } from 'react-router';
 import { useLoad } from '../../data';
-import { Heading } from '../../ui/page';
+import { secrets } from '../../resources/access';
+import { ResourceList } from '../../resources/list';
+import { Heading, Page } from '../../ui/page';
 import { secretKeyOf } from '../adapter';
 
 const useToolSets = () =>
@@ -15,7 +17,7 @@ const SetLink = ({ metadata }: ToolSet) => (
 );
 
 /** The tool sets that name a secret of the workspace, and those among them that get another value. */
-export function SecretUsers({ name }: { name: string }) {
+function SecretUsers({ name }: { name: string }) {
   return useToolSets().map((set) => {
     const source = set.info?.secretSources?.find((one) => one.name === secretKeyOf(name));
     const instead = source?.level === 'LEVEL_USER' ? "each user's" : 'its own';
@@ -31,8 +33,8 @@ export function SecretUsers({ name }: { name: string }) {
   });
 }
 
-/** For the workspace's Secrets page, where a secret of one of these names would change nothing for that set. */
-export function OwnSecrets() {
+/** A workspace secret of one of these names would change nothing for that set. */
+function OwnSecrets() {
   const holders = useToolSets().filter(({ spec }) => spec.secrets?.length);
   if (holders.length === 0) return null;
   return (
@@ -51,3 +53,16 @@ export function OwnSecrets() {
     </Paper>
   );
 }
+
+const kind: typeof secrets = {
+  ...secrets,
+  columns: { 'Used by': ({ metadata }) => <SecretUsers name={metadata.name} />, ...secrets.columns },
+};
+
+/** The workspace's secrets, and the tool sets that do and do not get them. */
+export const SecretsPage = () => (
+  <Page title={kind.title} about={kind.about}>
+    <ResourceList kind={kind} />
+    <OwnSecrets />
+  </Page>
+);
