@@ -120,7 +120,9 @@ function classify(error: unknown, host: string): ProviderError {
   if (error instanceof ProviderError) return error;
   if (error instanceof HttpRefusal) return classifyRefusal(error, host);
   if (error instanceof EgressError)
-    return new ProviderError(error.failure === 'refused' ? 'refused' : 'unavailable', error.message);
+    return new ProviderError(error.failure === 'refused' ? 'refused' : 'unavailable', error.message, undefined, {
+      cause: error,
+    });
   if (error instanceof SyntaxError || error instanceof TypeError)
     return new ProviderError(
       'invalid_request',

@@ -105,8 +105,9 @@ export class ProviderError extends Error {
     readonly failure: ProviderFailure,
     message: string,
     readonly retryAfterMs?: number,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
   }
 
   get retryable(): boolean {

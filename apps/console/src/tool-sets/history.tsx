@@ -52,7 +52,7 @@ function Differences({ kind, sync: { changes, counts, details } }: { kind: Kind;
       <summary>
         <KindBadge kind={kind} count={count} />
       </summary>
-      <ul className="differences" style={{ '--tint': `var(--mantine-color-${KINDS[kind].color}-light)` }}>
+      <ul className="differences" style={{ borderColor: `var(--mantine-color-${KINDS[kind].color}-filled)` }}>
         {listed.map(({ tool, reason }, index) => (
           <li key={index}>
             <code>

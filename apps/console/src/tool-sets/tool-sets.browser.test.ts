@@ -85,7 +85,7 @@ it('asks for a base URL, changes a source, and moves its credentials only when t
   ]);
 
   await act(page, 'Orders', 'Archive');
-  await page.getByRole('dialog').getByText('agent', { exact: true }).first().waitFor();
+  await page.getByRole('dialog').getByText('These depend on it').waitFor();
   await confirm(page, 'Archive');
   await page.getByText('Archived', { exact: true }).waitFor();
   await act(page, 'Orders', 'Restore');

@@ -1,15 +1,17 @@
 import { type BodyOf, type ProviderKey, ProviderKeySpec, type QueryOf, type routes } from '@cadenya/contract';
+import { NonPublicEndpointError } from '@cadenya/egress';
 import { type ModelFacts, ProviderError } from '@cadenya/models';
 import { Sealer, models, providerKeys } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
-import { invalid, wrongState } from '../../platform/http/api-error';
+import { invalid, notTrusted, wrongState } from '../../platform/http/api-error';
 import { countsBy, mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
 import { checkUnused } from '../references/dependents';
+import { Outbound } from '../trusted-endpoints/outbound';
 import { type ModelRow, type ProviderKeyRow, ProviderKeys } from './collections';
 import { credentialStatusOf, mergeCredentials, originOf, withDefaults, withoutFields } from './key-specs';
 import { syncModels } from './model-sync';
@@ -30,6 +32,7 @@ export class ProviderKeysService {
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly providers: Providers,
+    private readonly outbound: Outbound,
   ) {}
 
   async list({ workspaceId }: WorkspaceCaller, query: QueryOf<Routes['list']>) {
@@ -112,8 +115,11 @@ export class ProviderKeysService {
         throw invalid('spec.credentials', `The provider rejected this key; check it. ${error.message}`);
       const hint =
         error.failure === 'not_found' && originOf(spec) ? ' Check the base URL, which usually ends in /v1.' : '';
+      const isMendable =
+        error.cause instanceof NonPublicEndpointError && (await this.outbound.reachOf(caller)).isOperator;
+      const cause = isMendable ? notTrusted(error.cause.endpoint) : undefined;
       const field = (spec.config && ADDRESS_FIELDS[spec.config.type]) ?? 'spec.provider';
-      throw invalid(field, `The provider's models could not be listed.${hint} ${error.message}`);
+      throw invalid(field, `The provider's models could not be listed.${hint} ${error.message}`, cause);
     }
   }
 

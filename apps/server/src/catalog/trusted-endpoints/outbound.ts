@@ -8,11 +8,14 @@ import { Settings } from '../../platform/settings/settings';
 import { SampleShop } from '../sample-shop/sample-shop';
 import { remedyFor } from './remedy';
 
+/** What the operator's account trusts may be at a private address. */
+type AccountsReach = Reach & { isOperator: boolean };
+
 /** Gives each account the HTTP clients that reach what it may reach. */
 @Injectable()
 export class Outbound implements OnApplicationShutdown {
   private readonly egress: Egress;
-  private readonly reaches = new Cache<Reach>(2000);
+  private readonly reaches = new Cache<AccountsReach>(2000);
 
   constructor(
     private readonly database: Database,
@@ -36,7 +39,7 @@ export class Outbound implements OnApplicationShutdown {
     return this.egress.clientFor({ granted: added.length > 0 ? new Set([...granted, ...added]) : granted, remedy });
   }
 
-  reachOf(view: ConfigView): Promise<Reach> {
+  reachOf(view: ConfigView): Promise<AccountsReach> {
     return this.reaches.at(view, '', async () => {
       const rows = await this.database.db
         .select({
@@ -57,6 +60,7 @@ export class Outbound implements OnApplicationShutdown {
       const hosts = new Set([...rows.flatMap(({ host }) => host ?? []), ...grants]);
       return {
         trusted: trustsPublicHosts ? undefined : hosts,
+        isOperator,
         granted: isOperator ? hosts : new Set(grants),
         // The server of `cadenya run` is gone before anyone could configure it.
         remedy: trustsPublicHosts
