@@ -1,5 +1,13 @@
 import { isContainer, isObject, objectAt, stringifyJson, tryParseJson } from '@cadenya/contract/json';
-import { EgressError, type OutboundResponse, basicSecrets, headerOf, redact, retryAfterMsOf } from '@cadenya/egress';
+import {
+  EgressError,
+  NonPublicEndpointError,
+  type OutboundResponse,
+  basicSecrets,
+  headerOf,
+  redact,
+  retryAfterMsOf,
+} from '@cadenya/egress';
 import { type Notice, type ProviderAccess, ProviderError, type ProviderFailure } from './provider';
 
 /** Vendors share no code for a conversation that does not fit, so it is known by its words. */
@@ -119,10 +127,12 @@ function classifyRefusal({ answer, message: body }: HttpRefusal, host: string): 
 function classify(error: unknown, host: string): ProviderError {
   if (error instanceof ProviderError) return error;
   if (error instanceof HttpRefusal) return classifyRefusal(error, host);
-  if (error instanceof EgressError)
-    return new ProviderError(error.failure === 'refused' ? 'refused' : 'unavailable', error.message, undefined, {
-      cause: error,
-    });
+  if (error instanceof EgressError) {
+    const failure = error.failure === 'refused' ? 'refused' : 'unavailable';
+    // This cause says nothing but the host, so it needs no redacting.
+    const cause = error instanceof NonPublicEndpointError ? error : undefined;
+    return new ProviderError(failure, error.message, undefined, { cause });
+  }
   if (error instanceof SyntaxError || error instanceof TypeError)
     return new ProviderError(
       'invalid_request',
@@ -136,13 +146,13 @@ export async function withProviderErrors<T>(access: ProviderAccess, request: () 
   try {
     return await request();
   } catch (error) {
-    const { failure, message, retryAfterMs } = classify(error, new URL(access.baseUrl).host);
+    const { failure, message, retryAfterMs, cause } = classify(error, new URL(access.baseUrl).host);
     const secrets = [
       access.apiKey ?? '',
       ...Object.values(access.secretHeaders ?? {}),
       ...(access.otherSecrets?.() ?? []),
     ];
     const hidden = secrets.flatMap((secret) => [secret, secret.replace(/^\w+ /, ''), ...basicSecrets(secret)]);
-    throw new ProviderError(failure, redact(message, hidden).slice(0, 1000).toWellFormed(), retryAfterMs);
+    throw new ProviderError(failure, redact(message, hidden).slice(0, 1000).toWellFormed(), retryAfterMs, { cause });
   }
 }

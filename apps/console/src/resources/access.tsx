@@ -4,7 +4,7 @@ import type { Place } from '../data';
 import { Snippet, State } from '../ui/bits';
 import { moment } from '../ui/format';
 import { DESCRIPTION, NAME, type Option, valueAt } from './fields';
-import { type Kind, crud, crudWithin, move } from './kind';
+import { type Kind, crud, move } from './kind';
 import { modelOptions } from './models';
 
 export const secrets: Kind<Secret> = {
@@ -22,13 +22,6 @@ export const secrets: Kind<Secret> = {
     { path: 'spec.value', label: 'Value', type: 'secret', required: true },
   ],
 };
-
-export const secretsOfSet = (toolSetId: string): Kind<Secret> => ({
-  ...secrets,
-  about: "Only this tool set can use these. They win over the workspace's secrets of the same name.",
-  ...crudWithin(toolSetId, (api) => api.toolSets.secrets),
-  searchable: false,
-});
 
 const scopeName = (scope: string) => (scope === '*' ? 'Everything' : scope);
 

@@ -43,6 +43,8 @@ export interface Kind<T> {
   icon?: LucideIcon;
   /** What an empty list says: why one would want the first. */
   empty?: ReactNode;
+  /** Where “No …” alone would say too much. */
+  emptyTitle?: string;
   /** The scope that making and changing need. */
   manage?: Scope;
   /** One that is built in, and cannot be edited or deleted. */

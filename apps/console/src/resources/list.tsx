@@ -104,7 +104,7 @@ export function ResourceList<T>({ kind, toolbar, isFiltered, refetchInterval }: 
         What you archive is kept here, and can be restored.
       </Empty>
     ) : (
-      <Empty icon={kind.icon} title={`No ${noun}s`}>
+      <Empty icon={kind.icon} title={kind.emptyTitle ?? `No ${noun}s`}>
         {kind.empty ?? (create ? `Add one with “New ${noun}”.` : 'They will be listed here.')}
       </Empty>
     );

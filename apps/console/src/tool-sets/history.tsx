@@ -52,7 +52,10 @@ function Differences({ kind, sync: { changes, counts, details } }: { kind: Kind;
       <summary>
         <KindBadge kind={kind} count={count} />
       </summary>
-      <ul className="differences" style={{ borderColor: `var(--mantine-color-${KINDS[kind].color}-filled)` }}>
+      <ul
+        className="differences"
+        style={{ background: `color-mix(in srgb, var(--mantine-color-${KINDS[kind].color}-light) 55%, transparent)` }}
+      >
         {listed.map(({ tool, reason }, index) => (
           <li key={index}>
             <code>

@@ -13,7 +13,7 @@ export function SetStatus({ set, withCause }: { set: ToolSet; withCause?: boolea
   const [trouble] = troublesOf(set);
   if (!trouble) return <State of={set.state} />;
   return (
-    <Status tone={trouble.isSevere ? 'bad' : 'warn'} why={withCause && trouble.sentence}>
+    <Status tone={trouble.isSevere ? 'bad' : 'warn'} why={withCause && trouble.sentence.split(/(?<=\.) /, 1)[0]}>
       {trouble.label}
     </Status>
   );
@@ -39,7 +39,7 @@ export const toolSets: Kind<ToolSet> = {
   columns: {
     Source: ({ spec }) => ADAPTERS[spec.adapter.type],
     State: (set) => <SetStatus set={set} withCause />,
-    Tools: ({ info }) => info && `${info.availableTools} of ${info.toolCount}`,
+    Tools: ({ info }) => info && `${info.availableTools}\u00A0of\u00A0${info.toolCount}`,
     Agents: ({ info }) => info?.agentCount,
     'Last sync': (set) => isSynced(set) && moment(set.info?.lastSync),
   },

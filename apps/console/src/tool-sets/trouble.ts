@@ -1,4 +1,5 @@
 import type { ToolSet } from '@cadenya/sdk';
+import { explain } from '../ui/explain';
 
 export interface Trouble {
   /** Short enough for a badge. */
@@ -7,18 +8,16 @@ export interface Trouble {
   /** Calls fail for certain, and not only perhaps. */
   isSevere: boolean;
   /** The tab of the set's page on which it is put right. */
-  tab?: 'Source' | 'Credentials' | 'OAuth' | 'Policy';
+  tab?: 'Source' | 'Credentials' | 'OAuth';
   hostToTrust?: string;
 }
 
 /** The server's advice is for users of its API, and names fields and commands. */
 export const inConsoleWords = (message: string) =>
-  message
-    .replace(/: add it with `cadenya .*/, '.')
+  explain(new Error(message))
     .replace(/ Add it to the tool set or the workspace, .*/, '')
     .replace(/ Make a link with POST .*/, '')
-    .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.')
-    .replaceAll(/\bbaseUrl( \(--base-url in the CLI\))?/g, 'the base URL');
+    .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.');
 
 function syncTrouble({ info }: ToolSet): Trouble | undefined {
   const isSevere = !info?.availableTools;

@@ -56,6 +56,7 @@ function OwnSecrets() {
 
 const kind: typeof secrets = {
   ...secrets,
+  emptyTitle: 'No secrets for the whole workspace',
   columns: { 'Used by': ({ metadata }) => <SecretUsers name={metadata.name} />, ...secrets.columns },
 };
 

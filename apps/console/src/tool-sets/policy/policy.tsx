@@ -116,24 +116,26 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
           hasResults={set.spec.adapter.type !== 'bare'}
           onChange={(overlays) => change({ overlays })}
         />
-        <Problem error={save.error} />
-        <Group gap="xs">
-          <Button
-            disabled={!changed}
-            loading={save.isPending}
-            onClick={() =>
-              save.mutate(undefined, { onSuccess: () => setChanged((now) => (now === changed ? undefined : now)) })
-            }
-          >
-            Save policy
-          </Button>
-          <Button variant="default" disabled={!changed} onClick={() => setChanged(undefined)}>
-            Discard
-          </Button>
-          <Text size="sm" c="dimmed" role="status">
-            {changed ? 'Not saved yet.' : save.isSuccess && 'Saved.'}
-          </Text>
-        </Group>
+        <Stack gap="xs" className="save-bar">
+          <Problem error={save.error} />
+          <Group gap="xs">
+            <Button
+              disabled={!changed}
+              loading={save.isPending}
+              onClick={() =>
+                save.mutate(undefined, { onSuccess: () => setChanged((now) => (now === changed ? undefined : now)) })
+              }
+            >
+              Save policy
+            </Button>
+            <Button variant="default" disabled={!changed} onClick={() => setChanged(undefined)}>
+              Discard
+            </Button>
+            <Text size="sm" c="dimmed" role="status">
+              {changed ? 'Not saved yet.' : save.isSuccess && 'Saved.'}
+            </Text>
+          </Group>
+        </Stack>
       </Stack>
       <Stack gap="sm" miw={0}>
         <TextInput

@@ -54,18 +54,20 @@ export function ToolList({ tools, pins, isSearched, chosen, onChoose, maxHeight 
           {tool.method}
         </Text>
         <Stack component="span" gap={0} flex={1} miw={0}>
-          <Text span size="sm" ff="monospace" truncate td={tool.offered ? undefined : 'line-through'}>
-            {tool.name}
-          </Text>
+          <Group component="span" gap="2px 6px">
+            <Text span size="sm" ff="monospace" truncate mr="auto" td={tool.offered ? undefined : 'line-through'}>
+              {tool.name}
+            </Text>
+            <ConfinementBadge tool={tool} pins={pins} />
+            {tool.overlays.length > 0 && <Badge>Overlay</Badge>}
+            {(!tool.offered || tool.requiresApproval) && (
+              <Badge color={tool.offered ? 'orange' : 'gray'}>{tool.offered ? 'Approval' : 'Omitted'}</Badge>
+            )}
+          </Group>
           <Text span size="xs" c="dimmed" truncate>
             {summaryOf(tool)}
           </Text>
         </Stack>
-        <ConfinementBadge tool={tool} pins={pins} />
-        {tool.overlays.length > 0 && <Badge visibleFrom="xs">Overlay</Badge>}
-        {(!tool.offered || tool.requiresApproval) && (
-          <Badge color={tool.offered ? 'orange' : 'gray'}>{tool.offered ? 'Approval' : 'Omitted'}</Badge>
-        )}
         <Text span size="xs" c="dimmed" ta="right" miw={68} visibleFrom="xs">
           {amount(tool.tokens)} tokens
         </Text>

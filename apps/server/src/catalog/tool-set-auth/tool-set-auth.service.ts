@@ -32,7 +32,7 @@ const purposeOf = ({ spec, client, origins }: Pick<SignIn, 'spec' | 'client' | '
   JSON.stringify([
     spec.type,
     origins.toSorted(),
-    oauthSpecOf({ spec })?.parameters,
+    oauthSpecOf({ spec })?.parameters ?? {},
     client && [client.clientId, client.tokenUrl, client.revocationUrl, client.resource, client.scopes.toSorted()],
   ]);
 
