@@ -30,7 +30,7 @@ export const sendsRequests = (set: ToolSet) => set.spec.adapter.type !== 'bare' 
 export const sourceOf = (set: ToolSet) =>
   fieldsOf(set).url ??
   fieldsOf(set).baseUrl ??
-  fieldsOf(set).stdioServer ??
+  (fieldsOf(set).stdioServer && `The stdio server ${fieldsOf(set).stdioServer}`) ??
   (hasSource(set) ? 'An uploaded document' : 'Answered by scripts or by your code');
 
 /** An update that replaces these fields of the adapter, and nothing else. */

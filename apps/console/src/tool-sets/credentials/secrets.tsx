@@ -30,7 +30,8 @@ const secretsOf = (id: string): Kind<Row> => ({
   noun: 'secret',
   about: "A secret that a user brings wins over this tool set's own, and that wins over the workspace's.",
   icon: KeyRound,
-  empty: 'This tool set has no secret of its own, and its settings name none of the workspace’s.',
+  emptyTitle: 'No named secrets',
+  empty: 'Its settings name none. A value that was typed into a header is sealed there, under Source.',
   manage: 'tools:manage',
   scope: id,
   async list(api) {

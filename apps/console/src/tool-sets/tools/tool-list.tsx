@@ -55,7 +55,7 @@ export function ToolList({ tools, pins, isSearched, chosen, onChoose, maxHeight 
         </Text>
         <Stack component="span" gap={0} flex={1} miw={0}>
           <Group component="span" gap="2px 6px">
-            <Text span size="sm" ff="monospace" truncate mr="auto" td={tool.offered ? undefined : 'line-through'}>
+            <Text span size="sm" ff="monospace" truncate td={tool.offered ? undefined : 'line-through'}>
               {tool.name}
             </Text>
             <ConfinementBadge tool={tool} pins={pins} />

@@ -115,9 +115,8 @@ export class ProviderKeysService {
         throw invalid('spec.credentials', `The provider rejected this key; check it. ${error.message}`);
       const hint =
         error.failure === 'not_found' && originOf(spec) ? ' Check the base URL, which usually ends in /v1.' : '';
-      const isMendable =
-        error.cause instanceof NonPublicEndpointError && (await this.outbound.reachOf(caller)).isOperator;
-      const cause = isMendable ? notTrusted(error.cause.endpoint) : undefined;
+      const host = error.cause instanceof NonPublicEndpointError && error.cause.endpoint;
+      const cause = host && (await this.outbound.reachOf(caller)).isOperator ? notTrusted(host) : undefined;
       const field = (spec.config && ADDRESS_FIELDS[spec.config.type]) ?? 'spec.provider';
       throw invalid(field, `The provider's models could not be listed.${hint} ${error.message}`, cause);
     }

@@ -124,3 +124,7 @@ it('gives each objective one process, and ends them all at shutdown', async () =
   await app.server.stop();
   expect(pids.filter(isRunning)).toEqual([]);
 });
+
+it('needs no trusted host', async () => {
+  expect((await create({ stdioServer: 'notes' })).info.untrustedHosts).toEqual([]);
+});

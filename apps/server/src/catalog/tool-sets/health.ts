@@ -21,6 +21,7 @@ export const lacksServer = ({ adapter }: ToolSetRow['spec'], origins: string[]) 
   adapter.type === 'openapi' && !baseUrlOf(adapter) && origins.length === 0;
 
 function untrustedHostsOf({ spec, origins }: ToolSetRow, trust: Trust, tokenUrl?: string): string[] {
+  if (fieldsIn(spec.adapter).stdioServer) return [];
   const urls = [fieldsIn(spec.adapter).url, tokenUrl].filter((url) => url !== undefined);
   const hosts = [...origins, ...urls.map((url) => splitOrigin(url)[0])].flatMap((origin) => {
     const parsed = isTemplated(origin) || trust.always(origin + SHOP_PATH) ? null : URL.parse(origin);
