@@ -29,13 +29,8 @@ export const forPeople = (text: string) =>
   text
     .replace(/: add it with `cadenya .*/, '.')
     .replace(/^validation failed: ([\w.[\]]+):/, (_, path: string) => `${capitalized(nameOfPath(path))}:`)
-    .replaceAll(PIECES, (piece) => (/^\w[^/]*$/.test(piece) && isField(piece) ? nameOfPath(piece) : piece));
     .replaceAll(/ \(--[^()]* in the CLI\)/g, '')
-    .replaceAll(/\bbaseUrl\b/g, 'the base URL')
-    .replaceAll(/\bspecHeaders\b/g, 'the headers')
-    .replaceAll(/(?<![\w/.-])`?((?:spec|metadata)(?:\.\w+(?:\[\d+\])?)+)`?(?![\w/])/g, (whole, path: string) =>
-      /\.(json|ya?ml)$/.test(path) ? whole : `the ${nameOfPath(path)}`,
-    );
+    .replaceAll(PIECES, (piece) => (/^\w[^/]*$/.test(piece) && isField(piece) ? nameOfPath(piece) : piece));
 
 /** An error as a person should read it. `labelOf` gives the label that a form shows for a field's path. */
 export function explain(error: unknown, labelOf: (path: string) => string | undefined = () => undefined): string {
