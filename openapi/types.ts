@@ -1568,6 +1568,8 @@ export type ToolCall = {
   grantedByToolCallId?: string;
   /** Its write may have taken effect, and neither a repeat nor a dismissal has settled that. */
   outcomeUnknown?: boolean;
+  /** Its outcome was unknown, and someone has found that it took effect. */
+  tookEffect?: boolean;
   data: {
     /** Absent when the model named a tool that does not exist. */
     callable?: Callable;
@@ -3323,6 +3325,8 @@ export type ObjectivesRetrieveToolCallResult = {
   grantedByToolCallId?: string;
   /** Its write may have taken effect, and neither a repeat nor a dismissal has settled that. */
   outcomeUnknown?: boolean;
+  /** Its outcome was unknown, and someone has found that it took effect. */
+  tookEffect?: boolean;
   data: {
     /** Absent when the model named a tool that does not exist. */
     callable?: Callable;
@@ -3382,7 +3386,10 @@ export type ObjectivesSetToolCallContentParams = {
   }>;
 };
 
-export type ObjectivesDismissToolCallParams = { [key: string]: never };
+export type ObjectivesDismissToolCallParams = {
+  /** It no longer needs attention, but the same request is still a repeat. */
+  tookEffect?: boolean;
+};
 
 export type ObjectivesDenyToolCallParams = {
   memo?: string;

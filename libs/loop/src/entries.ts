@@ -264,8 +264,8 @@ interface Marks {
   childCall: CallRef & { parentId: string };
   /** A call that was announced did not leave, and goes to the gate again. */
   intentWithdrawn: { callId: string };
-  /** Someone has found out what became of a write of unknown outcome. */
-  doubtDismissed: { callId: string };
+  /** Someone has found out what became of a write of unknown outcome. A repeat of one that took effect still asks. */
+  doubtDismissed: { callId: string; tookEffect?: true };
   /** Someone has seen that the last turn failed, and means to leave it so. */
   failureDismissed: object;
   cancelRequested: { message: string };

@@ -281,7 +281,8 @@ export function apply(state: LoopState, entry: Entry): LoopState {
         if (call.unconnected && !call.result) call.unconnected = call.waitsUntil = undefined;
       break;
     case 'doubtDismissed':
-      endDoubt(state, state.calls.get(entry.callId)!);
+      if (entry.tookEffect) state.calls.get(entry.callId)!.tookEffect = true;
+      else endDoubt(state, state.calls.get(entry.callId)!);
       break;
     case 'failureDismissed':
       state.isFailureDismissed = true;

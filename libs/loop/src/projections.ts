@@ -37,7 +37,7 @@ export function outcomeOf(state: LoopState): Outcome {
 
 /** The writes whose outcome this log does not know. Another member of its tree may have settled a shared one. */
 export const unknownWritesOf = ({ doubts }: LoopState) =>
-  [...doubts.values()].flat().map((call) => call.intent!.write!);
+  [...doubts.values()].flat().flatMap((call) => (call.tookEffect ? [] : call.intent!.write!));
 
 /** The call that an entry is about. A parent's log repeats some of a sub-agent's, which count only there. */
 export function ownCallOf(state: LoopState, entry: Entry) {

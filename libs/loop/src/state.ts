@@ -67,6 +67,8 @@ export interface CallState {
   /** Present while it waits for its user to connect an account: the error that it ends with if they do not. */
   unconnected?: string;
   result?: CallResult;
+  /** Its outcome was unknown, and someone has found that it was carried out. */
+  tookEffect?: true;
 }
 
 export interface CallResult

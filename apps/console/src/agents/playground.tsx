@@ -1,9 +1,10 @@
 import type { Agent, ObjectivesCreateParams } from '@cadenya/sdk';
 import { Anchor, Button, Group, NativeSelect, Stack } from '@mantine/core';
+import { MessageCircle, SquarePen } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { useLoad } from '../data';
-import { Composer } from '../objectives/composer';
+import { Composer, type Message } from '../objectives/composer';
 import { Conversation } from '../objectives/conversation';
 import { TapGuard } from '../objectives/tap-guard';
 import { named } from '../resources/fields';
@@ -17,6 +18,7 @@ export function Playground({ agent }: { agent: Agent }) {
   const [variationId, setVariationId] = useState('');
   const [values, setValues] = useState(NO_VALUES);
   const variations = useLoad(['variations', agentId], (api) => api.agents.variations.list(agentId).all()).data ?? [];
+  const [hasSwitched, setSwitched] = useState(false);
   const objectiveId = search.get('objective');
 
   function open(id?: string) {
@@ -24,14 +26,16 @@ export function Playground({ agent }: { agent: Agent }) {
     if (id) next.set('objective', id);
     else next.delete('objective');
     setSearch(next);
+    setSwitched(true);
   }
 
-  function requestFor(firstUserMessage: string): ObjectivesCreateParams {
+  function requestFor({ message, attachments }: Message): ObjectivesCreateParams {
     const { secrets, ...given } = readCallerValues(values);
     return {
       agentId,
       variationId: variationId || undefined,
-      firstUserMessage,
+      firstUserMessage: message,
+      attachments,
       metadata: { labels: { source: 'playground' } },
       // An agent that remembers needs a key. This one keeps the playground's memories apart from its users'.
       episodicMemory: agent.spec.enableEpisodicMemory ? { key: 'playground' } : undefined,
@@ -43,13 +47,13 @@ export function Playground({ agent }: { agent: Agent }) {
   if (objectiveId)
     return (
       <TapGuard>
-        <Conversation key={objectiveId} id={objectiveId} />
+        <Conversation key={objectiveId} id={objectiveId} view="chat" autoFocus={hasSwitched} />
         <Group justify="space-between">
-          <Button variant="default" onClick={() => open()}>
+          <Button variant="default" size="xs" leftSection={<SquarePen size={14} />} onClick={() => open()}>
             New conversation
           </Button>
           <Anchor component={Link} to={`/objectives/${objectiveId}`} size="sm">
-            Open as an objective
+            See its timeline
           </Anchor>
         </Group>
       </TapGuard>
@@ -57,11 +61,14 @@ export function Playground({ agent }: { agent: Agent }) {
 
   return (
     <Stack>
-      <Empty title={`Talk to ${agent.metadata.name}`}>
+      <Empty icon={MessageCircle} title={`Talk to ${agent.metadata.name}`}>
         Its tool calls are real, and you see each one as it happens.
       </Empty>
       <Composer
-        send={async (api, text, options) => open((await api.objectives.create(requestFor(text), options)).metadata.id)}
+        autoFocus={hasSwitched}
+        send={async (api, message, options) =>
+          open((await api.objectives.create(requestFor(message), options)).metadata.id)
+        }
       />
       {variations.length > 1 && (
         <NativeSelect

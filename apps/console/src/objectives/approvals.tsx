@@ -1,67 +1,75 @@
-import type { Cadenya, PendingApproval } from '@cadenya/sdk';
-import { Anchor, Group, Paper, Stack, Text } from '@mantine/core';
-import { Fragment, useState } from 'react';
-import { Link } from 'react-router';
-import { usePages } from '../data';
-import { Snippet } from '../ui/bits';
-import { indented, moment } from '../ui/format';
-import { Empty, Heading, Loaded, More, Page, Problem } from '../ui/page';
-import { BatchDecision } from './batch-decision';
-import { Decision } from './decision';
-import { SentFiles } from './sent-files';
+import { type PendingApproval, mayRepeat } from '@cadenya/sdk';
+import { Checkbox, Paper } from '@mantine/core';
+import { useSet } from '@mantine/hooks';
+import { Inbox } from 'lucide-react';
+import { useState } from 'react';
+import { useLoad, usePages } from '../data';
+import { Empty, Loaded, More, Page, Problem } from '../ui/page';
+import { ApprovalCard } from './approval-card';
+import { Decisions, byObjective } from './batch-decision';
 import { TapGuard } from './tap-guard';
 
-/** A page counts running objectives that have ever asked, so it can be empty while calls wait on a later one. */
-async function nextWaiting(api: Cadenya, cursor?: string) {
-  let page = await api.insights.listApprovals({ cursor, limit: 25 });
-  while (page.items.length === 0 && page.pagination?.nextCursor)
-    page = await api.insights.listApprovals({ cursor: page.pagination.nextCursor, limit: 25 });
-  return page;
-}
+const POLL = { refetchInterval: 5000 };
 
-export const useApprovals = () => usePages(['approvals'], nextWaiting, { refetchInterval: 5000 });
+/** How much waits for a person. */
+export const useAttention = () => useLoad(['attention'], (api) => api.insights.retrieveAttention(), POLL);
 
-function byObjective(calls: PendingApproval[]) {
-  const ids = [...new Set(calls.map(({ objectiveId }) => objectiveId))];
-  return ids.map((id) => [id, calls.filter(({ objectiveId }) => objectiveId === id)] as const);
-}
+const hasWarning = ({ reason, queuedMessages }: PendingApproval) => mayRepeat(reason) || queuedMessages !== undefined;
 
-function Card({ call, onRefusal }: { call: PendingApproval; onRefusal: (error?: Error) => void }) {
-  const { objectiveId, toolCallId, llmToolName, agent, subject, request } = call;
+function Waiting({ calls, onRefusal }: { calls: PendingApproval[]; onRefusal: (error?: Error) => void }) {
+  const selection = useSet<string>();
+  // An open conversation holds a stream, and a browser has few connections.
+  const [openId, setOpenId] = useState<string>();
+  const conversations = byObjective(calls);
+  const selected = calls.filter(({ toolCallId }) => selection.has(toolCallId));
+  const isSelectable = conversations.length > 1 || selected.length > 0;
+  const plain = calls.filter((call) => !hasWarning(call));
+  const isAll = plain.length > 0 && plain.every((call) => selected.includes(call));
+
+  function selectAll() {
+    selection.clear();
+    if (!isAll) for (const { toolCallId } of plain) selection.add(toolCallId);
+  }
+
   return (
-    <Paper withBorder p="md" component="article">
-      <Stack gap="xs">
-        <Group justify="space-between">
-          <Heading>{llmToolName}</Heading>
-          <Anchor component={Link} to={`/objectives/${objectiveId}`} size="sm">
-            See the conversation
-          </Anchor>
-        </Group>
-        <Text size="sm" c="dimmed">
-          {agent.name} asked{subject && ` for ${subject}`} on {moment(call.requestedAt)}. Expires{' '}
-          {moment(call.expiresAt)}.
-        </Text>
-        <Text size="sm" className="prose">
-          <b>The user wrote:</b> {call.lastUserMessage}
-        </Text>
-        {request && <Snippet label="Request">{`${request.method} ${request.url}`}</Snippet>}
-        <SentFiles files={call.files} />
-        <Snippet label="Arguments">{indented(call.argumentsJson)}</Snippet>
-        <Decision
-          objectiveId={objectiveId}
-          toolCallId={toolCallId}
-          reason={call.reason}
-          grantable={call.grantable}
+    <>
+      {isSelectable && (
+        <Checkbox
+          mx="md"
+          label={plain.length < calls.length ? 'Select all that have no warning' : 'Select all'}
+          disabled={plain.length === 0}
+          checked={isAll}
+          indeterminate={!isAll && selected.length > 0}
+          onChange={selectAll}
+        />
+      )}
+      {conversations.map(([id, theirs]) => (
+        <ApprovalCard
+          key={id}
+          calls={theirs}
+          selection={isSelectable ? selection : undefined}
+          isOpen={openId === id}
+          onToggle={() => setOpenId(openId === id ? undefined : id)}
           onRefusal={onRefusal}
         />
-      </Stack>
-    </Paper>
+      ))}
+      {selected.length > 0 && (
+        <Paper withBorder shadow="md" p="sm" className="selected">
+          <Decisions calls={selected} what={`${selected.length} selected`} onRefusal={onRefusal} />
+        </Paper>
+      )}
+    </>
   );
 }
 
 export function ApprovalsPage() {
-  const approvals = useApprovals();
+  const approvals = usePages(['approvals'], (api, cursor) => api.insights.listApprovals({ cursor, limit: 25 }), POLL);
   const [refusal, setRefusal] = useState<Error>();
+  const empty = (
+    <Empty icon={Inbox} title="Nothing is waiting">
+      New requests appear here by themselves.
+    </Empty>
+  );
   return (
     <Page
       title="Approvals"
@@ -70,25 +78,7 @@ export function ApprovalsPage() {
       <Problem error={refusal} />
       <TapGuard>
         <Loaded query={approvals}>
-          {(calls) =>
-            calls.length > 0 ? (
-              byObjective(calls).map(([objectiveId, theirs]) => (
-                <Fragment key={objectiveId}>
-                  {theirs.map((call) => (
-                    <Card key={call.toolCallId} call={call} onRefusal={setRefusal} />
-                  ))}
-                  {/* Other calls get new buttons, which take no press that was meant for the old ones. */}
-                  <BatchDecision
-                    key={theirs.map(({ toolCallId }) => toolCallId).join()}
-                    calls={theirs}
-                    onRefusal={setRefusal}
-                  />
-                </Fragment>
-              ))
-            ) : (
-              <Empty title="Nothing is waiting">New requests appear here by themselves.</Empty>
-            )
-          }
+          {(calls) => (calls.length > 0 ? <Waiting calls={calls} onRefusal={setRefusal} /> : empty)}
         </Loaded>
         <More query={approvals} />
       </TapGuard>

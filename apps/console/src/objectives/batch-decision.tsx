@@ -1,43 +1,82 @@
-import { type PendingApproval, mayRepeat } from '@cadenya/sdk';
-import { Button, Group, Text } from '@mantine/core';
+import { type Cadenya, type PendingApproval, mayRepeat } from '@cadenya/sdk';
+import { Button, Group, Text, TextInput } from '@mantine/core';
+import { useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
 
+type Waiting = Pick<PendingApproval, 'objectiveId' | 'toolCallId' | 'reason'>;
+
 interface Props {
-  /** Of one objective, each shown above this. */
-  calls: PendingApproval[];
+  /** Each is shown on the page. */
+  calls: Waiting[];
   onRefusal: (error?: Error) => void;
 }
 
-/** A write that may already have been made is left to its own decision. */
-export function BatchDecision({ calls, onRefusal }: Props) {
-  const { objectiveId, agent } = calls[0]!;
-  const toolCallIds = calls.flatMap(({ toolCallId, reason }) => (mayRepeat(reason) ? [] : toolCallId));
-  const decide = useAction(async ({ objectives }, approves: boolean) => {
-    const { late } = await objectives[approves ? 'approveToolCalls' : 'denyToolCalls'](objectiveId, { toolCallIds });
-    const same = approves ? 'TOOL_CALL_ALREADY_APPROVED' : 'TOOL_CALL_ALREADY_DENIED';
-    const missed = late.filter(({ reason }) => reason !== same);
-    const causes = [...new Set(missed.map(({ message }) => message))].join(' ');
-    const told = `Your decision came too late for ${missed.length} of ${toolCallIds.length} calls. ${causes}`;
-    onRefusal(missed.length > 0 ? new Error(told) : undefined);
-  });
-  if (toolCallIds.length < 2) return null;
+export function byObjective<T extends Waiting>(calls: T[]) {
+  const ids = [...new Set(calls.map(({ objectiveId }) => objectiveId))];
+  return ids.map((id) => [id, calls.filter(({ objectiveId }) => objectiveId === id)] as const);
+}
+
+/** One commit for each conversation. Gives what to say of calls that were decided otherwise first. */
+async function decideAll({ objectives }: Cadenya, calls: Waiting[], approves: boolean, memo: string) {
+  const answers = await Promise.all(
+    byObjective(calls).map(([id, theirs]) => {
+      const toolCallIds = theirs.map(({ toolCallId }) => toolCallId);
+      return approves
+        ? objectives.approveToolCalls(id, { toolCallIds })
+        : objectives.denyToolCalls(id, { toolCallIds, memo });
+    }),
+  );
+  const same = approves ? 'TOOL_CALL_ALREADY_APPROVED' : 'TOOL_CALL_ALREADY_DENIED';
+  const missed = answers.flatMap(({ late }) => late).filter(({ reason }) => reason !== same);
+  if (missed.length === 0) return undefined;
+  const causes = [...new Set(missed.map(({ message }) => message))].join(' ');
+  return new Error(`Your decision came too late for ${missed.length} of ${calls.length} calls. ${causes}`);
+}
+
+function Buttons({ calls, what, onRefusal }: Props & { what: string }) {
+  const [memo, setMemo] = useState('');
+  const decide = useAction(async (api, approves: boolean) => onRefusal(await decideAll(api, calls, approves, memo)));
   const isDecided = decide.isPending || decide.isSuccess;
   return (
     <>
-      <Group gap="xs" className="decision" px="md" mb="md">
+      <Group gap="xs" className="decision" flex="1 1 auto">
         <Button disabled={isDecided} onClick={() => decide.mutate(true)}>
-          Approve all {toolCallIds.length}
+          Approve {what}
         </Button>
         <Button variant="default" disabled={isDecided} onClick={() => decide.mutate(false)}>
-          Deny all {toolCallIds.length}
+          Deny {what}
         </Button>
-        <Text size="sm" c="dimmed">
-          The last {calls.length} calls above, from one conversation with {agent.name}
-          {toolCallIds.length < calls.length && ', less any with a warning'}.
-        </Text>
+        <TextInput
+          aria-label={`Reason for denying ${what}`}
+          placeholder="If you deny them, tell the agent why"
+          flex="1 1 240px"
+          value={memo}
+          onChange={({ target }) => setMemo(target.value)}
+        />
       </Group>
       <Problem error={decide.error} />
     </>
+  );
+}
+
+/** Other calls get new buttons, which take no press that was meant for the old ones. */
+export const Decisions = (props: Props & { what: string }) => (
+  <Buttons key={props.calls.map(({ toolCallId }) => toolCallId).join()} {...props} />
+);
+
+/** All that one conversation waits for. A write that may already have been made is left to its own decision. */
+export function BatchDecision({ calls, onRefusal }: Props) {
+  const fresh = calls.filter(({ reason }) => !mayRepeat(reason));
+  if (fresh.length < 2) return null;
+  return (
+    <div className="batch">
+      <Decisions calls={fresh} what={`all ${fresh.length}`} onRefusal={onRefusal} />
+      {fresh.length < calls.length && (
+        <Text size="xs" c="dimmed" mt={4}>
+          A call with a warning needs its own decision.
+        </Text>
+      )}
+    </div>
   );
 }

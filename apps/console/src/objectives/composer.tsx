@@ -1,32 +1,70 @@
-import type { Cadenya, CallOptions } from '@cadenya/sdk';
+import type { Attachment, Cadenya, CallOptions } from '@cadenya/sdk';
 import { Resender } from '@cadenya/sdk/ui';
-import { Button, Group, Textarea } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { ActionIcon, Button, FileButton, Group, Paper, Pill, Textarea } from '@mantine/core';
+import { Paperclip, SendHorizontal } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
 
+export interface Message {
+  message: string;
+  attachments?: Attachment[];
+}
+
 interface Props {
-  send: (api: Cadenya, text: string, options: CallOptions) => Promise<unknown>;
+  send: (api: Cadenya, message: Message, options: CallOptions) => Promise<unknown>;
+  autoFocus?: boolean;
   children?: ReactNode;
 }
 
 /** A message stays in the box until the server has it. */
-export function Composer({ send, children }: Props) {
+export function Composer({ send, autoFocus, children }: Props) {
   const [text, setText] = useState('');
+  const [files, setFiles] = useState<File[]>([]);
   const [resender] = useState(() => new Resender());
+  // A message that is sent again must name the same uploads.
+  const [uploads] = useState(() => new WeakMap<File, Attachment>());
+  const forgetChoice = useRef<() => void>(null);
   const action = useAction(async (api) => {
-    await resender.send(text, (idempotencyKey) => send(api, text, { idempotencyKey }));
+    for (const file of files) if (!uploads.has(file)) uploads.set(file, await api.attach(file));
+    const attachments = files.length > 0 ? files.map((file) => uploads.get(file)!) : undefined;
+    const message = { message: text, attachments };
+    await resender.send(JSON.stringify(message), (idempotencyKey) => send(api, message, { idempotencyKey }));
     setText((now) => (now === text ? '' : now));
+    setFiles((now) => now.filter((file) => !files.includes(file)));
   });
-  const submit = () => text.trim() && !action.isPending && action.mutate();
+  const submit = () => (text.trim() || files.length > 0) && action.mutate();
+
+  function attach(chosen: File[]) {
+    setFiles([...files, ...chosen]);
+    forgetChoice.current?.();
+  }
+
   return (
     <>
-      <Group gap="xs" align="flex-end" wrap="nowrap">
+      <Paper withBorder className="composer">
+        {files.length > 0 && (
+          <Pill.Group w="100%" p={4}>
+            {files.map((file, index) => (
+              <Pill
+                key={index}
+                withRemoveButton
+                removeButtonProps={{ 'aria-label': `Remove ${file.name}`, 'aria-hidden': false, tabIndex: 0 }}
+                onRemove={() => setFiles(files.toSpliced(index, 1))}
+              >
+                {file.name}
+              </Pill>
+            ))}
+          </Pill.Group>
+        )}
         <Textarea
           aria-label="Message"
           placeholder="Write a message"
-          flex={1}
+          variant="unstyled"
+          flex="1 1 160px"
+          px={6}
           autosize
+          autoFocus={autoFocus}
           maxRows={8}
           value={text}
           onChange={({ target }) => setText(target.value)}
@@ -36,11 +74,20 @@ export function Composer({ send, children }: Props) {
             submit();
           }}
         />
-        <Button loading={action.isPending} onClick={submit}>
-          Send
-        </Button>
-        {children}
-      </Group>
+        <Group gap={6} wrap="nowrap" ml="auto">
+          <FileButton multiple resetRef={forgetChoice} onChange={attach}>
+            {(props) => (
+              <ActionIcon {...props} variant="subtle" color="gray" size="lg" data-urgent aria-label="Attach files">
+                <Paperclip size={17} />
+              </ActionIcon>
+            )}
+          </FileButton>
+          {children}
+          <Button rightSection={<SendHorizontal size={15} />} loading={action.isPending} onClick={submit}>
+            Send
+          </Button>
+        </Group>
+      </Paper>
       <Problem error={action.error} />
     </>
   );

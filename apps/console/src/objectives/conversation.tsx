@@ -1,94 +1,111 @@
-import type { ObjectiveEvent } from '@cadenya/sdk';
+import type { ObjectiveEvent, ObjectiveState } from '@cadenya/sdk';
 import { Button, Text } from '@mantine/core';
-import { useThrottledValue } from '@mantine/hooks';
-import { memo, useMemo } from 'react';
-import { useAction, useLoad, usePlace } from '../data';
-import { Figures } from '../ui/bits';
-import { amount, costText, counted, elapsed, wordsOf } from '../ui/format';
+import { Square } from 'lucide-react';
+import { memo, useMemo, useState } from 'react';
+import { useAction, useCan } from '../data';
 import { Loaded, Problem } from '../ui/page';
+import { BatchDecision } from './batch-decision';
+import { Chat } from './chat';
 import { Composer } from './composer';
+import { DRAFT_ID, Draft } from './draft';
+import { Failure } from './failure';
 import { isOver, stateOf } from './feed';
+import { ModelRequestDialog } from './model-request';
+import { Queue } from './queued';
+import { RunContext, useRun } from './run';
 import { type Step, stepsOf } from './steps';
-import { DRAFT_ID, Draft, Timeline } from './timeline';
+import { Timeline } from './timeline';
+import { useDetails } from './use-details';
 import { useEvents } from './use-events';
+import './objectives.css';
 
 interface Props {
   id: string;
-  events: ObjectiveEvent[];
-  isWriting: boolean;
+  /** A transcript is a chat with nothing to press. */
+  view: 'timeline' | 'chat' | 'transcript';
+  /** The keyboard goes to the message box. */
+  autoFocus?: boolean;
 }
 
-const Live = memo(function Live({ id, events, isWriting }: Props) {
-  const mayWrite = usePlace().account.role !== 'ROLE_APPROVER';
-  const steps = useMemo(() => stepsOf(events), [events]);
-  const state = stateOf(events);
-  // What events do not carry is loaded again as they arrive, at most once a second.
-  const seen = useThrottledValue(events.length, 1000);
-  const extras = useLoad(
-    ['extras', id, seen],
-    async (api) => {
-      const [costs, queued] = await Promise.all([
-        api.insights.retrieveCosts(id),
-        api.objectives.listQueuedActions(id, { state: 'STATE_QUEUED', limit: 100 }),
-      ]);
-      return { ...costs, queued: queued.items.length };
-    },
-    { keep: true },
-  );
-  const { centsByEvent = {}, unpricedEvents, queued = 0 } = extras.data ?? {};
+function Reply({ state, autoFocus }: { state: ObjectiveState; autoFocus?: boolean }) {
+  const { id, objective } = useRun();
   const stop = useAction((api) => api.objectives.interrupt(id));
-
-  const total = (measure: (step: Step) => number | undefined) =>
-    steps.reduce((sum, step) => sum + (measure(step) ?? 0), 0);
-  const writing: Step[] = isWriting ? [{ id: DRAFT_ID, kind: 'Model', text: '', at: new Date().toISOString() }] : [];
-  const waits = steps.some(({ call }) => call?.status === 'NEEDS_APPROVAL');
-
+  if (!useCan()('objectives:manage') || !objective) return null;
+  if (isOver(state) || objective.parentObjectiveId || objective.configSnapshot.agentSchedule)
+    return (
+      <Text size="sm" c="dimmed">
+        {isOver(state)
+          ? 'This objective has ended, and takes no more messages.'
+          : 'Nobody can write to a scheduled run or a sub-agent.'}
+      </Text>
+    );
   return (
     <>
-      <Figures
-        of={{
-          State: waits ? 'Approval' : wordsOf(state),
-          'Model time': elapsed(total(({ kind, ms }) => (kind === 'Model' ? ms : 0))),
-          'Tool calls': amount(total(({ call }) => call && 1)),
-          'Tool time': elapsed(total(({ call, ms }) => call && ms)),
-          Tokens: amount(total(({ usage }) => usage && usage.inputTokens + usage.outputTokens)),
-          Cost: extras.data
-            ? costText(
-                total((step) => centsByEvent[step.id]),
-                Boolean(unpricedEvents),
-              )
-            : '…',
-        }}
-      />
-      <Timeline objectiveId={id} steps={[...steps, ...writing]} centsByEvent={centsByEvent} />
-      {queued > 0 && (
-        <Text size="sm" c="dimmed" role="status">
-          {counted(queued, 'message')} queued until this turn ends.
-        </Text>
-      )}
-      {mayWrite && !isOver(state) && (
-        <Composer send={(api, message, options) => api.objectives.continue(id, { message, enqueue: true }, options)}>
-          {state === 'OBJECTIVE_STATE_RUNNING' && (
-            <Button variant="default" data-urgent loading={stop.isPending} onClick={() => stop.mutate()}>
-              Stop
-            </Button>
-          )}
-        </Composer>
-      )}
-      <Problem error={stop.error ?? extras.error} />
+      <Composer
+        autoFocus={autoFocus}
+        send={(api, message, options) => api.objectives.continue(id, { ...message, enqueue: true }, options)}
+      >
+        {state === 'OBJECTIVE_STATE_RUNNING' && (
+          <Button
+            variant="default"
+            data-urgent
+            leftSection={<Square size={11} fill="currentColor" />}
+            loading={stop.isPending}
+            onClick={() => stop.mutate()}
+          >
+            Stop
+          </Button>
+        )}
+      </Composer>
+      <Problem error={stop.error} />
     </>
+  );
+}
+
+const isUnfinished = ({ call }: Step) => /PENDING|RUNNING|NEEDS_APPROVAL/.test(call?.status ?? '');
+
+const Live = memo(function Live({ id, view, autoFocus, events }: Props & { events: ObjectiveEvent[] }) {
+  const state = stateOf(events);
+  const isBusy = /PENDING|RUNNING/.test(state);
+  const steps = useMemo(() => {
+    const done = stepsOf(events);
+    const draft: Step = { id: DRAFT_ID, kind: 'Model', text: '', at: new Date().toISOString() };
+    return isBusy && !done.some(isUnfinished) ? [...done, draft] : done;
+  }, [events, isBusy]);
+  const details = useDetails(id, steps, events.length, isBusy);
+  const [refusal, onRefusal] = useState<Error>();
+  const [requestId, showRequest] = useState<string>();
+  const isReadOnly = view === 'transcript';
+  const waiting = steps.flatMap(({ id: toolCallId, call }) =>
+    call?.status === 'NEEDS_APPROVAL' ? { objectiveId: id, toolCallId, reason: call.reason } : [],
+  );
+
+  return (
+    <RunContext value={{ ...details, id, isReadOnly, onRefusal, showRequest }}>
+      {view === 'timeline' ? <Timeline steps={steps} /> : <Chat steps={steps} />}
+      <Problem error={refusal ?? details.error} />
+      {!isReadOnly && (
+        <>
+          <Queue />
+          <BatchDecision calls={waiting} onRefusal={onRefusal} />
+          {details.objective && !isBusy && (
+            <Failure objective={details.objective} lastEventId={events.at(-1)?.metadata.id} />
+          )}
+          <Reply state={state} autoFocus={autoFocus} />
+        </>
+      )}
+      {requestId && <ModelRequestDialog objectiveId={id} eventId={requestId} onClose={() => showRequest(undefined)} />}
+    </RunContext>
   );
 });
 
-/** An objective as it runs: its totals, its timeline, and a box to write to it. Give it a new `key` with each `id`, and a `TapGuard`. */
-export function Conversation({ id }: { id: string }) {
-  return (
-    <Loaded query={useEvents(id)}>
-      {({ events, draft }) => (
-        <Draft value={draft}>
-          <Live id={id} events={events} isWriting={draft.length > 0} />
-        </Draft>
-      )}
-    </Loaded>
-  );
-}
+/** An objective as it runs, and all that can be done about it. Give it a new `key` with each `id`, and a `TapGuard`. */
+export const Conversation = (props: Props) => (
+  <Loaded query={useEvents(props.id)}>
+    {({ events, draft }) => (
+      <Draft value={draft}>
+        <Live {...props} events={events} />
+      </Draft>
+    )}
+  </Loaded>
+);

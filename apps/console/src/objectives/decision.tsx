@@ -48,7 +48,7 @@ export function Decision({ objectiveId, toolCallId, reason, grantable, onRefusal
           onChange={({ target }) => setMemo(target.value)}
         />
         {grantable && (
-          <Button variant="default" disabled={isDecided} onClick={() => decide.mutate('grant')}>
+          <Button variant="subtle" disabled={isDecided} onClick={() => decide.mutate('grant')}>
             Allow this tool for the turn
           </Button>
         )}

@@ -1,63 +1,63 @@
-import type { Objective, ObjectiveState } from '@cadenya/sdk';
-import { NativeSelect } from '@mantine/core';
-import { useState } from 'react';
-import { constants } from '../resources/fields';
-import type { Kind } from '../resources/kind';
+import { ApiError, type Cadenya, type Objective } from '@cadenya/sdk';
+import { Group } from '@mantine/core';
+import { useCan } from '../data';
 import { ResourceList } from '../resources/list';
-import { State } from '../ui/bits';
-import { amount, costText, moment } from '../ui/format';
+import { Confirm } from '../ui/confirm';
+import { useFilters } from '../ui/filters';
 import { Page } from '../ui/page';
-import { isOver } from './feed';
+import { FilterBar } from './filter-bar';
+import { FILTER_NAMES, type Filters, queryOf, withoutBlanks } from './filters';
+import { objectivesUnder } from './kind';
+import { hasOpenFailure, mayRetry } from './outcome';
+import './objectives.css';
 
-const STATES = ['RUNNING', 'WAITING', 'FINALIZED', 'FAILED', 'CANCELLED', 'TIMED_OUT'];
+const FAILED_PRECONDITION = 9;
 
-export const titleOf = ({ firstUserMessage, metadata }: Objective) => {
-  const line = firstUserMessage.replaceAll(/\s+/g, ' ').trim();
-  return (line.length > 70 ? `${line.slice(0, 70).toWellFormed()}…` : line) || metadata.id;
-};
-
-const objectives = (agentId?: string, state?: ObjectiveState): Kind<Objective> => ({
-  title: 'Objectives',
-  noun: 'objective',
-  about: 'Every conversation and run, newest first.',
-  scope: `${agentId} ${state}`,
-  list: (api, { cursor }) => api.objectives.list({ cursor, agentId, state, includeInfo: true, sortOrder: 'desc' }),
-  identify: (objective) => ({ id: objective.metadata.id, name: titleOf(objective) }),
-  href: ({ metadata }) => `/objectives/${metadata.id}`,
-  nameLabel: 'First message',
-  columns: {
-    State: (objective) => <State of={objective.state} />,
-    Agent: ({ info }) => info?.agent.name,
-    'Tool calls': ({ info }) => info?.totalToolCalls,
-    Tokens: ({ info }) => info && amount(info.totalInputTokens + info.totalOutputTokens),
-    Cost: ({ info }) => info && costText(info.totalCostCents, info.costUnknown),
-    Started: ({ metadata }) => moment(metadata.createdAt),
-  },
-  actions: [
-    {
-      label: 'Cancel objective',
-      when: (objective) => !isOver(objective.state),
-      confirm: 'It ends for good, and takes no more messages.',
-      run: (api, { metadata }) => api.objectives.cancel(metadata.id),
-    },
-  ],
-});
-
-export function ObjectiveList({ agentId }: { agentId?: string }) {
-  const [state, setState] = useState<ObjectiveState | ''>('');
-  const filter = (
-    <NativeSelect
-      aria-label="State"
-      data={[{ value: '', label: 'Any state' }, ...constants(...STATES.map((one) => `OBJECTIVE_STATE_${one}`))]}
-      value={state}
-      onChange={({ target }) => setState(target.value as ObjectiveState)}
-    />
+/** One outage fails many conversations. */
+function AllFailures({ filters }: { filters: Filters }) {
+  const forEach =
+    (when: (objective: Objective) => boolean, verb: 'retry' | 'dismissFailure') => async (api: Cadenya) => {
+      for await (const objective of api.objectives.list({ ...queryOf(filters), includeInfo: true, limit: 100 })) {
+        if (!when(objective)) continue;
+        await api.objectives[verb](objective.metadata.id).catch((error: unknown) => {
+          // Its user has written again meanwhile.
+          if (!(error instanceof ApiError && error.code === FAILED_PRECONDITION)) throw error;
+        });
+      }
+    };
+  return (
+    <Group gap="xs">
+      <Confirm label="Retry all" size="xs" run={forEach(mayRetry, 'retry')}>
+        Every failed objective under these filters that is still open goes on from where it stopped, and may call its
+        tools. Mend the cause first.
+      </Confirm>
+      <Confirm label="Dismiss all" size="xs" run={forEach(hasOpenFailure, 'dismissFailure')}>
+        Every failed objective under these filters stops needing attention. It is still listed as failed.
+      </Confirm>
+    </Group>
   );
-  return <ResourceList kind={objectives(agentId, state || undefined)} toolbar={filter} refetchInterval={5000} />;
+}
+
+/** Its props are filters that the person cannot change, such as `agentId`, `scheduleId` or `tenantId`. */
+export function ObjectiveList(fixed: Filters) {
+  const [chosen, onChange] = useFilters(FILTER_NAMES);
+  const filters: Filters = { ...chosen, ...withoutBlanks(fixed) };
+  const mayManage = useCan()('objectives:manage');
+  return (
+    <>
+      <FilterBar filters={chosen} fixed={fixed} onChange={onChange} />
+      <ResourceList
+        kind={objectivesUnder(filters)}
+        toolbar={mayManage && filters.outcome === 'failed' && <AllFailures filters={filters} />}
+        isFiltered={Object.values(chosen).some(Boolean)}
+        refetchInterval={filters.q ? undefined : 5000}
+      />
+    </>
+  );
 }
 
 export const ObjectivesPage = () => (
-  <Page title="Objectives" about={objectives().about}>
+  <Page title="Objectives" about={objectivesUnder().about}>
     <ObjectiveList />
   </Page>
 );

@@ -1,24 +1,45 @@
 import type { Objective } from '@cadenya/sdk';
-import { useParams } from 'react-router';
-import { useLoad } from '../data';
+import { Anchor } from '@mantine/core';
+import { Link, useParams } from 'react-router';
+import { useCan } from '../data';
+import { ResourceActions } from '../resources/actions';
 import { Snippet } from '../ui/bits';
 import { json, moment } from '../ui/format';
 import { LoadedPage, Page, Sections } from '../ui/page';
 import { Conversation } from './conversation';
-import { titleOf } from './list';
+import { User, objectivesUnder } from './kind';
+import { Outcome, titleOf } from './outcome';
 import { TapGuard } from './tap-guard';
+import { useObjective } from './use-details';
+
+const Inline = ({ to, children }: { to: string; children: string }) => (
+  <Anchor component={Link} to={to} inherit underline="always" c="inherit">
+    {children}
+  </Anchor>
+);
+
+function About({ objective }: { objective: Objective }) {
+  const { metadata, info, parentObjectiveId, configSnapshot } = objective;
+  const { id, name } = configSnapshot.agent.metadata;
+  return (
+    <>
+      {useCan()('agents:read') ? <Inline to={`/agents/${id}`}>{name}</Inline> : name}
+      {` · ${configSnapshot.agentVariation.metadata.name}`}
+      {info?.tenant && ' · for '}
+      <User of={objective} />
+      {configSnapshot.agentSchedule && ` · by the schedule ${configSnapshot.agentSchedule.metadata.name}`}
+      {parentObjectiveId && ' · a sub-agent of '}
+      {parentObjectiveId && <Inline to={`/objectives/${parentObjectiveId}`}>another objective</Inline>}
+      {` · ${moment(metadata.createdAt)}`}
+    </>
+  );
+}
 
 function ObjectiveView({ objective }: { objective: Objective }) {
-  const { metadata, info, configSnapshot, systemPrompt, pinnedParameters, secrets } = objective;
-  const facts = [
-    configSnapshot.agent.metadata.name,
-    configSnapshot.agentVariation.metadata.name,
-    info?.subject && `for ${info.subject.name || info.subject.externalId}`,
-    moment(metadata.createdAt),
-  ];
-  const timeline = (
+  const { metadata, configSnapshot, systemPrompt, pinnedParameters, secrets } = objective;
+  const conversation = (view: 'timeline' | 'chat') => (
     <TapGuard>
-      <Conversation id={metadata.id} />
+      <Conversation id={metadata.id} view={view} />
     </TapGuard>
   );
   const setUp = (
@@ -30,19 +51,23 @@ function ObjectiveView({ objective }: { objective: Objective }) {
       <Snippet label="The variation, as it was then">{json(configSnapshot.agentVariation.spec)}</Snippet>
     </>
   );
+  const kind = objectivesUnder();
   return (
     <Page
       title={titleOf(objective)}
-      about={facts.filter(Boolean).join(' · ')}
+      about={<About objective={objective} />}
       back={{ to: '/objectives', label: 'Objectives' }}
+      badge={<Outcome of={objective} />}
+      actions={<ResourceActions kind={kind} item={objective} />}
     >
-      <Sections of={{ Timeline: timeline, 'Set-up': setUp }} />
+      <Sections of={{ Timeline: conversation('timeline'), Chat: conversation('chat'), 'Set-up': setUp }} />
     </Page>
   );
 }
 
 export function ObjectivePage() {
   const id = useParams().id!;
-  const query = useLoad(['objective', id], (api) => api.objectives.retrieve(id));
-  return <LoadedPage query={query}>{(objective) => <ObjectiveView key={id} objective={objective} />}</LoadedPage>;
+  return (
+    <LoadedPage query={useObjective(id)}>{(objective) => <ObjectiveView key={id} objective={objective} />}</LoadedPage>
+  );
 }

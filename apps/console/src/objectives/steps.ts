@@ -1,6 +1,18 @@
 import type { ApprovalReason, ObjectiveEvent, ObjectiveFile, SentFile, Usage } from '@cadenya/sdk';
 import { json, wordsOf } from '../ui/format';
 
+export interface Call {
+  status: 'PENDING' | 'NEEDS_APPROVAL' | 'RUNNING' | 'COMPLETED' | 'FAILED' | 'UNKNOWN' | 'DENIED';
+  argumentsJson?: string;
+  request?: { method: string; url: string };
+  files?: SentFile[];
+  reason?: ApprovalReason;
+  grantable?: boolean;
+  decision?: 'Approved' | 'Denied';
+  wasGranted?: boolean;
+  result?: string;
+}
+
 /** One line of a timeline. All the events of a tool call make one step. */
 export interface Step {
   id: string;
@@ -13,27 +25,28 @@ export interface Step {
   files?: ObjectiveFile[];
   /** The objective of a sub-agent that this step started. */
   childId?: string;
-  call?: {
-    status: 'PENDING' | 'NEEDS_APPROVAL' | 'RUNNING' | 'COMPLETED' | 'FAILED' | 'DENIED';
-    argumentsJson?: string;
-    request?: { method: string; url: string };
-    files?: SentFile[];
-    reason?: ApprovalReason;
-    grantable?: boolean;
-    wasGranted?: boolean;
-    result?: string;
-  };
+  /** The tools that a reply calls. */
+  asksFor?: string;
+  /** A request to a model may be on record for it. */
+  wasAsked?: boolean;
+  call?: Call;
+}
+
+/** A turn that opens with no message is a retry. A message comes at once, or right after the turn has begun. */
+function isRetry(events: ObjectiveEvent[], index: number): boolean {
+  const next = events.slice(index + 1, index + 3);
+  return next.length > 0 && next.every(({ data }) => data.type !== 'userMessage');
 }
 
 export function stepsOf(events: ObjectiveEvent[]): Step[] {
   const steps = new Map<string, Step>();
 
-  for (const { metadata, data, duration } of events) {
+  for (const [index, { metadata, data, duration }] of events.entries()) {
     const { id, createdAt: at } = metadata;
     const ms = duration ? Number.parseFloat(duration) * 1000 : undefined;
     const add = (kind: Step['kind'], text: string, more?: Partial<Step>) =>
       steps.set(id, { id, kind, text, at, ms, ...more });
-    const advance = (about: { toolCallId: string; llmToolName: string }, change: NonNullable<Step['call']>) => {
+    const advance = (about: { toolCallId: string; llmToolName: string }, change: Call) => {
       const { toolCallId, llmToolName: text } = about;
       const before = steps.get(toolCallId);
       const argumentsJson = change.argumentsJson ?? before?.call?.argumentsJson;
@@ -50,8 +63,8 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
         break;
       case 'assistantMessage': {
         const { content = '', files, usage, model, toolCalls } = data.assistantMessage;
-        const asked = toolCalls.length > 0 ? `Calls ${toolCalls.map((call) => call.functionName).join(', ')}` : '';
-        add('Model', content || asked, { files, usage, model: model?.name });
+        const asksFor = [...new Set(toolCalls.map((call) => call.functionName))].join(', ');
+        add('Model', content, { files, usage, model: model?.name, asksFor, wasAsked: true });
         for (const { toolCallId, functionName, arguments: argumentsJson } of toolCalls)
           advance({ toolCallId, llmToolName: functionName }, { status: 'PENDING', argumentsJson });
         break;
@@ -69,10 +82,10 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
         break;
       }
       case 'toolApproved':
-        advance(data.toolApproved, { status: 'PENDING' });
+        advance(data.toolApproved, { status: 'PENDING', decision: 'Approved' });
         break;
       case 'toolDenied':
-        advance(data.toolDenied, { status: 'DENIED', result: data.toolDenied.memo });
+        advance(data.toolDenied, { status: 'DENIED', decision: 'Denied', result: data.toolDenied.memo });
         break;
       case 'toolCalled':
         advance(data.toolCalled, {
@@ -88,26 +101,34 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
         advance(data.toolResult, { status: 'COMPLETED', result });
         break;
       }
-      case 'toolError':
-        advance(data.toolError, { status: 'FAILED', result: data.toolError.message });
+      case 'toolError': {
+        const { outcomeUnknown, message } = data.toolError;
+        advance(data.toolError, { status: outcomeUnknown ? 'UNKNOWN' : 'FAILED', result: message });
         break;
-      case 'notice':
-        add(data.notice.level === 'LEVEL_WARN' ? 'Problem' : 'Note', data.notice.message);
+      }
+      case 'notice': {
+        const { level, key, message } = data.notice;
+        const wasAsked = key === 'model_call_failed' || key === 'compaction_skipped';
+        add(level === 'LEVEL_WARN' ? 'Problem' : 'Note', message, { wasAsked });
+        break;
+      }
+      case 'stateChanged':
+        if (data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING' && isRetry(events, index)) add('Note', 'Retried.');
         break;
       case 'error':
         add('Problem', data.error.message);
         break;
       case 'timedOut':
-        add('Problem', `Timed out. ${data.timedOut.message}`);
+        add('Note', 'Ended, since nobody wrote for a while.');
         break;
       case 'interrupted':
-        add('Note', `Interrupted. ${data.interrupted.message}`);
+        add('Note', data.interrupted.message);
         break;
       case 'cancelled':
-        add('Note', `Cancelled. ${data.cancelled.message}`);
+        add('Note', `Closed. ${data.cancelled.message}`);
         break;
       case 'contextWindowCompacted':
-        add('Note', `Compacted ${data.contextWindowCompacted.messagesCompacted} messages.`);
+        add('Note', `Compacted ${data.contextWindowCompacted.messagesCompacted} messages.`, { wasAsked: true });
         break;
       case 'finalized':
         add('Note', `Finished. ${json(data.finalized.output) ?? ''}`);

@@ -1,129 +1,103 @@
-import { Anchor, Group, SimpleGrid, Stack, Text, UnstyledButton } from '@mantine/core';
-import { useSet } from '@mantine/hooks';
-import { createContext, use, useMemo, useState } from 'react';
-import { Link } from 'react-router';
-import { Snippet, State } from '../ui/bits';
-import { amount, dollars, elapsed, indented } from '../ui/format';
-import { Problem } from '../ui/page';
+import { UnstyledButton } from '@mantine/core';
+import { ChevronRight } from 'lucide-react';
+import { useMemo } from 'react';
+import { Figures } from '../ui/bits';
+import { amount, costText, dollars, elapsed } from '../ui/format';
 import { VirtualList } from '../ui/virtual-list';
-import { Decision } from './decision';
+import { CallSummary } from './call-status';
+import { Words } from './draft';
 import { Files } from './files';
-import { SentFiles } from './sent-files';
+import { useRun } from './run';
+import { StepDetails, type Toggle, useOpened } from './step-details';
 import type { Step } from './steps';
 
 const COLOURS: Partial<Record<Step['kind'], string>> = { Model: 'var(--first)', Tool: 'var(--second)' };
 
-/** The reply that is being written reaches its row directly, so that a delta draws nothing else. */
-export const Draft = createContext<string[]>([]);
-export const DRAFT_ID = 'draft';
-
-const Writing = () =>
-  use(Draft).map((piece, index) => (
-    <span key={index} className="piece">
-      {piece}
-    </span>
-  ));
-
-function Details({ step: { at, model, usage, call, childId } }: { step: Step }) {
-  const facts = [
-    new Date(at).toLocaleString(),
-    model,
-    call?.wasGranted && 'Sent without asking, since its tool was allowed for the turn',
-    usage && `${amount(usage.inputTokens)} tokens in, ${amount(usage.outputTokens)} out`,
-    usage?.cacheReadInputTokens && `${amount(usage.cacheReadInputTokens)} from the cache`,
-  ];
+function Totals({ steps }: { steps: Step[] }) {
+  const { costs } = useRun();
+  const total = (measure: (step: Step) => number | undefined) =>
+    steps.reduce((sum, step) => sum + (measure(step) ?? 0), 0);
   return (
-    <>
-      <Text size="xs" c="dimmed">
-        {facts.filter(Boolean).join(' · ')}
-      </Text>
-      {childId && (
-        <Anchor component={Link} to={`/objectives/${childId}`} size="sm">
-          See the sub-agent's timeline
-        </Anchor>
-      )}
-      {call?.request && <Snippet label="Request">{`${call.request.method} ${call.request.url}`}</Snippet>}
-      <SentFiles files={call?.files} />
-      {call && (
-        <SimpleGrid cols={{ base: 1, md: call.result ? 2 : 1 }} spacing="xs">
-          {call.argumentsJson && <Snippet label="Arguments">{indented(call.argumentsJson)}</Snippet>}
-          {call.result && <Snippet label="Result">{indented(call.result)}</Snippet>}
-        </SimpleGrid>
-      )}
-    </>
+    <Figures
+      of={{
+        'Model time': elapsed(total(({ kind, ms }) => (kind === 'Model' ? ms : 0))),
+        'Tool calls': amount(total(({ call }) => call && 1)),
+        'Tool time': elapsed(total(({ call, ms }) => call && ms)),
+        Tokens: amount(total(({ usage }) => usage && usage.inputTokens + usage.outputTokens)),
+        Cost: costs
+          ? costText(
+              total(({ id }) => costs.centsByEvent[id]),
+              Boolean(costs.unpricedEvents),
+            )
+          : '…',
+      }}
+    />
   );
 }
 
-interface Props {
-  objectiveId: string;
-  steps: Step[];
-  centsByEvent: Record<string, number>;
+function Measures({ step: { id, kind, ms, usage }, longest }: { step: Step; longest: number }) {
+  const { costs } = useRun();
+  const cents = costs?.centsByEvent[id];
+  return (
+    ms !== undefined && (
+      <span className="measures">
+        <span>
+          <i style={{ width: `${(100 * ms) / longest}%`, background: COLOURS[kind] ?? 'var(--bad)' }} />
+        </span>
+        <span>{elapsed(ms)}</span>
+        <span>{usage && `${amount(usage.inputTokens + usage.outputTokens)} tokens`}</span>
+        <span>{cents === undefined ? costs?.unpricedEvents?.includes(id) && 'No price' : dollars(cents)}</span>
+      </span>
+    )
+  );
 }
 
-export function Timeline({ objectiveId, steps, centsByEvent }: Props) {
-  const opened = useSet<string>();
-  const [refusal, setRefusal] = useState<Error>();
-  const longest = useMemo(() => steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1), [steps]);
-
-  function row(step: Step) {
-    const { id, kind, text, ms, usage, call } = step;
-    const waits = call?.status === 'NEEDS_APPROVAL';
-    const isOpen = waits || opened.has(id);
-    const cents = centsByEvent[id];
+/** A reply may hold links, so there only the label is a button. */
+function Row({ step, longest, toggle }: { step: Step; longest: number; toggle: Toggle }) {
+  const { kind, call, text, asksFor } = step;
+  const label = (
+    <span className="kind" data-kind={kind}>
+      <ChevronRight size={13} />
+      {kind}
+    </span>
+  );
+  const measures = <Measures step={step} longest={longest} />;
+  if (call || (asksFor && !text))
     return (
-      <>
-        <UnstyledButton className="row step" aria-expanded={isOpen} onClick={() => opened.delete(id) || opened.add(id)}>
-          <Text span size="xs" fw={600} c={kind === 'Problem' ? 'var(--mantine-color-error)' : 'dimmed'}>
-            {kind}
-          </Text>
-          {call ? (
-            <Group component="span" gap="xs">
-              <Text span size="sm" ff="monospace" className="prose">
-                {text}
-              </Text>
-              <State of={call.status} />
-            </Group>
-          ) : (
-            <Text span size="sm" fw={kind === 'User' ? 600 : undefined} className="prose">
-              {id === DRAFT_ID ? <Writing /> : text}
-            </Text>
-          )}
-          {ms !== undefined && (
-            <span className="measures">
-              <span>
-                <i style={{ width: `${(100 * ms) / longest}%`, background: COLOURS[kind] ?? 'var(--bad)' }} />
-              </span>
-              <span>{elapsed(ms)}</span>
-              <span>{usage && `${amount(usage.inputTokens + usage.outputTokens)} tokens`}</span>
-              <span>{cents !== undefined && dollars(cents)}</span>
-            </span>
-          )}
-        </UnstyledButton>
-        {step.files && <Files objectiveId={objectiveId} files={step.files} />}
-        {isOpen && (
-          <Stack gap="xs" pr="sm" pb="sm" pl={{ base: 'sm', sm: 88 }}>
-            <Details step={step} />
-            {waits && (
-              <Decision
-                objectiveId={objectiveId}
-                toolCallId={id}
-                reason={call.reason}
-                grantable={call.grantable}
-                onRefusal={setRefusal}
-              />
-            )}
-          </Stack>
-        )}
-      </>
+      <UnstyledButton className="row step" {...toggle}>
+        {label} {call ? <CallSummary step={step} call={call} /> : <span className="aside">Calls {asksFor}</span>}
+        {measures}
+      </UnstyledButton>
     );
-  }
+  return (
+    <div className="row step" data-kind={kind}>
+      <UnstyledButton {...toggle}>{label}</UnstyledButton>
+      <div className="words">
+        <Words step={step} />
+      </div>
+      {measures}
+    </div>
+  );
+}
 
+/** Every model call and tool call, with what each took and cost. */
+export function Timeline({ steps }: { steps: Step[] }) {
+  const toggleOf = useOpened();
+  const longest = useMemo(() => steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1), [steps]);
   return (
     <>
-      <VirtualList label="Timeline" items={steps} maxHeight="max(420px, 100vh - 372px)" follow>
-        {row}
-      </VirtualList>
-      <Problem error={refusal} />
+      <Totals steps={steps} />
+      <div className="timeline">
+        <VirtualList label="Timeline" items={steps} maxHeight="max(420px, 100vh - 372px)" follow>
+          {(step) => (
+            <>
+              <Row step={step} longest={longest} toggle={toggleOf(step)} />
+              {step.files && <Files files={step.files} />}
+              {toggleOf(step)['aria-expanded'] && <StepDetails step={step} />}
+            </>
+          )}
+        </VirtualList>
+      </div>
     </>
   );
 }

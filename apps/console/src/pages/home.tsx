@@ -1,25 +1,36 @@
 import { Button } from '@mantine/core';
+import { Rocket } from 'lucide-react';
 import { Link, Navigate } from 'react-router';
-import { useLoad, usePlace } from '../data';
+import { useCan, useLoad } from '../data';
+import { Attention } from '../overview/attention';
 import { Charts } from '../overview/charts';
+import { Troubles } from '../overview/troubles';
 import { Empty, Loaded, Page } from '../ui/page';
 
 function Overview() {
   const hasAgents = useLoad(['has agents'], async (api) => (await api.agents.list({ limit: 1 })).items.length > 0);
+  const start = (
+    <Button component={Link} to="/start">
+      Get started
+    </Button>
+  );
   const welcome = (
-    <Empty title="Turn an API into an agent">
-      <p>Paste the URL of an OpenAPI document or an MCP server, pick a model, and chat.</p>
-      <Button component={Link} to="/start">
-        Get started
-      </Button>
+    <Empty icon={Rocket} title="Turn an API into an agent" action={start}>
+      Paste the URL of an OpenAPI document or an MCP server, pick a model, and chat.
     </Empty>
+  );
+  const overview = (
+    <>
+      <Attention />
+      <Troubles />
+      <Charts />
+    </>
   );
   return (
     <Page title="Overview">
-      <Loaded query={hasAgents}>{(has) => (has ? <Charts /> : welcome)}</Loaded>
+      <Loaded query={hasAgents}>{(has) => (has ? overview : welcome)}</Loaded>
     </Page>
   );
 }
 
-export const HomePage = () =>
-  usePlace().account.role === 'ROLE_APPROVER' ? <Navigate to="/approvals" replace /> : <Overview />;
+export const HomePage = () => (useCan()('agents:read') ? <Overview /> : <Navigate to="/approvals" replace />);

@@ -6,7 +6,7 @@ import { Link, NavigationType, matchPath, useLocation, useNavigationType } from 
 import { pathOfWorkspace } from '../address';
 import { useSession } from '../api';
 import { usePlace } from '../data';
-import { useApprovals } from '../objectives/approvals';
+import { useAttention } from '../objectives/approvals';
 import { optionsOf } from '../resources/fields';
 import { listedIn } from '../screens';
 import { Logo } from '../ui/logo';
@@ -14,8 +14,8 @@ import { PersonMenu } from './person-menu';
 import './shell.css';
 
 function WaitingCount() {
-  const { data = [], hasNextPage } = useApprovals();
-  return data.length > 0 && <Badge color="orange">{hasNextPage ? `${data.length}+` : data.length}</Badge>;
+  const waiting = useAttention().data?.pendingApprovals ?? 0;
+  return waiting > 0 && <Badge color="orange">{waiting}</Badge>;
 }
 
 interface EntryProps {

@@ -1,17 +1,16 @@
 import { SimpleGrid, Text, Textarea } from '@mantine/core';
-import { parsed } from '../resources/fields';
+import { PairsInput } from '../resources/field-input';
+import { type Pairs, parsed } from '../resources/fields';
 
-export const NO_VALUES = { pins: '', secrets: '', data: '' };
+export const NO_VALUES = { pins: [] as Pairs, secrets: [] as Pairs, data: '' };
 type Values = typeof NO_VALUES;
 
-function pairsOf(label: string, text: string): Record<string, string> {
-  const pairs = text.split('\n').flatMap((line, index) => {
-    if (!line.trim()) return [];
-    const at = line.indexOf('=');
-    if (at < 1) throw new Error(`${label}: write line ${index + 1} as name=value.`);
-    return [[line.slice(0, at).trim(), line.slice(at + 1).trim()] as const];
-  });
-  return Object.fromEntries(pairs);
+function recordOf(label: string, pairs: Pairs): Record<string, string> {
+  const rows = pairs.map(([name, value]) => [name.trim(), value] as const).filter(([name, value]) => name || value);
+  if (rows.some(([name]) => !name)) throw new Error(`${label}: give each value a name.`);
+  const twice = rows.find(([name], index) => rows.findIndex(([other]) => other === name) < index);
+  if (twice) throw new Error(`${label}: "${twice[0]}" is there twice. Remove one.`);
+  return Object.fromEntries(rows);
 }
 
 function dataOf(text: string) {
@@ -24,9 +23,23 @@ function dataOf(text: string) {
   return data;
 }
 
+const PINS = {
+  path: 'pins',
+  label: 'Pinned parameters',
+  hint: 'Values that the model cannot change.',
+  placeholder: 'customerId',
+};
+const SECRETS = {
+  path: 'secrets',
+  type: 'secret',
+  label: 'Their secrets',
+  hint: "They take the place of the workspace's.",
+  placeholder: 'API_TOKEN',
+} as const;
+
 export const readCallerValues = ({ pins, secrets, data }: Values) => ({
-  pinnedParameters: pairsOf('Pinned parameters', pins),
-  secrets: pairsOf('Secrets', secrets),
+  pinnedParameters: recordOf(PINS.label, pins),
+  secrets: recordOf(SECRETS.label, secrets),
   ...(data.trim() && { systemPromptData: dataOf(data) }),
 });
 
@@ -38,27 +51,25 @@ interface Props {
 
 /** What a backend would send on behalf of one of its users. */
 export function CallerValues({ values, onChange, withData }: Props) {
-  const input = (name: keyof Values, label: string, placeholder: string) => (
-    <Textarea
-      label={label}
-      placeholder={placeholder}
-      autosize
-      minRows={2}
-      spellCheck={false}
-      autoComplete="off"
-      value={values[name]}
-      onChange={({ target }) => onChange({ ...values, [name]: target.value })}
-    />
-  );
   return (
     <details open={withData}>
       <Text component="summary" size="sm">
         Act as one of your users
       </Text>
       <SimpleGrid cols={{ base: 1, xs: 2 }} mt="xs">
-        {input('pins', 'Pinned parameters', 'customerId=42')}
-        {input('secrets', 'Their secrets', 'API_TOKEN=…')}
-        {withData && input('data', 'Data for the instructions, as JSON', '{}')}
+        <PairsInput field={PINS} entry={values.pins} onChange={(pins) => onChange({ ...values, pins })} />
+        <PairsInput field={SECRETS} entry={values.secrets} onChange={(secrets) => onChange({ ...values, secrets })} />
+        {withData && (
+          <Textarea
+            label="Data for the instructions, as JSON"
+            placeholder="{}"
+            autosize
+            minRows={2}
+            spellCheck={false}
+            value={values.data}
+            onChange={({ target }) => onChange({ ...values, data: target.value })}
+          />
+        )}
       </SimpleGrid>
     </details>
   );

@@ -138,6 +138,7 @@ export const ToolCall = z
       .boolean()
       .optional()
       .describe('Its write may have taken effect, and neither a repeat nor a dismissal has settled that.'),
+    tookEffect: z.boolean().optional().describe('Its outcome was unknown, and someone has found that it took effect.'),
     data: z.object({
       callable: Callable.optional().describe('Absent when the model named a tool that does not exist.'),
       arguments: jsonObject,
@@ -423,7 +424,12 @@ export const objectiveRoutes = {
     ...decide,
     path: `${CALL}:dismiss`,
     summary: 'End the doubt over a write of unknown outcome, so that the same request counts as a new one',
-    body: z.strictObject({}),
+    body: z.strictObject({
+      tookEffect: z
+        .boolean()
+        .optional()
+        .describe('It no longer needs attention, but the same request is still a repeat.'),
+    }),
     response: ToolCall,
   }),
   denyToolCall: route({

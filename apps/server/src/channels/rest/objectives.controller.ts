@@ -154,8 +154,8 @@ export class ObjectivesController {
   }
 
   @Route(api.dismissToolCall)
-  dismissToolCall({ caller, params }: Call<typeof api.dismissToolCall>) {
-    return this.calls.dismiss(caller, params.objectiveId, params.id);
+  dismissToolCall({ caller, params, body }: Call<typeof api.dismissToolCall>) {
+    return this.calls.dismiss(caller, params.objectiveId, params.id, body);
   }
 
   @Route(api.denyToolCall)

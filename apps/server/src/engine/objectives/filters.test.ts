@@ -74,6 +74,19 @@ describe.concurrent('an objective', () => {
     await expect(app.api.post(`${(await app.run(agentId, [])).path}:dismissFailure`)).rejects.toThrow('did not fail');
   });
 
+  it('needs no attention once its unknown write is found to have taken effect, and a repeat still asks', async () => {
+    const { agentId, upstream } = await app.agentWithApi();
+    upstream.answer = () => ({ status: 504 });
+    const objective = await app.run(agentId, [refund, say('I cannot tell.'), refund]);
+    const [{ toolCallId }] = await objective.payloads('toolError');
+    const call = await app.api.post(`${objective.path}/tool_calls/${toolCallId}:dismiss`, { tookEffect: true });
+    expect([call.tookEffect, call.outcomeUnknown]).toEqual([true, undefined]);
+    expect(await listed({ agentId, needsAttention: true })).toEqual([]);
+    await objective.continue('Try again.');
+    const [asked] = await objective.untilEvents('toolApprovalRequested');
+    expect([asked.reason, upstream.requests.length]).toEqual(['APPROVAL_REASON_OUTCOME_UNKNOWN', 1]);
+  });
+
   it("needs approval while its sub-agent does, whose approver sees the user's queued message", async () => {
     const { agentId: subAgentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
     const boss = await app.agent({ variation: { assignments: [{ type: 'subAgentId', subAgentId }] } });

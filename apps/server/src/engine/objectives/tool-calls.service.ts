@@ -88,7 +88,12 @@ export class ToolCallsService {
     const [result] = entries.flatMap((entry) =>
       entry.type === 'toolResult' && entry.callId === id ? toolResultOf(entry, row, this.links) : [],
     );
-    return { ...presented!, result, resolvedSecrets: presented!.data.resolvedSecrets };
+    return {
+      ...presented!,
+      ...(await this.doubtInChild(caller, state, id)),
+      result,
+      resolvedSecrets: presented!.data.resolvedSecrets,
+    };
   }
 
   async approve(caller: WorkspaceCaller, objectiveId: string, id: string, body: BodyOf<Routes['approveToolCall']>) {
@@ -118,17 +123,27 @@ export class ToolCallsService {
     return this.presentOnly(await this.answers.setContent(caller, objectiveId, id, body.content));
   }
 
-  async dismiss(caller: WorkspaceCaller, objectiveId: string, id: string): Promise<ToolCall> {
+  async dismiss(
+    caller: WorkspaceCaller,
+    objectiveId: string,
+    id: string,
+    body: BodyOf<Routes['dismissToolCall']>,
+  ): Promise<ToolCall> {
     const decide = (before: LoopState): Fact[] => {
       const call = callIn(before, id);
       if (childThatMade(before, call)) return [];
       if (!isInDoubt(before, call))
         throw wrongState('This call is not in doubt: its outcome is known, or it was repeated or dismissed.');
-      return [{ type: 'doubtDismissed', callId: id, by: caller.profileId }];
+      const tookEffect = body.tookEffect || undefined;
+      return tookEffect && call.tookEffect
+        ? []
+        : [{ type: 'doubtDismissed', callId: id, tookEffect, by: caller.profileId }];
     };
     const { row, state } = await this.writer.append(caller, objectiveId, decide, { isEnough: hasCall(id) });
     const child = childThatMade(state, callIn(state, id));
-    return child ? this.dismiss(caller, child.id, id) : (await this.present(row, state, [callIn(state, id)], true))[0]!;
+    return child
+      ? this.dismiss(caller, child.id, id, body)
+      : (await this.present(row, state, [callIn(state, id)], true))[0]!;
   }
 
   /** Lets calls that waited for their user to connect an account go on. False if there were none. */
@@ -146,6 +161,15 @@ export class ToolCallsService {
     return (await this.present(log.row, log.draft.state, [call], true))[0]!;
   }
 
+  /** Only a sub-agent's own log says whether its write has been settled. */
+  private async doubtInChild(caller: WorkspaceCaller, state: LoopState, id: string): Promise<Partial<ToolCall>> {
+    const call = callIn(state, id);
+    const child = call.result?.outcomeUnknown && childThatMade(state, call);
+    if (!child) return {};
+    const { outcomeUnknown, tookEffect } = await this.retrieve(caller, child.id, id);
+    return { outcomeUnknown, tookEffect };
+  }
+
   private async toolSetsOf(calls: CallState[]) {
     const ids = calls.flatMap(({ tool }) => (tool?.type === 'tool' ? tool.tool.id : []));
     const rows = await this.database.db
@@ -159,7 +183,7 @@ export class ToolCallsService {
   /** In a tree, another member may have settled a doubt that this log still has. */
   private async inDoubtAmong(row: ObjectiveRow, state: LoopState, calls: CallState[]): Promise<Set<CallState>> {
     const found = new Set<CallState>();
-    for (const call of calls.filter((one) => isInDoubt(state, one))) {
+    for (const call of calls.filter((one) => isInDoubt(state, one) && !one.tookEffect)) {
       const { isShared, fingerprint } = call.intent!.write!;
       if (!isShared || (await this.openWrites.isOpenInTree(row, fingerprint))) found.add(call);
     }
@@ -185,6 +209,7 @@ export class ToolCallsService {
         executionStatus: executionStatusOf(call),
         grantedByToolCallId: call.grantedBy,
         outcomeUnknown: inDoubt.has(call) || undefined,
+        tookEffect: call.tookEffect,
         data: {
           callable: call.tool,
           arguments: call.arguments ?? {},
