@@ -1,5 +1,5 @@
 import { type PendingApproval, mayRepeat } from '@cadenya/sdk';
-import { Anchor, Button, Checkbox, Group, Paper, Stack, Text } from '@mantine/core';
+import { Anchor, Button, Checkbox, Group, Paper, SimpleGrid, Stack, Text } from '@mantine/core';
 import { MessagesSquare } from 'lucide-react';
 import { Link } from 'react-router';
 import { Snippet } from '../ui/bits';
@@ -11,8 +11,11 @@ import { Decision } from './decision';
 import { QueuedMessages } from './queued';
 import { SentFiles } from './sent-files';
 
+/** A tick does not outlast a message that came after it. */
+export const keyOf = ({ toolCallId, queuedMessages = [] }: PendingApproval) => `${toolCallId} ${queuedMessages.length}`;
+
 interface Shared {
-  /** The ids of the calls that are ticked. Absent while there is only one conversation. */
+  /** The keys of the calls that are ticked. Absent while there is only one conversation. */
   selection?: Set<string>;
   onRefusal: (error?: Error) => void;
 }
@@ -26,8 +29,8 @@ function Request({ call, selection, onRefusal }: Shared & { call: PendingApprova
           {selection && !mayRepeat(reason) && (
             <Checkbox
               aria-label={`Select ${llmToolName}`}
-              checked={selection.has(toolCallId)}
-              onChange={() => selection.delete(toolCallId) || selection.add(toolCallId)}
+              checked={selection.has(keyOf(call))}
+              onChange={() => selection.delete(keyOf(call)) || selection.add(keyOf(call))}
             />
           )}
           <Text component="h3" ff="monospace" fw={600} className="prose">
@@ -38,9 +41,11 @@ function Request({ call, selection, onRefusal }: Shared & { call: PendingApprova
           Asked {moment(call.requestedAt)} · expires {moment(call.expiresAt)}
         </Text>
       </Group>
-      {request && <Snippet label="Request">{`${request.method} ${request.url}`}</Snippet>}
+      <SimpleGrid cols={{ base: 1, md: request ? 2 : 1 }} spacing="xs">
+        {request && <Snippet label="Request">{`${request.method} ${request.url}`}</Snippet>}
+        <Snippet label="Arguments">{indented(call.argumentsJson)}</Snippet>
+      </SimpleGrid>
       <SentFiles files={call.files} />
-      <Snippet label="Arguments">{indented(call.argumentsJson)}</Snippet>
       <Decision {...{ objectiveId, toolCallId, reason, grantable, onRefusal }} />
     </Stack>
   );

@@ -5,7 +5,7 @@ import { Inbox } from 'lucide-react';
 import { useState } from 'react';
 import { useLoad, usePages } from '../data';
 import { Empty, Loaded, More, Page, Problem } from '../ui/page';
-import { ApprovalCard } from './approval-card';
+import { ApprovalCard, keyOf } from './approval-card';
 import { Decisions, byObjective } from './batch-decision';
 import { TapGuard } from './tap-guard';
 
@@ -21,14 +21,14 @@ function Waiting({ calls, onRefusal }: { calls: PendingApproval[]; onRefusal: (e
   // An open conversation holds a stream, and a browser has few connections.
   const [openId, setOpenId] = useState<string>();
   const conversations = byObjective(calls);
-  const selected = calls.filter(({ toolCallId }) => selection.has(toolCallId));
+  const selected = calls.filter((call) => selection.has(keyOf(call)));
   const isSelectable = conversations.length > 1 || selected.length > 0;
   const plain = calls.filter((call) => !hasWarning(call));
   const isAll = plain.length > 0 && plain.every((call) => selected.includes(call));
 
   function selectAll() {
     selection.clear();
-    if (!isAll) for (const { toolCallId } of plain) selection.add(toolCallId);
+    if (!isAll) for (const call of plain) selection.add(keyOf(call));
   }
 
   return (

@@ -9,7 +9,7 @@ const STATUSES: Record<Call['status'], [Tone, string]> = {
   NEEDS_APPROVAL: ['warn', 'Needs approval'],
   COMPLETED: ['good', 'Done'],
   FAILED: ['bad', 'Failed'],
-  DENIED: ['quiet', 'Denied'],
+  DENIED: ['quiet', 'Not sent'],
   UNKNOWN: ['warn', 'Outcome unknown'],
 };
 

@@ -7,6 +7,7 @@ import { Loaded, Problem } from '../ui/page';
 import { BatchDecision } from './batch-decision';
 import { Chat } from './chat';
 import { Composer } from './composer';
+import { Doubts } from './doubt';
 import { DRAFT_ID, Draft } from './draft';
 import { Failure } from './failure';
 import { isOver, stateOf } from './feed';
@@ -86,6 +87,7 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
       <Problem error={refusal ?? details.error} />
       {!isReadOnly && (
         <>
+          <Doubts steps={steps} />
           <Queue />
           <BatchDecision calls={waiting} onRefusal={onRefusal} />
           {details.objective && !isBusy && (

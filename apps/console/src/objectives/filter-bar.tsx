@@ -24,9 +24,9 @@ export function FilterBar({ filters, fixed, onChange }: FilterProps) {
       <Group gap="xs">
         <TypedFilter
           aria-label="Search objectives"
-          placeholder={filters.deep ? 'Search all messages' : 'Search first messages and ids'}
+          placeholder="Search"
           leftSection={<Search size={15} />}
-          flex="1 1 240px"
+          flex="1 1 180px"
           value={filters.q}
           onChange={(q) => onChange({ q })}
         />
@@ -73,7 +73,11 @@ export function FilterBar({ filters, fixed, onChange }: FilterProps) {
       {filters.q && (
         <Checkbox
           label="Search every message and tool call"
-          description={filters.deep && 'This reads conversations from the newest back. “Show more” goes further.'}
+          description={
+            filters.deep
+              ? 'This reads conversations from the newest back. “Show more” goes further.'
+              : 'Only first messages and ids have been searched.'
+          }
           checked={Boolean(filters.deep)}
           onChange={({ target }) => onChange({ deep: target.checked ? 'yes' : '' })}
         />

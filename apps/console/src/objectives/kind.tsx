@@ -64,7 +64,8 @@ export const objectivesUnder = (filters: Filters = {}): Kind<Objective> => ({
     ),
     User: (objective) => <User of={objective} />,
     Cost: ({ info }) =>
-      info && (
+      info &&
+      info.totalInputTokens + info.totalOutputTokens > 0 && (
         <span className="nowrap">
           {costText(info.totalCostCents, info.costUnknown)}
           <span className="why">{amount(info.totalInputTokens + info.totalOutputTokens)} tokens</span>

@@ -30,7 +30,6 @@ function Choice({ label, scope, value = '', load, onChange }: ChoiceProps) {
   return (
     <NativeSelect
       label={label}
-      disabled={!load && !value}
       data={[{ value: '', label: load || value ? 'Any' : 'Choose an agent first' }, ...unlisted, ...choices]}
       value={value}
       onChange={({ target }) => onChange(target.value)}

@@ -40,14 +40,14 @@ export function causeOf(objective: Objective): string | undefined {
   if (outcome === 'unknown') return 'A write may have taken effect.';
   if (outcome !== 'failed') return undefined;
   if (!hasOpenFailure(objective)) return 'Dismissed.';
-  return /WAITING|FAILED/.test(objective.state) ? shortened(objective.stateMessage, 90) : 'It ended with no answer.';
+  return /WAITING|FAILED/.test(objective.state) ? shortened(objective.stateMessage, 110) : 'It ended with no answer.';
 }
 
 /** Of an objective that was read with its `info`. */
 export function Outcome({ of, withCause }: { of: Objective; withCause?: boolean }) {
   const { label, tone } = OUTCOMES[outcomeOf(of)];
   return (
-    <Status tone={tone} why={withCause && causeOf(of)}>
+    <Status tone={tone} why={withCause && shortened(causeOf(of) ?? '', 48)}>
       {label}
     </Status>
   );

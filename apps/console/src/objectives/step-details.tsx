@@ -4,20 +4,17 @@ import { Braces } from 'lucide-react';
 import { Link } from 'react-router';
 import { Snippet } from '../ui/bits';
 import { amount, indented } from '../ui/format';
-import { isInDoubt } from './call-status';
 import { Decision } from './decision';
-import { Doubt } from './doubt';
 import { useRun } from './run';
 import { SentFiles } from './sent-files';
 import type { Step } from './steps';
 
 /** Which steps show their details. One that waits for a person always does. */
 export function useOpened() {
-  const { calls, isReadOnly } = useRun();
+  const { isReadOnly } = useRun();
   const opened = useSet<string>();
-  const waits = (step: Step) => step.call?.status === 'NEEDS_APPROVAL' || isInDoubt(step, calls?.get(step.id));
   return (step: Step) => ({
-    'aria-expanded': opened.has(step.id) || (!isReadOnly && waits(step)),
+    'aria-expanded': opened.has(step.id) || (!isReadOnly && step.call?.status === 'NEEDS_APPROVAL'),
     onClick: () => opened.delete(step.id) || opened.add(step.id),
   });
 }
@@ -35,7 +32,6 @@ export function StepDetails({ step }: { step: Step }) {
   ];
   return (
     <Stack gap="xs" className="details">
-      {isInDoubt(step, run.calls?.get(id)) && <Doubt toolCallId={id} />}
       <Group gap="xs" justify="space-between">
         <Text size="xs" c="dimmed">
           {facts.filter(Boolean).join(' · ')}

@@ -17,6 +17,12 @@ function Totals({ steps }: { steps: Step[] }) {
   const { costs } = useRun();
   const total = (measure: (step: Step) => number | undefined) =>
     steps.reduce((sum, step) => sum + (measure(step) ?? 0), 0);
+  const cost =
+    costs &&
+    costText(
+      total(({ id }) => costs.centsByEvent[id]),
+      Boolean(costs.unpricedEvents),
+    );
   return (
     <Figures
       of={{
@@ -24,12 +30,7 @@ function Totals({ steps }: { steps: Step[] }) {
         'Tool calls': amount(total(({ call }) => call && 1)),
         'Tool time': elapsed(total(({ call, ms }) => call && ms)),
         Tokens: amount(total(({ usage }) => usage && usage.inputTokens + usage.outputTokens)),
-        Cost: costs
-          ? costText(
-              total(({ id }) => costs.centsByEvent[id]),
-              Boolean(costs.unpricedEvents),
-            )
-          : '…',
+        Cost: steps.some(({ usage }) => usage) ? (cost ?? '…') : 'None',
       }}
     />
   );

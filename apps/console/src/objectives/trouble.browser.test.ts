@@ -67,7 +67,7 @@ it('opens the runs behind a figure or a bar, and keeps searches and filters in t
   await page.submit('Clear');
   await page.enter({ 'Search objectives': 'leeds' });
   await page.getByText('Nothing matches').waitFor();
-  await page.getByLabel('Search every message').check();
+  await page.getByLabel('Search every message').click();
   await expectListed(page, 'Where is order 1?');
   await page.submit('Clear');
   await page.getByText('Outcome unknown').last().waitFor();
@@ -82,7 +82,7 @@ it('shows what the model got, retries a failed turn once for a double click, and
   await page.submit('See what the model got');
   await page.getByRole('dialog').getByText('Hello?').waitFor();
   await inspect(page, 'model-request');
-  await page.getByRole('tab', { name: 'Tools (2)' }).click();
+  await page.getByRole('tab', { name: 'Tools' }).click();
   await page.getByText('"name": "refund"').waitFor();
   await page.keyboard.press('Escape');
 
