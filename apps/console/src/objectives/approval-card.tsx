@@ -76,7 +76,7 @@ export function ApprovalCard({ calls, isOpen, onToggle, ...shared }: Props) {
             >
               Whole conversation
             </Button>
-            <Anchor component={Link} to={`/objectives/${objectiveId}`} size="sm">
+            <Anchor component={Link} to={`/objectives/${rootObjectiveId ?? objectiveId}`} size="sm">
               Timeline
             </Anchor>
           </Group>

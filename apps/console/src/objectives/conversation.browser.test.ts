@@ -40,7 +40,7 @@ it('shows an approver whole conversations and queued messages, takes a batch, an
   await page.getByRole('link', { name: 'Timeline' }).click();
   await page.getByRole('region', { name: 'Timeline' }).waitFor();
   await regretted.continue('I found the parcel.', { enqueue: true });
-  await page.getByText('I found the parcel.').waitFor();
+  await page.getByRole('region', { name: 'Timeline' }).getByText('I found the parcel.').waitFor();
   await inspect(page, 'approver-timeline');
   expect(await page.getByRole('button', { name: /^(Send|Stop|Take back|Actions for)/ }).count()).toBe(0);
   await page.submit('Deny');

@@ -88,7 +88,8 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
       {!isReadOnly && (
         <>
           <Doubts steps={steps} />
-          <Queue />
+          {/* A call that waits shows the queue itself, right above its buttons. */}
+          {waiting.length !== 1 && <Queue />}
           <BatchDecision calls={waiting} onRefusal={onRefusal} />
           {details.objective && !isBusy && (
             <Failure objective={details.objective} lastEventId={events.at(-1)?.metadata.id} />

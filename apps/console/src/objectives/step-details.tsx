@@ -5,6 +5,7 @@ import { Link } from 'react-router';
 import { Snippet } from '../ui/bits';
 import { amount, indented } from '../ui/format';
 import { Decision } from './decision';
+import { Queue } from './queued';
 import { useRun } from './run';
 import { SentFiles } from './sent-files';
 import type { Step } from './steps';
@@ -64,13 +65,16 @@ export function StepDetails({ step }: { step: Step }) {
         </SimpleGrid>
       )}
       {call?.status === 'NEEDS_APPROVAL' && !run.isReadOnly && (
-        <Decision
-          objectiveId={run.id}
-          toolCallId={id}
-          reason={call.reason}
-          grantable={call.grantable}
-          onRefusal={run.onRefusal}
-        />
+        <>
+          <Queue />
+          <Decision
+            objectiveId={run.id}
+            toolCallId={id}
+            reason={call.reason}
+            grantable={call.grantable}
+            onRefusal={run.onRefusal}
+          />
+        </>
       )}
     </Stack>
   );
