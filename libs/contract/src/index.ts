@@ -18,6 +18,7 @@ export * from './resources/files';
 export * from './resources/models';
 export * from './resources/objective-filters';
 export * from './resources/objectives';
+export * from './resources/tool-calls';
 export * from './resources/secrets';
 export * from './resources/tool-sets';
 export * from './resources/trusted-endpoints';

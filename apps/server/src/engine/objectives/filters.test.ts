@@ -45,7 +45,7 @@ it('gives each objective one outcome, in its info, in the filter and in the coun
   };
   for (const [name, objectives] of Object.entries(expected)) {
     const outcome = `OBJECTIVE_OUTCOME_${name}`;
-    expect(await listed({ outcome }), name).toEqual(idsOf(...objectives));
+    expect([name, await listed({ outcome })]).toEqual([name, idsOf(...objectives)]);
     for (const objective of objectives) expect((await infoOf(objective)).outcome).toBe(outcome);
   }
   expect(await listed({ hasErrors: true })).toEqual(idsOf(recovered, withErrors, failed, unknown));
@@ -102,6 +102,20 @@ describe.concurrent('an objective', () => {
     await until(async () => (await infoOf(parent)).outcome === 'OBJECTIVE_OUTCOME_ANSWERED');
   });
 
+  it("says whether a sub-agent's write that it showed is still in doubt", async () => {
+    const { agentId: subAgentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    upstream.answer = () => ({ status: 504 });
+    const boss = await app.agent({ variation: { assignments: [{ type: 'subAgentId', subAgentId }] } });
+    const parent = await app.start(boss, [callTool('agent_agent', { prompt: app.model.script([refund]) })]);
+    const [call] = await parent.untilEvents('toolApprovalRequested');
+    await parent.approve(call);
+    expect(await parent.untilEvents('toolError')).toMatchObject([{ outcomeUnknown: true }]);
+    const path = `${parent.path}/tool_calls/${call.toolCallId}`;
+    expect((await app.api.get(path)).outcomeUnknown).toBe(true);
+    await app.api.post(`${path}:dismiss`);
+    expect((await app.api.get(path)).outcomeUnknown).toBeUndefined();
+  });
+
   it('is found by text, user, variation, tool and time', async () => {
     const { agentId } = await app.agentWithApi();
     const [{ spec }] = await app.api.all(`~/agents/${agentId}/variations`);
@@ -138,7 +152,7 @@ describe.concurrent('an objective', () => {
       [{ activeAfter: between }, second],
     ];
     for (const [query, ...found] of cases)
-      expect(await listed({ agentId, ...query }), JSON.stringify(query)).toEqual(idsOf(...found));
+      expect([query, await listed({ agentId, ...query })]).toEqual([query, idsOf(...found)]);
     const pageAt = (cursor) =>
       app.api.get(`~/objectives?agentId=${agentId}&query=my&inMessages=true&limit=1&cursor=${cursor}`);
     const { items, pagination } = await pageAt('');
