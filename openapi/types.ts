@@ -168,6 +168,8 @@ export type Session = {
   accounts: Array<{
     id: string;
     name: string;
+    /** The person's profile in this account. */
+    profileId: string;
     role: Role;
     /** Every scope that the role holds. */
     scopes: Array<"agents:read" | "agents:manage" | "agent_pools:read" | "agent_pools:manage" | "models:read" | "models:manage" | "objectives:read" | "objectives:manage" | "tools:read" | "tools:manage" | "memory:read" | "memory:manage" | "api_keys:read" | "api_keys:manage" | "workspaces:read" | "workspaces:manage" | "widgets:read" | "widgets:manage" | "widget_sessions:read" | "widget_sessions:manage" | "tenants:read" | "tenants:manage" | "endpoints:read" | "endpoints:manage" | "objectives:approve" | "secrets:manage" | "account:manage" | "api_keys:admin" | "audit:read" | "mcp:call" | "mcp:approve">;

@@ -186,7 +186,7 @@ it('makes, changes and deletes plain resources, and shows a refusal', async () =
   await page.submit('Close');
 
   await menu(page, 'API keys');
-  await create('API key', { Name: 'backend' }, () => page.getByLabel('agents:read').check());
+  await create('API key', { Name: 'backend' }, () => page.getByRole('radio', { name: 'Read only' }).check());
   const headers = { authorization: `Bearer ${await page.locator('[role=dialog] pre').textContent()}` };
   expect((await fetch(`${app.server.url}/v1/workspaces/default/agents`, { headers })).status).toBe(200);
   await page.submit('Close');

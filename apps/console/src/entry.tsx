@@ -1,4 +1,4 @@
-import { Anchor, Text, TextInput } from '@mantine/core';
+import { Anchor, Code, List, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import { sessions, useSession } from './api';
 import { Form } from './form';
@@ -10,6 +10,23 @@ export function Password({ name = 'password', label = 'Password', isNew = false 
   const rules = isNew ? forNew : { autoComplete: 'current-password' };
   return <TextInput type="password" name={name} label={label} maxLength={128} {...required} {...rules} />;
 }
+
+/** The server sends no mail, so every way back in starts with someone else, or at the server. */
+const SignInHelp = () => (
+  <Text component="details" size="sm" c="dimmed">
+    <summary>Cannot sign in?</summary>
+    <List size="sm" spacing={6} mt="xs">
+      <List.Item>
+        For an invitation or a new password, ask an admin. They make the link in Settings, under Members.
+      </List.Item>
+      <List.Item>If this server is new, open the set-up link that it printed when it started.</List.Item>
+      <List.Item>
+        If you run this server, start it once with <Code>CADENYA_RESET_PASSWORD</Code> set to your email address. It
+        prints a link.
+      </List.Item>
+    </List>
+  </Text>
+);
 
 interface Props {
   /** What lets a new person sign up while sign-up is closed. */
@@ -38,15 +55,12 @@ export function Entry({ pass, email, signUpLabel = 'Create account', onSignUp }:
         <TextInput type="email" name="email" label="Email" autoComplete="username" defaultValue={email} {...required} />
         <Password isNew={isNew} />
       </Form>
-      {pass || signUpOpen ? (
+      {(pass || signUpOpen) && (
         <Anchor component="button" size="sm" onClick={() => setIsNew(!isNew)}>
           {isNew ? 'I have an account on this server' : 'I am new here'}
         </Anchor>
-      ) : (
-        <Text size="sm" c="dimmed">
-          New here, or forgot your password? Ask an admin for a link.
-        </Text>
       )}
+      {!isNew && <SignInHelp />}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { explain } from './ui/explain';
 
 interface Props {
   submit: string;
-  variant?: 'filled' | 'default';
+  variant?: 'filled' | 'default' | 'subtle';
   /** Given a reader of the form's fields by name. */
   action: (field: (name: string) => string) => Promise<unknown>;
   children?: ReactNode;

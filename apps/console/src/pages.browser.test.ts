@@ -1,6 +1,6 @@
 import { PASSWORD, apiClient, logInDevice, setUpLinkOf, signUp, startServer } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { barriersOn, launch, visitIn, personMenu } from '../test/browser.mjs';
+import { barriersOn, inspect, launch, visitIn, personMenu } from '../test/browser.mjs';
 
 let server, browser;
 beforeAll(async () => {
@@ -36,7 +36,7 @@ it('claims a workspace, which ends its key, then logs a device in to the same da
   await page.enter({ 'The code in your terminal': login.user_code.toLowerCase() });
   await page.submit('Continue');
   await page.shows('Log in on laptop');
-  expect(await barriersOn(page)).toEqual([]);
+  await inspect(page, 'device');
   await page.submit('Approve');
   await page.shows('Device approved');
 
@@ -93,14 +93,37 @@ it('resets a password', async () => {
   const page = await visit((await person.post(`/v1/account/profiles/${id}:createResetLink`)).resetUrl);
   await page.enter({ 'New password': 'a newer password' });
   await page.submit('Save, then sign in');
+  await page.getByText('Your password is saved.').waitFor();
+  await page.getByText('Cannot sign in?').click();
+  await inspect(page, 'sign-in');
   await page.enter({ Email: 'forgetful@example.com', Password: 'a newer password' });
   await page.submit('Sign in');
   await page.shows('Overview');
   expect((await person.attempt('GET', '/v1/whoami')).status).toBe(403);
 });
 
+it('leaves no link that is cut short, or could not be checked, as a dead end', async () => {
+  const page = await visit(`${server.url}/reset-password`);
+  await page.shows('This link cannot be used');
+  await page.getByRole('link', { name: 'Back to sign in' }).click();
+  await page.shows('Sign in');
+
+  await page.route('**/session:inspectLink', (route) => route.fulfill({ status: 500, json: { message: 'Down.' } }));
+  await page.goto((await temporary('unlucky')).claimUrl);
+  await page.shows('This link could not be checked');
+  await page.unrouteAll();
+  await page.submit('Try again');
+  await page.shows('Claim unlucky');
+  await inspect(page, 'claim');
+  await page.goto(`${server.url}/invitation`);
+  await page.shows('This link cannot be used');
+});
+
 it('shows the reference to anyone', async () => {
   const page = await visit(`${server.url}/reference`);
+  await page.getByRole('link', { name: 'Go to the console' }).waitFor();
+  await page.getByLabel('Group').selectOption('API keys');
+  await inspect(page, 'reference');
   await page.enter({ 'Find a route': 'apiKeys.create' });
   for (const text of ['Create an API key', 'request body', 'spec'])
     await page.locator('summary', { hasText: text }).click();

@@ -1,5 +1,6 @@
-import { Center, Container, Paper, Stack, Title } from '@mantine/core';
+import { Anchor, Center, Container, Paper, Stack, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { Logo } from './ui/logo';
 
 /** A page with one job, outside the console's shell. */
@@ -22,3 +23,10 @@ export function Panel({ title, children }: { title: string; children: ReactNode 
 
 /** The same as the page shows before its script has loaded. */
 export const Splash = () => <p className="splash">Loading Cadenya…</p>;
+
+/** So that no such page is a dead end. Someone who is not signed in is asked to. */
+export const ConsoleLink = ({ children = 'Go to the console' }: { children?: string }) => (
+  <Anchor component={Link} to="/" size="sm" ta="center">
+    {children}
+  </Anchor>
+);

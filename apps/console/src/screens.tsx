@@ -2,6 +2,7 @@ import {
   BookOpenText,
   Bot,
   Boxes,
+  Building2,
   Inbox,
   LayoutDashboard,
   type LucideIcon,
@@ -12,9 +13,14 @@ import {
 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { useRevalidator } from 'react-router';
+import { apiKeys } from './access/api-keys';
+import { members } from './access/members';
+import { trustedEndpoints } from './access/trusted-endpoints';
+import { workspaces } from './access/workspaces';
 import { agents } from './agents/kinds';
 import { AgentPage } from './agents/page';
 import { pools } from './agents/pools';
+import { AuditPage } from './audit/page';
 import { type Account, type Place, usePlace } from './data';
 import { ApprovalsPage } from './objectives/approvals';
 import { ObjectivesPage } from './objectives/list';
@@ -22,15 +28,13 @@ import { ObjectivePage } from './objectives/page';
 import { HomePage } from './pages/home';
 import { PasswordPage } from './pages/password';
 import { StartPage } from './pages/start';
-import { apiKeys, trustedEndpoints, workspaces } from './resources/access';
-import { AuditPage } from './resources/audit';
 import type { Kind } from './resources/kind';
 import { ResourcePage } from './resources/list';
-import { members } from './resources/members';
 import { MemoryLayerPage, memoryLayers } from './resources/memory';
 import { models, providers } from './resources/models';
 import { SchedulePage } from './schedules/page';
 import { SecretsPage } from './tool-sets/credentials/workspace-secrets';
+import { TenantPage, TenantsPage } from './tenants/page';
 import { NewToolSetPage, ToolSetPage, ToolSetsPage } from './tool-sets/page';
 import { widgets } from './widgets/kind';
 
@@ -57,6 +61,8 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/approvals', label: 'Approvals', icon: Inbox, for: 'everyone', Component: ApprovalsPage },
     { path: '/objectives', label: 'Objectives', icon: MessagesSquare, for: 'everyone', Component: ObjectivesPage },
     { path: '/objectives/:id', for: 'everyone', Component: ObjectivePage },
+    { path: '/tenants', label: 'Tenants', icon: Building2, Component: TenantsPage },
+    { path: '/tenants/:id', Component: TenantPage },
   ],
   Build: [
     { path: '/start', label: 'Get started', icon: Rocket, Component: StartPage },

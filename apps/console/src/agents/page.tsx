@@ -13,6 +13,7 @@ import { LIVE_MS, schedulesOf } from '../schedules/kind';
 import { McpSettings } from '../tool-sets/mcp-settings';
 import { State } from '../ui/bits';
 import { Empty, LoadedPage, Page, Problem, Sections } from '../ui/page';
+import { Deliveries } from '../webhooks/deliveries';
 import { AGENT_FIELDS, agents, variationsOf } from './kinds';
 import { Playground } from './playground';
 
@@ -56,6 +57,7 @@ function AgentView({ agent }: { agent: Agent }) {
           Schedules: <ResourceSection kind={schedulesOf(id)} refetchInterval={LIVE_MS} />,
           Objectives: <ObjectiveList agentId={id} />,
           Charts: <Charts agentId={id} />,
+          Webhooks: <Deliveries agentId={id} />,
           'MCP clients': <McpSettings path={`agents/${id}`} />,
           Settings: settings,
         }}

@@ -4,7 +4,7 @@ import { type LoaderFunctionArgs, Form as Search, useLoaderData } from 'react-ro
 import { sessions, useSession } from '../api';
 import { Entry } from '../entry';
 import { Form } from '../form';
-import { Panel } from '../panel';
+import { ConsoleLink, Panel } from '../panel';
 import { optionsOf } from '../resources/fields';
 import { useChosenAccount } from '../shell/chosen';
 import { explain } from '../ui/explain';
@@ -31,6 +31,7 @@ export function DevicePage() {
     return (
       <Panel title={`Device ${answer}`}>
         <Text>You can close this tab and go back to your terminal.</Text>
+        <ConsoleLink />
       </Panel>
     );
   }
@@ -39,11 +40,19 @@ export function DevicePage() {
       <Panel title="Log a device in">
         <Search>
           <Stack>
-            <TextInput name="code" label="The code in your terminal" autoComplete="off" required withAsterisk={false} />
+            <TextInput
+              name="code"
+              label="The code in your terminal"
+              description="“cadenya auth login” shows one, which lasts 15 minutes."
+              autoComplete="off"
+              required
+              withAsterisk={false}
+            />
             {problem && <Alert color="red">{problem}</Alert>}
             <Button type="submit">Continue</Button>
           </Stack>
         </Search>
+        <ConsoleLink />
       </Panel>
     );
   }
@@ -68,7 +77,7 @@ export function DevicePage() {
 }
 
 function Approval({ device: { userCode, claims }, onAnswer }: { device: Device; onAnswer: (answer: Answer) => void }) {
-  const { accounts } = useSession();
+  const { accounts, person } = useSession();
   const [chosen, choose] = useChosenAccount();
   const [unticked, setUnticked] = useState<string[]>([]);
   const account = claims ? undefined : (accounts.find(({ id }) => id === chosen) ?? accounts[0]);
@@ -76,6 +85,7 @@ function Approval({ device: { userCode, claims }, onAnswer }: { device: Device; 
   const ticked = all.filter((id) => !unticked.includes(id));
 
   async function approve() {
+    if (!claims && all.length === 0) throw new Error('You are in no workspace here yet. Ask an admin to add you.');
     if (account && ticked.length === 0) throw new Error('Choose at least one workspace.');
     const workspaceIds = ticked.length < all.length ? ticked : undefined;
     await sessions.approveDevice({ userCode, accountId: claims?.accountId ?? account!.id, workspaceIds });
@@ -110,6 +120,7 @@ function Approval({ device: { userCode, claims }, onAnswer }: { device: Device; 
         variant="default"
         action={() => sessions.denyDevice({ userCode }).then(() => onAnswer('refused'))}
       />
+      <Form submit={`Not ${person!.email}? Sign out`} variant="subtle" action={() => sessions.signOut()} />
     </>
   );
 }

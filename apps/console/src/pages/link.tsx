@@ -1,12 +1,14 @@
-import { Anchor, Button, Text } from '@mantine/core';
+import { ApiError } from '@cadenya/sdk';
+import { Button, Text } from '@mantine/core';
 import { useEffect, useState } from 'react';
 import { Link, useLocation } from 'react-router';
 import { sessions, useSession } from '../api';
 import { Entry } from '../entry';
 import { Form } from '../form';
-import { Panel } from '../panel';
+import { ConsoleLink, Panel } from '../panel';
 import { useChosenAccount } from '../shell/chosen';
 import { explain } from '../ui/explain';
+import { Loading } from '../ui/page';
 
 const WORDING = {
   'set-up': {
@@ -33,7 +35,7 @@ const WORDING = {
 };
 
 type Props = { kind: keyof typeof WORDING };
-type Found = { link?: Awaited<ReturnType<typeof sessions.inspectLink>>; problem?: string };
+type Found = { link?: Awaited<ReturnType<typeof sessions.inspectLink>>; problem?: string; mayPass?: boolean };
 
 /** The page behind a one-time link, whose token is the fragment. */
 export function LinkPage({ kind }: Props) {
@@ -45,28 +47,33 @@ function LinkFlow({ kind, token }: Props & { token: string }) {
   const { title, intro, verb, done, next } = WORDING[kind];
   const { person } = useSession();
   const [, choose] = useChosenAccount();
-  const [{ link, problem }, setFound] = useState<Found>({});
+  const [{ link, problem, mayPass }, setFound] = useState<Found>({});
   const [used, setUsed] = useState(false);
 
   // Not a loader, which would run again once the link is used and find it dead.
   useEffect(() => {
     sessions.inspectLink({ token }).then(
       (found) => setFound({ link: found }),
-      (error: unknown) => setFound({ problem: explain(error) }),
+      (error: unknown) =>
+        setFound({ problem: explain(error), mayPass: !(error instanceof ApiError && error.status === 400) }),
     );
   }, [token]);
 
   if (problem) {
     return (
-      <Panel title="This link cannot be used">
+      <Panel title={mayPass ? 'This link could not be checked' : 'This link cannot be used'}>
         <Text>{problem}</Text>
-        <Anchor component={Link} to="/">
-          Go to the console
-        </Anchor>
+        {mayPass && <Button onClick={() => location.reload()}>Try again</Button>}
+        <ConsoleLink />
       </Panel>
     );
   }
-  if (!link) return null;
+  if (!link)
+    return (
+      <Panel title="Checking this link">
+        <Loading />
+      </Panel>
+    );
   if (used) {
     return (
       <Panel title={done}>
@@ -92,6 +99,7 @@ function LinkFlow({ kind, token }: Props & { token: string }) {
             action={() => sessions.acceptLink({ token }).then(finish)}
           />
           <Form submit="Sign out" variant="default" action={() => sessions.signOut()} />
+          <ConsoleLink />
         </>
       ) : (
         <Entry pass={{ token }} email={link.email} signUpLabel={`Create account and ${verb}`} onSignUp={finish} />

@@ -1,8 +1,28 @@
-import { Anchor, Code, Container, Stack, Text, TextInput, Title } from '@mantine/core';
+import {
+  Anchor,
+  Badge,
+  Code,
+  Container,
+  Group,
+  NativeSelect,
+  Paper,
+  Stack,
+  Text,
+  TextInput,
+  Title,
+} from '@mantine/core';
+import { useDebouncedCallback } from '@mantine/hooks';
+import { Search, SearchX } from 'lucide-react';
 import { useState } from 'react';
 import { useLoaderData } from 'react-router';
 import { baseUrl } from '../api';
+import { ConsoleLink } from '../panel';
+import { nameOfPath } from '../ui/explain';
+import { useFilters } from '../ui/filters';
+import { Logo } from '../ui/logo';
+import { Empty } from '../ui/page';
 import { Field, Fold, NamedSchemas, type Schema } from './fields';
+import './reference.css';
 
 type Content = { content?: Record<string, { schema?: Schema }> };
 
@@ -58,20 +78,37 @@ function Details({ operation }: { operation: Operation }) {
   );
 }
 
+const COLORS: Record<string, string> = { GET: 'teal', DELETE: 'red' };
+
+/** `toolSets.tools` becomes "Tool sets: tools". */
+function titleOf(tag: string): string {
+  const words = tag.split('.').map(nameOfPath).join(': ').replace(/^ai /, 'AI ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 export function Component() {
   const { paths, components } = useLoaderData<typeof loader>();
-  const [filter, setFilter] = useState('');
-  const found = Object.entries(paths)
-    .flatMap(([path, methods]) =>
-      Object.entries(methods).map(([method, one]) => ({ ...one, address: `${method.toUpperCase()} ${path}` })),
-    )
-    .filter((one) => `${one.address} ${one.summary} ${one.operationId}`.toLowerCase().includes(filter.toLowerCase()));
-  const tags = [...new Set(found.map((one) => one.tags[0]))];
+  const [{ find = '', group = '' }, filter] = useFilters(['find', 'group']);
+  const [text, setText] = useState(find);
+  const keep = useDebouncedCallback((typed: string) => filter({ find: typed }), 300);
+  const all = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, one]) => ({ ...one, path, method: method.toUpperCase(), tag: one.tags[0]! })),
+  );
+  const words = text.toLowerCase().split(' ');
+  const found = all.filter(({ method, path, summary, operationId, tag }) => {
+    const known = `${method} ${path} ${summary} ${operationId}`.toLowerCase();
+    return (!group || tag === group) && words.every((word) => known.includes(word));
+  });
+  const tagsOf = (operations: typeof all) => [...new Set(operations.map(({ tag }) => tag))];
   return (
-    <Container component="main" size="lg" py="xl">
+    <Container size="lg" py="lg">
       <title>API reference · Cadenya</title>
-      <Stack>
-        <Title>API reference</Title>
+      <Group component="header" justify="space-between" mb="xl">
+        <Logo />
+        <ConsoleLink />
+      </Group>
+      <Stack component="main">
+        <Title size="h2">API reference</Title>
         <Text>
           Send <Code>Authorization: Bearer &lt;key&gt;</Code> to <Code>{baseUrl}</Code>. The same is in{' '}
           <Anchor href="openapi.json" underline="always">
@@ -83,33 +120,61 @@ export function Component() {
           </Anchor>
           .
         </Text>
-        <TextInput
-          type="search"
-          label="Find a route"
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-        />
-        {found.length === 0 && <Text>No route matches.</Text>}
+        <Group gap="xs">
+          <TextInput
+            type="search"
+            label="Find a route"
+            flex="2 1 220px"
+            leftSection={<Search size={15} />}
+            value={text}
+            onChange={({ target }) => {
+              setText(target.value);
+              keep(target.value);
+            }}
+          />
+          <NativeSelect
+            label="Group"
+            flex="1 1 180px"
+            data={[
+              { value: '', label: 'All' },
+              ...tagsOf(all)
+                .toSorted()
+                .map((tag) => ({ value: tag, label: titleOf(tag) })),
+            ]}
+            value={group}
+            onChange={({ target }) => filter({ group: target.value })}
+          />
+        </Group>
+        {found.length === 0 && (
+          <Empty icon={SearchX} title="No route matches">
+            Try fewer words{group && ', or all groups'}.
+          </Empty>
+        )}
         <NamedSchemas value={components.schemas}>
-          {tags.map((tag) => (
+          {tagsOf(found).map((tag) => (
             <section key={tag}>
-              <Title order={2} size="h4" mb="xs">
-                {tag}
+              <Title order={2} size="h5" mb="xs">
+                {titleOf(tag)}
               </Title>
-              {found
-                .filter((one) => one.tags[0] === tag)
-                .map((one) => (
-                  <Fold
-                    key={one.address}
-                    summary={
-                      <>
-                        {one.summary} <Code>{one.address}</Code>
-                      </>
-                    }
-                  >
-                    <Details operation={one} />
-                  </Fold>
-                ))}
+              <Paper withBorder className="routes">
+                {found
+                  .filter((one) => one.tag === tag)
+                  .map((one) => (
+                    <Fold
+                      key={one.operationId}
+                      summary={
+                        <>
+                          <Badge component="span" color={COLORS[one.method] ?? 'brand'} w={66}>
+                            {one.method}
+                          </Badge>{' '}
+                          {one.summary} <code>{one.path}</code>
+                        </>
+                      }
+                    >
+                      <Details operation={one} />
+                    </Fold>
+                  ))}
+              </Paper>
             </section>
           ))}
         </NamedSchemas>

@@ -72,12 +72,17 @@ export interface Kind<T> {
   update?: (api: Cadenya, id: string, body: never) => Promise<unknown>;
   remove?: (api: Cadenya, id: string) => Promise<unknown>;
   actions?: Action<T>[];
+  /** Where it depends on the resource, and not only on the role, who may take an action. */
+  allows?: (label: string, item: T) => boolean;
 }
 
 export const identify = <T>(kind: Kind<T>, item: T) =>
   kind.identify?.(item) ?? (item as { metadata: { id: string; name: string } }).metadata;
 
-export const isArchived = (item: unknown) => (item as { state?: string }).state?.endsWith('_ARCHIVED') === true;
+export function isArchived(item: unknown): boolean {
+  const { state, status } = item as { state?: string; status?: string };
+  return (state ?? status)?.endsWith('_ARCHIVED') === true;
+}
 
 type Resource = { metadata: { id: string } };
 

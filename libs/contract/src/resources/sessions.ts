@@ -19,6 +19,7 @@ export const Session = z
     accounts: z.array(
       z.object({
         ...named,
+        profileId: z.string().describe("The person's profile in this account."),
         role: Role,
         scopes: z.array(z.enum(SCOPES)).describe('Every scope that the role holds.'),
         workspaces: z.array(z.object(named)),

@@ -34,7 +34,7 @@ export class SessionsService {
       const scopes = SCOPES.filter((scope) => holdsScope(authority.scopes, scope));
       const reached = await workspacesOf(db, authority);
       const workspaces = reached.map((workspace) => ({ id: workspace.id, name: workspace.name }));
-      return { id: profile.accountId, name, role: profile.role!, scopes, workspaces };
+      return { id: profile.accountId, name, profileId: profile.id, role: profile.role!, scopes, workspaces };
     });
     return { person: { name: person.name, email: person.email }, accounts: await Promise.all(described), signUpOpen };
   }

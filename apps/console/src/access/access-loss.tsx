@@ -3,8 +3,8 @@ import { Alert, Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useRevalidator } from 'react-router';
 import { useAction, useLoad } from '../data';
+import { useCloseDialog } from '../resources/list';
 import { Loaded, Problem } from '../ui/page';
-import { useCloseDialog } from './list';
 
 const namesOf = (items: { name?: string }[]) => items.map(({ name }) => name).join(', ');
 
@@ -56,12 +56,13 @@ interface Props {
   query?: { workspaceId?: string; role?: Role };
   about?: string;
   submit: string;
+  disabled?: boolean;
   save: (api: Cadenya, keepKeys: string[]) => Promise<unknown>;
   children?: ReactNode;
 }
 
 /** Shows what stops when a person loses access, and only then offers to go on. */
-export function AccessLossForm({ profileId, query, about, submit, save, children }: Props) {
+export function AccessLossForm({ profileId, query, about, submit, disabled, save, children }: Props) {
   const [close, { revalidate }] = [useCloseDialog(), useRevalidator()];
   const [kept, setKept] = useState<string[]>([]);
   const preview = useLoad(['access loss', profileId, query], (api) =>
@@ -86,8 +87,16 @@ export function AccessLossForm({ profileId, query, about, submit, save, children
           <>
             <Consequences loss={loss} kept={kept} onKeep={setKept} />
             <Problem error={action.error} />
-            <Group>
-              <Button loading={action.isPending} disabled={preview.isFetching} onClick={() => action.mutate(loss)}>
+            <Group gap="xs" justify="flex-end">
+              <Button variant="default" onClick={close}>
+                Cancel
+              </Button>
+              <Button
+                color={!query?.role || loss.keys.length > 0 ? 'red' : undefined}
+                loading={action.isPending}
+                disabled={disabled || preview.isFetching}
+                onClick={() => action.mutate(loss)}
+              >
                 {submit}
               </Button>
             </Group>
