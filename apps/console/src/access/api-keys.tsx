@@ -43,9 +43,10 @@ const MCP_TARGET: Field = {
   path: 'spec.mcpTarget',
   label: 'MCP address',
   type: 'choice',
+  hint: 'A key for one address can only call it, and only in this workspace.',
   placeholder: 'Every tool set and agent',
   options: mcpTargets,
-  when: (entries) => isForMcp(entries) && entries['spec.allWorkspaces'] !== true,
+  when: (entries) => entries['spec.mcpTarget'] !== '' || (isForMcp(entries) && entries['spec.allWorkspaces'] !== true),
   read: (target: McpTarget) => (target.type === 'agentId' ? target.agentId : target.toolSetId),
   write(id: string) {
     const type = id.startsWith('agent_') ? 'agentId' : 'toolSetId';
@@ -77,12 +78,7 @@ export function apiKeys({ account, workspaceId }: Place): Kind<ApiKey> {
       Permissions: ({ spec }) => describeScopes(spec.permissions ?? []) + (spec.mcpTarget ? ', for one address' : ''),
       Workspaces: ({ spec, info }) =>
         spec.allWorkspaces ? 'All' : info?.workspaces?.map(({ name }) => name).join(', ') || 'None',
-      'Made by': (key) => (
-        <>
-          {key.spec.default ? 'The server' : makerOf(key)}
-          <span className="why">{moment(key.metadata.createdAt)}</span>
-        </>
-      ),
+      'Made by': (key) => (key.spec.default ? 'The server' : makerOf(key)),
       'Last used': ({ info }) => (info?.lastUsedAt ? moment(info.lastUsedAt) : 'No use recorded'),
     },
     fields: [

@@ -1,4 +1,4 @@
-import { Fieldset, NativeSelect, Radio, SimpleGrid, Stack } from '@mantine/core';
+import { Fieldset, NativeSelect, Radio, SimpleGrid, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import { useCan, usePlace } from '../data';
 import type { InputProps } from '../resources/fields';
@@ -19,7 +19,6 @@ function AreaSelect({ area, entry, onChange }: Props & { area: Area }) {
       ...entry.filter((one) => !own.has(one)),
       ...(levels.find((one) => one.label === label)?.scopes ?? []),
     ];
-    // Whoever manages a tool set can send a secret anywhere, so the server wants that granted outright.
     onChange(next.includes('tools:manage') ? [...new Set<Permission>([...next, 'secrets:manage'])] : next);
   }
   const isImplied = area.levels[0]!.scopes.includes('secrets:manage') && entry.includes('tools:manage');
@@ -27,11 +26,8 @@ function AreaSelect({ area, entry, onChange }: Props & { area: Area }) {
     <NativeSelect
       size="xs"
       label={area.name}
-      data={
-        isImplied
-          ? [{ value: 'Manage', label: 'Manage, for tool sets' }]
-          : ['None', ...levels.map(({ label }) => label)]
-      }
+      disabled={isImplied}
+      data={['None', ...levels.map(({ label }) => label)]}
       value={levelIn(area, entry)?.label ?? 'None'}
       onChange={({ target }) => choose(target.value)}
     />
@@ -70,6 +66,11 @@ export function PermissionsInput({ field, entry, onChange }: InputProps<Permissi
             </SimpleGrid>
           </Fieldset>
         ))}
+      {isCustom && entry.includes('tools:manage') && (
+        <Text size="xs" c="dimmed">
+          Managing tool sets includes secrets, since a tool set can send them to its API.
+        </Text>
+      )}
     </Stack>
   );
 }

@@ -36,7 +36,7 @@ async function actors(api: Cadenya) {
   return [...named(people.items), ...named(keys.items).map((key) => ({ ...key, label: `${key.label} (API key)` }))];
 }
 
-export function AuditFilters() {
+export function AuditFilters({ targetName }: { targetName?: string }) {
   const { account } = usePlace();
   const [filters, filter] = useAuditFilters();
   // The inputs keep their own text: a date that is half typed has no value to put in the address.
@@ -106,7 +106,7 @@ export function AuditFilters() {
               rightSection={<X size={14} />}
               onClick={() => filter({ target: '' })}
             >
-              Only {filters.target}
+              Only {targetName || 'one target'}
             </Button>
           )}
           <Button size="compact-sm" variant="subtle" onClick={clear}>

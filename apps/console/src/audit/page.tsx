@@ -120,7 +120,7 @@ export function AuditPage() {
   );
   return (
     <Page title="Audit trail" about="Who changed keys, people, secrets and policy, and who approved what.">
-      <AuditFilters />
+      <AuditFilters targetName={pages.data?.find(({ target }) => target?.id === filters.target)?.target?.name} />
       <div className="results" aria-busy={pages.isPlaceholderData}>
         <Loaded query={pages}>
           {(events) => (events.length > 0 ? <Days events={events} onOpen={setOpened} /> : empty)}

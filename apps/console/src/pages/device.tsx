@@ -120,7 +120,10 @@ function Approval({ device: { userCode, claims }, onAnswer }: { device: Device; 
         variant="default"
         action={() => sessions.denyDevice({ userCode }).then(() => onAnswer('refused'))}
       />
-      <Form submit={`Not ${person!.email}? Sign out`} variant="subtle" action={() => sessions.signOut()} />
+      <Text size="sm" c="dimmed" ta="center" mb={-12} className="prose">
+        Signed in as {person!.email}
+      </Text>
+      <Form submit="Sign out" variant="subtle" action={() => sessions.signOut()} />
     </>
   );
 }

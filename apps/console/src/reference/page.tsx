@@ -164,7 +164,7 @@ export function Component() {
                       key={one.operationId}
                       summary={
                         <>
-                          <Badge component="span" color={COLORS[one.method] ?? 'brand'} w={66}>
+                          <Badge component="span" color={COLORS[one.method] ?? 'brand'} w={72} mr={4}>
                             {one.method}
                           </Badge>{' '}
                           {one.summary} <code>{one.path}</code>
