@@ -117,6 +117,7 @@ it('leaves no link that is cut short, or could not be checked, as a dead end', a
   await inspect(page, 'claim');
   await page.goto(`${server.url}/invitation`);
   await page.shows('This link cannot be used');
+  expect(await page.getByRole('link').allInnerTexts()).toEqual(['Go to the console']);
 });
 
 it('shows the reference to anyone', async () => {

@@ -163,4 +163,5 @@ it('archives the workspace on show, goes on in another, and restores it', async 
   await page.getByText('No archived workspaces').waitFor();
   await page.getByLabel('Workspace', { exact: true }).selectOption({ label: 'Old shop' });
   await page.waitForURL(new RegExp(metadata.id));
+  expect((await admin.get(`${W}/${metadata.id}`)).status).toBe('STATUS_ENABLED');
 });

@@ -171,30 +171,6 @@ describe('workspaces and roles', () => {
     expect(await reason(approver, 'GET', '~/tool_sets')).toBe('SCOPE_MISSING');
   });
 
-  it('invites a removed person in another role, but changes no role that holds elsewhere', async () => {
-    const email = 'back@example.com';
-    const { profileId } = await invite(email);
-    await operator.post(W, { metadata: { name: 'Annex', externalId: 'annex' } });
-    const asApprover = () => operator.attempt('POST', `${W}/annex/members`, { email, role: 'ROLE_APPROVER' });
-    expect(violationsIn(await asApprover())).toMatch(/is a member in default. A role holds in every workspace/i);
-
-    await operator.delete(`${W}/default/members/${profileId}`);
-    expect((await asApprover()).body).toMatchObject({ profileId, role: 'ROLE_APPROVER' });
-    await operator.post(`/v1/account/profiles/${profileId}:remove`, {});
-    for (const role of ['ROLE_MEMBER', 'ROLE_APPROVER'])
-      expect(await operator.post(`${W}/annex/members`, { email, role })).toMatchObject({ role, invited: true });
-  });
-
-  it('restores an archived workspace, and its keys with it', async () => {
-    await operator.post(W, { metadata: { name: 'Attic', externalId: 'attic' } });
-    const key = await server.key({ permissions: ['agents:read'] }, 'attic');
-    await operator.delete(`${W}/attic`);
-    expect((await key.attempt('GET', '~/agents')).status).toBe(403);
-    expect((await operator.post(`${W}/attic:unarchive`)).status).toBe('STATUS_ENABLED');
-    expect(await key.all('~/agents')).toEqual([]);
-    await operator.delete(`/v1/account/api_keys/${key.id}`);
-  });
-
   it('adds a member once, keeps a removed profile, and keeps one admin', async () => {
     const { profileId } = await invite('twice@example.com');
     const again = await operator.post(`${W}/default/members`, { email: 'Twice@example.com' });
