@@ -3,7 +3,7 @@ import { Stack, Text } from '@mantine/core';
 import { KeyRound } from 'lucide-react';
 import type { Place } from '../data';
 import { DESCRIPTION, type Entries, type Field, NAME, type Option } from '../resources/fields';
-import { type Kind, crud, move } from '../resources/kind';
+import { type Kind, crud } from '../resources/kind';
 import { Snippet, State } from '../ui/bits';
 import { moment } from '../ui/format';
 import { PermissionsInput } from './permissions-input';
@@ -71,7 +71,7 @@ export function apiKeys({ account, workspaceId }: Place): Kind<ApiKey> {
     create: (api, { metadata, spec }: Pick<ApiKey, 'metadata' | 'spec'>) =>
       api.apiKeys.create({ metadata, spec: { ...spec, workspaceAssignments: [{ workspaceId }] } }),
     created: tokenOf,
-    allows: (label, key) => (['Edit', 'Reveal', 'Rotate'].includes(label) ? mayTake(key) : mayEnd(key)),
+    isFixed: (key) => !mayTake(key),
     searchable: true,
     columns: {
       State: ({ state }) => <State of={state} />,
@@ -95,18 +95,36 @@ export function apiKeys({ account, workspaceId }: Place): Kind<ApiKey> {
       },
     ],
     actions: [
-      { label: 'Reveal', run: async (api, { metadata }) => tokenOf(await api.apiKeys.reveal(metadata.id)) },
-      move('Enable', 'STATE_DISABLED', (api, id) => api.apiKeys.enable(id)),
+      {
+        label: 'Reveal',
+        when: mayTake,
+        run: async (api, { metadata }) => tokenOf(await api.apiKeys.reveal(metadata.id)),
+      },
+      {
+        label: 'Enable',
+        when: (key) => mayEnd(key) && key.state === 'STATE_DISABLED',
+        run: (api, { metadata }) => api.apiKeys.enable(metadata.id),
+      },
       {
         label: 'Rotate',
+        when: mayTake,
         danger: true,
         confirm: 'You get a new token. Whatever uses the present one loses its access at once.',
         run: async (api, { metadata }) => tokenOf(await api.apiKeys.rotate(metadata.id)),
       },
       {
-        ...move<ApiKey>('Disable', 'STATE_ENABLED', (api, id) => api.apiKeys.disable(id)),
+        label: 'Disable',
+        when: (key) => mayEnd(key) && key.state === 'STATE_ENABLED',
         danger: true,
         confirm: 'Whatever uses this key is refused until you enable it again.',
+        run: (api, { metadata }) => api.apiKeys.disable(metadata.id),
+      },
+      {
+        label: 'End login',
+        when: (key) => mayEnd(key) && !mayTake(key),
+        danger: true,
+        confirm: 'Their CLI is logged out. They can log in again.',
+        run: (api, { metadata }) => api.apiKeys.delete(metadata.id),
       },
     ],
   };

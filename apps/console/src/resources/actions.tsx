@@ -141,7 +141,7 @@ export function useActions<T>(kind: Kind<T>, onDeleted?: () => unknown) {
     menuOf: (item: T) => (
       <ActionMenu
         name={identify(kind, item).name}
-        actions={actions.filter(({ label, when }) => (when?.(item) ?? true) && (kind.allows?.(label, item) ?? true))}
+        actions={actions.filter(({ when }) => when?.(item) ?? true)}
         isBusy={immediate.isPending && immediate.variables[1] === item}
         onChoose={(action) => start(action, item)}
       />

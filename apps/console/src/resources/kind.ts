@@ -47,7 +47,7 @@ export interface Kind<T> {
   emptyTitle?: string;
   /** The scope that making and changing need. */
   manage?: Scope;
-  /** One that is built in, and cannot be edited or deleted. */
+  /** One that this person cannot edit or delete, such as one that is built in. */
   isFixed?: (item: T) => boolean;
   /** Archiving and deleting first show what depends on the resource. */
   hasDependents?: boolean;
@@ -72,8 +72,6 @@ export interface Kind<T> {
   update?: (api: Cadenya, id: string, body: never) => Promise<unknown>;
   remove?: (api: Cadenya, id: string) => Promise<unknown>;
   actions?: Action<T>[];
-  /** Where it depends on the resource, and not only on the role, who may take an action. */
-  allows?: (label: string, item: T) => boolean;
 }
 
 export const identify = <T>(kind: Kind<T>, item: T) =>

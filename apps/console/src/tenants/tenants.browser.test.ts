@@ -1,5 +1,6 @@
+import { CLIENT, consent, startAuthorizationServer } from '@cadenya/gateway/testing';
 import { say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { MARKUP, act, inspect, launch, markupIn, signedInAs, tab, visitIn } from '../../test/browser.mjs';
 
 let app, browser, admin;
@@ -11,7 +12,21 @@ afterAll(() => Promise.all([browser?.close(), app?.stop()]));
 
 const visit = (path) => visitIn(browser, app.server.url + path, signedInAs(admin, app.server.url));
 
-it("finds a tenant and a user's objectives, ends a session, and erases that tenant alone", async () => {
+async function connectAccount(parties) {
+  const [issuer, upstream] = await Promise.all([startAuthorizationServer(), app.upstream()]);
+  onTestFinished(() => issuer.close());
+  await app.trust(issuer.host);
+  const toolSetId = (await app.toolSet(upstream)).metadata.id;
+  const authorizationCode = { ...CLIENT, issuer: issuer.url, resource: upstream.url, scopes: ['orders'] };
+  const { body } = await app.api.attempt('PUT', `~/tool_sets/${toolSetId}/auth`, {
+    spec: { type: 'authorizationCode', authorizationCode },
+  });
+  issuer.redirectUris.add(body.info.redirectUri);
+  const { url } = await app.api.post('~/connections:createLink', { toolSetId, ...parties });
+  await app.api.post('~/connections:confirm', { code: await consent(url, 'buyer'), ...parties });
+}
+
+it("finds a tenant and a user's objectives, ends a connection and a session, and erases that tenant alone", async () => {
   const page = await visit('/tenants');
   await page.getByText('A tenant appears when').waitFor();
   await inspect(page, 'tenants-empty');
@@ -32,6 +47,8 @@ it("finds a tenant and a user's objectives, ends a session, and erases that tena
     spec: { widgetId: widget.metadata.id, tenant: acme, subject: { id: 'u1' } },
   });
 
+  await connectAccount({ tenant: acme, subject: { id: 'u1' } });
+
   await page.reload();
   await page.getByRole('link', { name: 'globex' }).waitFor();
   await inspect(page, 'tenants');
@@ -49,6 +66,14 @@ it("finds a tenant and a user's objectives, ends a session, and erases that tena
   await page.getByText('Where is my kettle?').waitFor();
   await page.getByText('I want a refund.').waitFor({ state: 'detached' });
   await inspect(page, 'tenant-objectives');
+
+  await tab(page, 'Connections');
+  await page.getByRole('row', { name: /Buyer .*orders/ }).waitFor();
+  await inspect(page, 'tenant-connections');
+  await act(page, 'Buyer', 'Disconnect');
+  await page.submit('Disconnect');
+  await page.getByText('No connections').waitFor();
+  await page.keyboard.press('Escape');
 
   await tab(page, 'Sessions');
   await act(page, 'Buyer', 'End session');

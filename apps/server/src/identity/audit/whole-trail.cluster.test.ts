@@ -60,6 +60,7 @@ const partsFor = ({ url, workspaceId, ids }, first) => ({
       spec: { schedule: { timezone: 'UTC', intervals: [{ every: '31622400s' }] }, firstUserMessage: 'Go.' },
     },
   },
+  'agents.schedules.run': { ids: [first.agents, first.schedules] },
   'agents.schedules.resume': { ids: [first.agents, first.schedules] },
   'agents.schedules.pause': { ids: [first.agents, first.schedules] },
   // With a call that does not wait, these would succeed and decide nothing.
