@@ -33,8 +33,8 @@ import { ResourcePage } from './resources/list';
 import { MemoryLayerPage, memoryLayers } from './resources/memory';
 import { models, providers } from './resources/models';
 import { SchedulePage } from './schedules/page';
-import { SecretsPage } from './tool-sets/credentials/workspace-secrets';
 import { TenantPage, TenantsPage } from './tenants/page';
+import { SecretsPage } from './tool-sets/credentials/workspace-secrets';
 import { NewToolSetPage, ToolSetPage, ToolSetsPage } from './tool-sets/page';
 import { widgets } from './widgets/kind';
 

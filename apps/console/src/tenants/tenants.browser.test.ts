@@ -103,7 +103,9 @@ it('sets a webhook up, shows why a delivery fails and what it holds, and sends i
   const isRefused = ({ json }) => json.type.endsWith('assistant_message');
   receiver.answer = (request) => (isRefused(request) ? { status: 503, headers: { 'retry-after': '600' } } : {});
   await app.run(agentId, [say('It ships today.')]);
-  await page.getByRole('row', { name: /Assistant message Retrying The endpoint answered HTTP 503/ }).waitFor();
+  await page
+    .getByRole('row', { name: /Assistant message Retrying The endpoint answered HTTP 503. Next try/ })
+    .waitFor();
   await inspect(page, 'webhooks');
   await page.getByLabel('Status').selectOption('Sending or retrying');
   await page.getByRole('row', { name: /User message/ }).waitFor({ state: 'detached' });

@@ -73,10 +73,9 @@ const deliveriesOf = (
     Status: (delivery) => <DeliveryStatus delivery={delivery} />,
     Attempts: ({ data }) => data.attemptCount,
     'Last try': ({ data }) => data.attemptCount > 0 && moment(data.lastAttemptAt),
-    'Next try': ({ data }) => data.nextAttemptAt && data.errorMessage && moment(data.nextAttemptAt),
     Objective: ({ data }) => (
       <Anchor component={Link} to={`/objectives/${data.objectiveId}`} inherit>
-        …{data.objectiveId.slice(-6)}
+        Open
       </Anchor>
     ),
   },

@@ -57,7 +57,7 @@ export function Endpoint({ agent }: { agent: Agent }) {
           save={(api, body) => api.agents.update(agent.metadata.id, body)}
         />
         <Stack gap={4}>
-          <Text size="sm" fw={500}>
+          <Text size="sm" fw={600}>
             Signing secret
           </Text>
           <Text size="xs" c="dimmed">

@@ -1,8 +1,9 @@
 import type { WebhookDelivery } from '@cadenya/sdk';
 import { Status } from '../ui/bits';
+import { moment } from '../ui/format';
 
 export function DeliveryStatus({ delivery: { data } }: { delivery: WebhookDelivery }) {
-  const { status, errorMessage, httpStatusCode } = data;
+  const { status, errorMessage, httpStatusCode, nextAttemptAt } = data;
   if (status === 'WEBHOOK_DELIVERY_STATUS_COMPLETED') return <Status tone="good">Delivered</Status>;
   if (status === 'WEBHOOK_DELIVERY_STATUS_DISABLED') {
     const why = httpStatusCode === 410 ? 'The endpoint answered 410 Gone.' : 'The agent no longer had a webhook URL.';
@@ -15,7 +16,10 @@ export function DeliveryStatus({ delivery: { data } }: { delivery: WebhookDelive
   if (!errorMessage) return <Status tone="busy">Sending</Status>;
   const hasFailed = status === 'WEBHOOK_DELIVERY_STATUS_FAILED';
   return (
-    <Status tone={hasFailed ? 'bad' : 'warn'} why={errorMessage}>
+    <Status
+      tone={hasFailed ? 'bad' : 'warn'}
+      why={nextAttemptAt ? `${errorMessage}\nNext try: ${moment(nextAttemptAt)}` : errorMessage}
+    >
       {hasFailed ? 'Failed' : 'Retrying'}
     </Status>
   );

@@ -2,8 +2,8 @@ import type { ToolSet } from '@cadenya/sdk';
 import { Anchor, Paper, Stack, Text } from '@mantine/core';
 import { Link } from 'react-router';
 import { useLoad } from '../../data';
-import { secrets } from '../../resources/access';
 import { ResourceList } from '../../resources/list';
+import { secrets } from '../../resources/secrets';
 import { Heading, Page } from '../../ui/page';
 import { secretKeyOf } from '../adapter';
 
