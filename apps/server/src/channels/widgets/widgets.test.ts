@@ -139,6 +139,7 @@ it('lets a visitor decide where the tool set says so, and answer only client too
   expect([...twice, await decide('approve')].map(({ status }) => status)).toEqual([204, 204, 204]);
   expect((await decide('deny')).body).toMatchObject({ code: 9, details: [{ reason: 'TOOL_CALL_ALREADY_APPROVED' }] });
   expect(upstream.requests.map(({ path }) => path)).toEqual(['/orders/7', '/refunds']);
+  expect((await app.api.get(`${chat.path}/tool_calls/${refund.toolCallId}`)).data.decidedByVisitor).toBe(true);
 });
 
 it('shows a visitor the files that they are asked to send, but not a name that the tool set gives one', async () => {
