@@ -3,6 +3,7 @@ import { Button, Group, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
+import { keepFocus } from './decision';
 
 type Waiting = Pick<PendingApproval, 'objectiveId' | 'toolCallId' | 'reason'>;
 
@@ -40,7 +41,7 @@ function Buttons({ calls, what, onRefusal }: Props & { what: string }) {
   const isDecided = decide.isPending || decide.isSuccess;
   return (
     <>
-      <Group gap="xs" className="decision" flex="1 1 auto">
+      <Group gap="xs" className="decision" flex="1 1 auto" onClick={keepFocus}>
         <Button disabled={isDecided} onClick={() => decide.mutate(true)}>
           Approve {what}
         </Button>

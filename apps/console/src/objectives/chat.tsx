@@ -64,7 +64,7 @@ export function Chat({ steps }: { steps: Step[] }) {
   const shown = useMemo(() => steps.filter(({ text, asksFor }) => text || !asksFor), [steps]);
   return (
     <div className="chat">
-      <VirtualList label="Conversation" items={shown} maxHeight="var(--chat-height)" follow>
+      <VirtualList label="Conversation" items={shown} maxHeight="var(--list-height)" follow>
         {(step) =>
           step.kind === 'User' || step.kind === 'Model' ? (
             <Bubble step={step} toggle={toggleOf(step)} />

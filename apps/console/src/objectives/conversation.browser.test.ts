@@ -44,6 +44,7 @@ it('shows an approver whole conversations and queued messages, takes a batch, an
   await inspect(page, 'approver-timeline');
   expect(await page.getByRole('button', { name: /^(Send|Stop|Take back|Actions for)/ }).count()).toBe(0);
   await page.submit('Deny');
+  expect(await page.evaluate(() => document.activeElement.ariaLabel)).toBe('Timeline');
   const { name } = (await staff.get('/v1/whoami')).profile.spec;
   await page.getByText(`Denied by ${name}`).waitFor();
   await page.goto(`${app.server.url}/objectives/${others[0].id}`);

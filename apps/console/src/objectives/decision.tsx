@@ -1,6 +1,6 @@
 import { type ApprovalReason, NotWaitingError } from '@cadenya/sdk';
 import { Button, Group, TextInput } from '@mantine/core';
-import { useState } from 'react';
+import { type MouseEvent, useState } from 'react';
 import { useAction } from '../data';
 import { RepeatWarning } from '../ui/bits';
 import { Problem } from '../ui/page';
@@ -12,6 +12,11 @@ interface Props {
   grantable?: boolean;
   /** The call was no longer waiting, so this is about to go and cannot show it. A success clears it. */
   onRefusal: (error?: Error) => void;
+}
+
+/** The pressed button is about to go, and would take the keyboard's place with it. */
+export function keepFocus({ target }: MouseEvent): void {
+  (target as Element).closest('button')?.closest<HTMLElement>('[role=region], main')?.focus({ preventScroll: true });
 }
 
 export function Decision({ objectiveId, toolCallId, reason, grantable, onRefusal }: Props) {
@@ -33,7 +38,7 @@ export function Decision({ objectiveId, toolCallId, reason, grantable, onRefusal
   return (
     <>
       <RepeatWarning reason={reason} />
-      <Group gap="xs" className="decision">
+      <Group gap="xs" className="decision" onClick={keepFocus}>
         <Button disabled={isDecided} onClick={() => decide.mutate('approve')}>
           Approve
         </Button>

@@ -1,4 +1,5 @@
 import { Button, Checkbox, Chip, Group, NativeSelect } from '@mantine/core';
+import { useDidUpdate } from '@mantine/hooks';
 import { ListFilter, Search } from 'lucide-react';
 import { useState } from 'react';
 import { FILTER_NAMES, type Filters, PERIODS } from './filters';
@@ -18,6 +19,8 @@ export function FilterBar({ filters, fixed, onChange }: FilterProps) {
   const active = FILTER_NAMES.filter((name) => filters[name]);
   const hidden = active.filter((name) => !IN_THE_BAR.has(name));
   const [isOpen, setOpen] = useState(hidden.length > 0);
+  // A link in the list can set one.
+  useDidUpdate(() => setOpen((was) => was || hidden.length > 0), [hidden.length]);
   const isRange = Boolean(filters.from ?? filters.to);
   return (
     <>

@@ -1,12 +1,15 @@
 import type { Cadenya, Objective } from '@cadenya/sdk';
-import { Anchor, Text } from '@mantine/core';
+import { Anchor } from '@mantine/core';
 import { MessagesSquare } from 'lucide-react';
 import { Link } from 'react-router';
 import type { Kind } from '../resources/kind';
-import { amount, costText, moment } from '../ui/format';
+import { amount, costText } from '../ui/format';
 import { isOver } from './feed';
 import { type Filters, objectivesAt, queryOf } from './filters';
 import { Outcome, hasOpenFailure, mayRetry, titleOf } from './outcome';
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const times = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
 /** A search of whole conversations gives an empty page for each stretch with no match. */
 const EMPTY_PAGES_PASSED = 20;
@@ -58,11 +61,16 @@ export const objectivesUnder = (filters: Filters = {}): Kind<Objective> => ({
     Outcome: (objective) => <Outcome of={objective} withCause />,
     Agent: (objective) => (
       <>
-        {objective.info?.agent.name}
+        <span className="clipped">{objective.info?.agent.name}</span>
         <span className="why">{originOf(objective) || objective.info?.agentVariation.name}</span>
       </>
     ),
-    User: (objective) => <User of={objective} />,
+    User: (objective) =>
+      objective.info?.tenant && (
+        <span className="clipped">
+          <User of={objective} />
+        </span>
+      ),
     Cost: ({ info }) =>
       info &&
       info.totalInputTokens + info.totalOutputTokens > 0 && (
@@ -72,9 +80,10 @@ export const objectivesUnder = (filters: Filters = {}): Kind<Objective> => ({
         </span>
       ),
     Started: ({ metadata }) => (
-      <Text span inherit c="dimmed" className="nowrap">
-        {moment(metadata.createdAt)}
-      </Text>
+      <time dateTime={metadata.createdAt} className="nowrap">
+        {dates.format(new Date(metadata.createdAt))}
+        <span className="why">{times.format(new Date(metadata.createdAt))}</span>
+      </time>
     ),
   },
   actions: [

@@ -29,7 +29,12 @@ export const mayRetry = ({ state, info }: Objective) =>
 
 export const shortened = (text: string, length: number) => {
   const line = text.replaceAll(/\s+/g, ' ').trim();
-  return line.length > length ? `${line.slice(0, length).toWellFormed()}…` : line;
+  return line.length > length
+    ? `${line
+        .slice(0, length + 1)
+        .replace(/[.,]? \S{0,20}$/, '')
+        .toWellFormed()}…`
+    : line;
 };
 
 export const titleOf = ({ firstUserMessage, metadata }: Objective) => shortened(firstUserMessage, 70) || metadata.id;

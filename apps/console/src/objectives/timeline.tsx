@@ -89,7 +89,7 @@ export function Timeline({ steps }: { steps: Step[] }) {
     <>
       <Totals steps={steps} />
       <div className="timeline">
-        <VirtualList label="Timeline" items={steps} maxHeight="max(420px, 100vh - 372px)" follow>
+        <VirtualList label="Timeline" items={steps} maxHeight="var(--list-height)" follow>
           {(step) => (
             <>
               <Row step={step} longest={longest} toggle={toggleOf(step)} />
