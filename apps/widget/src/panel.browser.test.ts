@@ -1,5 +1,6 @@
-import { callTool, fail, gate, matching, openApi, say, startApp, together, until } from '@cadenya/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { request } from 'node:http';
+import { callTool, fail, gate, listen, matching, openApi, say, startApp, together, until } from '@cadenya/testing';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { PHONE, launch, startSite } from '../test/site.mjs';
 
 let app, browser, site, upstream;
@@ -21,6 +22,8 @@ const OPEN = { launcher: '', open: '' };
 const BRAND = { logo: '/logo.svg', subheading: 'Answers at once', starters: ['Where is my order?', 'I want a refund'] };
 const WORDS = Array.from({ length: 400 }, (_, index) => `w${index}`).join(' ');
 const sessionsOf = (user) => app.api.all(`~/widget_sessions?tenantId=shop&subjectId=${user}&sortOrder=asc`);
+const allow = (originAllowlist) =>
+  app.api.patch(`~/widgets/${site.widgetId}`, { spec: { originAllowlist }, updateMask: 'spec.originAllowlist' });
 const logged = (errors, text) => until(() => errors.some((error) => error.includes(text)), `"${text}" in the console`);
 
 describe('loading', () => {
@@ -72,6 +75,25 @@ describe('loading', () => {
     expect(errors).toEqual([]);
   });
 
+  it('works as a module under a path prefix, with properties that were set before it came', async () => {
+    const { credentials } = await site.mint('early');
+    const proxy = await listen(({ path }, response) => {
+      if (path.startsWith('/chat/'))
+        return request(app.server.url + path.slice('/chat'.length), (answer) =>
+          answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        ).end();
+      return response.setHeader('content-type', 'text/html').end(`<cadenya-chat launcher></cadenya-chat>
+        <script>Object.assign(document.querySelector('cadenya-chat'),
+          { open: true, starters: ['Hi'], getCredentials: async () => (${JSON.stringify(credentials)}) })</script>
+        <script type="module" src="/chat/widget.js"></script>`);
+    });
+    await allow([site.url, proxy.url]);
+    const page = await browser.newPage();
+    onTestFinished(() => Promise.all([page.close(), proxy.close()]));
+    await page.goto(proxy.url);
+    expect(await page.locator('[part=starter]').innerText()).toBe('Hi');
+  });
+
   it('counts what arrives while it is closed, on the next page too', async () => {
     const { page, ask, press, sees, button, inspect } = await site.visit({ attributes: { launcher: '' } });
     const reply = gate();
@@ -111,6 +133,19 @@ describe('a reply', () => {
     await page.reload();
     await sees('Stopped');
     expect(await page.locator('.assistant').innerText()).toContain(read);
+  });
+
+  it('holds still for a visitor who has scrolled up, as it grows and when it is whole', async () => {
+    const { page, ask, sees, button } = await site.visit();
+    const paragraphs = Array.from({ length: 60 }, (_, index) => `Part${index}:${'-'.repeat(60)}`);
+    await ask([say(paragraphs.join('\n\n'), { gapMs: 30 })]);
+    await sees('Part15:');
+    const read = page.getByText('Part5:');
+    const topOf = (element) => element.getBoundingClientRect().top;
+    await read.evaluate((element) => element.scrollIntoView({ block: 'center' }));
+    const before = await read.evaluate(topOf);
+    await button('Copy').waitFor();
+    expect(Math.abs((await read.evaluate(topOf)) - before)).toBeLessThan(20);
   });
 
   it('can be retried, copied and rated once', async () => {
@@ -359,10 +394,9 @@ describe('trouble', () => {
     await send('Hello');
     await sees('This assistant is not available right now.');
     await logged(errors, "Check that the widget's agent is published");
+    expect(await page.getByRole('textbox').inputValue()).toBe('Hello');
     await app.api.post(`~/agents/${spec.agentId}:publish`);
 
-    const allow = (originAllowlist) =>
-      app.api.patch(`~/widgets/${site.widgetId}`, { spec: { originAllowlist }, updateMask: 'spec.originAllowlist' });
     await allow(['https://elsewhere.example.com']);
     await page.reload();
     await logged(errors, `Check that ${site.url} is in the widget's originAllowlist`);

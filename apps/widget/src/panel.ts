@@ -4,6 +4,7 @@ import { html, nothing, render } from 'lit';
 import { Chat } from './chat/chat';
 import { Context } from './chat/context';
 import { mint } from './credentials';
+import { keepingPlace } from './keep-place';
 import { type Language, languageOf } from './language';
 import { cardStyles } from './styles/cards';
 import { composerStyles } from './styles/composer';
@@ -120,16 +121,14 @@ class Panel implements MountedPanel, View {
     const wasDeciding = focused?.closest('.card');
     const { attachments, showsHistory } = this.chat;
     this.host.frame.ariaLabel = titleOf(this);
-    render(
-      [
-        header(this),
-        showsHistory ? history(this) : log(this),
-        notice(this),
-        composer(this),
-        attachments.limits ? html`<div class="drop">${this.language.t('dropFiles')}</div>` : nothing,
-      ],
-      this.#body,
-    );
+    const parts = [
+      header(this),
+      showsHistory ? history(this) : log(this),
+      notice(this),
+      composer(this),
+      attachments.limits ? html`<div class="drop">${this.language.t('dropFiles')}</div>` : nothing,
+    ];
+    keepingPlace(this.#body.querySelector('.log'), () => render(parts, this.#body));
     if (focused && (!focused.isConnected || focused.matches(':disabled'))) {
       // The next card itself and not its button, so that one more Enter approves nothing.
       const next = wasDeciding && this.#body.querySelector<HTMLElement>('.card');

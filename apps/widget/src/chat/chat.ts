@@ -74,7 +74,13 @@ export class Chat {
 
   /** Messages go in order. False if this one was not taken, so that it can go back in the box. */
   send(text: string): Promise<boolean> {
-    const sending = (this.#sending ?? this.start()).then((mayGo) => mayGo && this.#send(text));
+    const { conversation } = this;
+    if (!this.isReady) conversation.outgoing ??= { text, after: 0 };
+    const sending = (this.#sending ?? this.start()).then(async (mayGo) => {
+      if (mayGo && (await this.#send(text))) return true;
+      conversation.outgoing = this.conversation.outgoing = undefined;
+      return false;
+    });
     this.#sending = sending;
     this.showsHistory = false;
     this.context.changed();
@@ -129,7 +135,6 @@ export class Chat {
     const send = (key: string) => (this.#continues ? conversation.continue(message, key) : this.#create(message, key));
     const isSent = await this.context.attempt('Sending a message', () => this.#resender.send(content, send));
     if (isSent) for (const file of files) attachments.remove(file);
-    else conversation.outgoing = undefined;
     return isSent;
   }
 

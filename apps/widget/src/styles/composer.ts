@@ -2,7 +2,7 @@ import { css } from './css';
 
 export const composerStyles = css`
   .composer {
-    margin: 0 12px max(12px, env(safe-area-inset-bottom));
+    margin: 4px 12px max(12px, env(safe-area-inset-bottom));
     padding: 5px;
     border: 1px solid var(--line);
     border-radius: calc(var(--radius) + 6px);

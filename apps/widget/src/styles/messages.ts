@@ -7,6 +7,7 @@ export const messageStyles = css`
     display: flex;
     flex-direction: column-reverse;
     overflow-x: hidden;
+    overflow-anchor: none;
   }
   .items,
   .group {
@@ -20,7 +21,8 @@ export const messageStyles = css`
     overflow-wrap: anywhere;
   }
   /* The earlier parts of a long reply or conversation are not laid out or painted while out of sight. */
-  .run {
+  .group.run,
+  .run:has(+ .run) {
     content-visibility: auto;
   }
   .run,

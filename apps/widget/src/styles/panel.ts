@@ -180,7 +180,6 @@ export const panelStyles = css`
   .history {
     display: flex;
     flex-direction: column;
-    margin-bottom: 8px;
     padding: 14px 8px 8px;
     outline: 0;
   }
@@ -230,7 +229,7 @@ export const panelStyles = css`
     display: flex;
     align-items: center;
     gap: 8px;
-    margin: 4px 12px 8px;
+    margin: 4px 12px;
     padding: 8px 12px;
     border-radius: 12px;
     background: var(--raised);
