@@ -8,7 +8,9 @@ const CUSTOMERS = new Map([
   ['2', { name: 'Customer 2', shopToken: 'shop-token-2' }],
 ]);
 
-const [page, styles] = ['page.html', 'shop.css'].map((name) => readFileSync(new URL(name, import.meta.url), 'utf8'));
+const [page, styles, logo] = ['page.html', 'shop.css', 'logo.svg'].map((name) =>
+  readFileSync(new URL(name, import.meta.url), 'utf8'),
+);
 
 /** Gives the site's request handler. `api` calls Cadenya with the shop's key, which never reaches a browser. */
 export function site({ cadenyaUrl, api }) {
@@ -46,9 +48,12 @@ export function site({ cadenyaUrl, api }) {
     }
 
     if (route === 'GET /shop.css') return response.writeHead(200, { 'content-type': 'text/css' }).end(styles);
+    if (route === 'GET /logo.svg') return response.writeHead(200, { 'content-type': 'image/svg+xml' }).end(logo);
     if (route !== 'GET /') return response.writeHead(404).end();
     const chat = `<script src="${cadenyaUrl}/widget.js"></script>
-      <cadenya-chat session-url="/chat-session" greeting="Ask about your orders."></cadenya-chat>`;
+      <cadenya-chat session-url="/chat-session" logo="/logo.svg" subheading="Orders, parcels and refunds"
+        greeting="Ask about your orders."
+        starters='["Order two teapots", "Which orders do I have?", "Refund my kettle"]'></cadenya-chat>`;
     const filled = page
       .replace(
         '<!-- who -->',
