@@ -309,7 +309,7 @@ describe('coming back', () => {
     await log.getByText('From the list').first().waitFor();
   });
 
-  it("goes on in a new tab, runs a client tool in one tab, and never shows another user's conversation", async () => {
+  it("goes on the next day, runs a client tool in one tab, and never shows another user's conversation", async () => {
     const first = await site.visit();
     const withTool = ({ page }) =>
       page.locator('cadenya-chat').evaluate((chat) => {
@@ -318,7 +318,8 @@ describe('coming back', () => {
     await withTool(first);
     const objective = await first.ask([say('My secret answer.'), callTool('count'), say('Counted.')]);
     await objective.untilIdle();
-    const second = await first.newTab();
+    const second = await first.newTab((page) => page.clock.setSystemTime(Date.now() + 86_400_000));
+    await second.sees('Yesterday');
     await second.sees('My secret answer.');
     await withTool(second);
     await second.send('Count');

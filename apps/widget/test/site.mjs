@@ -94,7 +94,13 @@ export async function startSite(app, browser, agentId, spec = {}) {
     await setCookie('user', user);
     await setCookie('attributes', Object.entries(attributes).map(attributeOf).join(' '));
     const signInAs = (other) => setCookie('user', other);
-    return { ...(await openTab(context, prepare)), context, user, signInAs, newTab: () => openTab(context) };
+    return {
+      ...(await openTab(context, prepare)),
+      context,
+      user,
+      signInAs,
+      newTab: (prepareTab) => openTab(context, prepareTab),
+    };
   }
 
   return { ...site, widgetId, mint, visit };

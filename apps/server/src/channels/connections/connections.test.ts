@@ -3,7 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CLIENT, claimsIn, consent, mcpClient, postMcp, startAuthorizationServer } from '@cadenya/gateway/testing';
 import {
   API_KEY,
+  apiClient,
   callTool,
+  objectiveAt,
   openApi,
   ORDERS_API,
   say,
@@ -204,6 +206,32 @@ describe("each subject's account", () => {
     await objective.untilIdle();
     expect(upstream.requests.map((one) => claimsIn(one).sub)).toEqual(['cy']);
     expect(JSON.stringify(objective.modelRequests())).not.toContain('/oauth/connect/');
+  });
+
+  it("gives a visitor a fresh link for a sub-agent's call, which then goes on", async () => {
+    const shop = await perUser();
+    const assignments = [{ type: 'subAgentId', subAgentId: await app.agent({ toolSets: [shop.set] }) }];
+    const [origin, agentId] = ['https://shop.example.com', await app.agent({ variation: { assignments } })];
+    const widget = await api.post('~/widgets', {
+      metadata: { name: 'Help' },
+      spec: { agentId, originAllowlist: [origin] },
+    });
+    const { credentials } = await api.post('~/widget_sessions', {
+      spec: { widgetId: widget.metadata.id, ...parties('gil') },
+    });
+    const visitor = apiClient(() => credentials.baseUrl, credentials.token, undefined, { headers: { origin } });
+    const prompt = app.model.script([callTool('getOrder', { id: 'A1' })]);
+    const { id } = await visitor.post('/v1/conversations', {
+      message: app.model.script([callTool('agent_agent', { prompt })]),
+    });
+    await objectiveAt(api, id).untilEvents('notice');
+    const { items } = await visitor.get(`/v1/conversations/${id}/events`);
+    const [{ toolCallId, service, url: first }] = items.flatMap((event) => event.connectionRequired ?? []);
+    const { url } = await visitor.post(`/v1/conversations/${id}/tool_calls/${toolCallId}:connect`);
+    expect([service, url === first]).toEqual(['api', false]);
+    await visitor.post('/v1/connections:confirm', { code: await consent(url, 'gil') });
+    await objectiveAt(api, id).untilIdle();
+    expect(upstream.requests.map((one) => claimsIn(one).sub)).toEqual(['gil']);
   });
 
   it("parks a saved script until its user connects, and never lends it another's account", async () => {

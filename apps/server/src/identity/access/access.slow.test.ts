@@ -227,7 +227,7 @@ describe("every route that takes no account's credential", () => {
     const needing = (scope) => taking('visitor').filter((route) => route.scope === scope);
     expect(await answersTo(reader, needing('objectives:manage'))).toEqual(['403 SCOPE_MISSING']);
     expect(await answersTo(reader, needing('objectives:read'))).toEqual(['200', '404 NOT_FOUND', '404']);
-    expect(await answersTo(reader, needing(undefined))).toEqual(['200']);
+    expect(await answersTo(reader, needing(undefined))).toEqual(['200', '204']);
   });
 
   it('refuses a bad body ahead of a missing credential', async () => {
