@@ -77,7 +77,7 @@ export function FieldInput({ field, entry, stored, isRefused, onChange }: Props)
   });
   const choices = (isLoaded ? (loaded.data ?? []) : options)
     .filter(({ value, isRetired }) => !isRetired || [stored].flat().includes(value))
-    .map(({ isRetired: _, ...choice }) => choice);
+    .map((choice) => ({ value: choice.value, label: choice.label }));
   const about = { label, description: hint, error: loaded.error ? explain(loaded.error) : isRefused };
   const text = {
     ...about,

@@ -64,7 +64,7 @@ it('fits its menu in a small window, loads every page in it, and says so when it
     await menu(page, name);
     await page.shows(name);
     await page.getByLabel('Loading').first().waitFor({ state: 'detached' });
-    expect(await page.getByRole('alert').allTextContents(), name).toEqual([]);
+    expect(await page.getByRole('alert').allTextContents()).toEqual([]);
     if (process.env.CONSOLE_SCREENSHOTS) await inspect(page, `menu-${name}`);
   }
 

@@ -85,5 +85,5 @@ it('takes ordinary ids for tenants and subjects, and finds each again', async ()
     ['x'.repeat(181), 'must have at most 180 characters'],
     ['a\nb', 'control characters'],
   ])
-    expect(JSON.stringify(violationsIn(await mint(id))), String(id)).toContain(why);
+    expect(JSON.stringify(violationsIn(await mint(id)))).toContain(why);
 });
