@@ -33,7 +33,6 @@ const VERBS: Record<string, string> = {
   unarchive: 'restored',
   omit: 'omitted',
   set: 'set',
-  run: 'ran',
 };
 
 /** The actions that "<verb> the <noun> <target>" would not explain. */
