@@ -1,5 +1,5 @@
 import type { ToolSet } from '@cadenya/sdk';
-import { explain } from '../ui/explain';
+import { forPeople } from '../ui/explain';
 
 export interface Trouble {
   /** Short enough for a badge. */
@@ -14,7 +14,7 @@ export interface Trouble {
 
 /** The server's advice is for users of its API, and names fields and commands. */
 export const inConsoleWords = (message: string) =>
-  explain(new Error(message))
+  forPeople(message)
     .replace(/ Add it to the tool set or the workspace, .*/, '')
     .replace(/ Make a link with POST .*/, '')
     .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.');
