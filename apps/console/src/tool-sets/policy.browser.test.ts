@@ -33,7 +33,8 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
 
   const page = await visit(`/tool-sets/${toolSet.metadata.id}`);
   await page.getByRole('button', { name: /getOrder/ }).click();
-  await page.getByText('bold', { exact: true }).first().waitFor();
+  await page.getByRole('tabpanel', { name: 'Definition' }).getByText('bold', { exact: true }).waitFor();
+  await page.getByRole('term').getByText('id string, required').waitFor();
   await tab(page, 'Edit');
   await page.enter({ Name: 'findOrder' });
   await page.submit('Save');

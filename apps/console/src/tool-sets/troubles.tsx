@@ -25,7 +25,7 @@ export function Troubles({ set, tab: shown, except }: Props) {
         <TrustHost host={hostToTrust} />
         {tab && tab !== shown && (
           <Anchor component={Link} to={`/tool-sets/${set.metadata.id}?tab=${tab}`} size="sm" fw={550}>
-            Open {tab}
+            Go to {tab}
           </Anchor>
         )}
       </Group>

@@ -1,7 +1,7 @@
 import { parsed } from '../../resources/fields';
 
 interface Schema {
-  type?: unknown;
+  type?: string | string[];
   description?: string;
   properties?: Record<string, Schema>;
   required?: string[];
@@ -17,13 +17,13 @@ export interface Parameter {
 /** A tool's schema as a form holds it: as rows and all the rest, or as JSON text. */
 export type Parameters = { rows: Parameter[]; rest: Schema } | string;
 
-export function rowsOf({ properties = {}, required = [], ...rest }: Schema): Parameters {
-  const rows = Object.entries(properties).map(([name, schema]) => ({
-    name,
-    isRequired: required.includes(name),
-    schema,
-  }));
-  return { rows, rest: { ...rest, required: required.filter((name) => !Object.hasOwn(properties, name)) } };
+export const listOf = ({ properties = {}, required = [] }: Schema): Parameter[] =>
+  Object.entries(properties).map(([name, schema]) => ({ name, isRequired: required.includes(name), schema }));
+
+export function rowsOf(schema: Schema): Parameters {
+  const { properties = {}, required = [], ...rest } = schema;
+  const undeclared = required.filter((name) => !Object.hasOwn(properties, name));
+  return { rows: listOf(schema), rest: { ...rest, required: undeclared } };
 }
 
 export function schemaOf(entry: Parameters): Schema {

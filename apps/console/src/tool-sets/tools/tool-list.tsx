@@ -3,11 +3,12 @@ import { Badge, Group, NativeSelect, Stack, Text, TextInput, UnstyledButton } fr
 import { Wrench } from 'lucide-react';
 import { useState } from 'react';
 import { useLoad } from '../../data';
-import { amount, plain } from '../../ui/format';
+import { amount } from '../../ui/format';
 import { Empty } from '../../ui/page';
 import { VirtualList } from '../../ui/virtual-list';
 import { Confinement, ConfinementBadge, escapes, unconfinedView } from './confinement';
 import { offerOf } from './offer';
+import { paragraphsOf } from './paragraphs';
 
 /** It is loaded again after a sync that the page did not ask for. */
 export const usePreview = ({ metadata: { id }, info }: ToolSet, draft: InsightsPreviewToolSetParams = {}) =>
@@ -24,7 +25,7 @@ const viewsOf = (pins: string[]): Record<string, View> => ({
 });
 
 /** A summary is the start of a description, and so may end inside a tag. */
-const summaryOf = ({ summary }: PreviewedTool) => plain(summary.replace(/<\/?[a-z][^>]*$/i, ''));
+const summaryOf = ({ summary }: PreviewedTool) => paragraphsOf(summary.replace(/<\/?[a-z][^>]*$/i, ''))[0];
 
 interface Props {
   tools: PreviewedTool[];

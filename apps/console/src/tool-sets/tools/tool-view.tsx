@@ -1,12 +1,11 @@
 import type { Tool, ToolSet } from '@cadenya/sdk';
-import { Alert, Anchor, Button, Group, Stack, Tabs, Text } from '@mantine/core';
+import { Alert, Anchor, Button, Group, Stack, Tabs } from '@mantine/core';
 import { Link } from 'react-router';
 import { useAction, useCan } from '../../data';
-import { Snippet } from '../../ui/bits';
 import { Confirm } from '../../ui/confirm';
-import { indented, plain } from '../../ui/format';
 import { Heading, Problem } from '../../ui/page';
 import { hasSource } from '../adapter';
+import { Definition } from './definition';
 import { ToolForm } from './tool-form';
 import { Trial } from './trial';
 
@@ -37,12 +36,10 @@ export function ToolView({ set, tool, onDeleted }: { set: ToolSet; tool: Tool; o
   const canManage = useCan()('tools:manage');
   const isOffered = tool.state === 'STATE_AVAILABLE';
   const toggle = useAction((api) => api.toolSets.tools[isOffered ? 'omit' : 'restore'](toolSetId, id));
-  const { llmToolName = name, description } = tool.spec;
-  const seen = { name: llmToolName, description, parameters: tool.info?.effectiveParameters };
   return (
     <Stack gap="sm">
       <Group justify="space-between" wrap="nowrap">
-        <Heading>{llmToolName}</Heading>
+        <Heading>{tool.spec.llmToolName ?? name}</Heading>
         {canManage && (
           <Group gap="xs" flex="none">
             {(isOffered || (tool.state === 'STATE_OMITTED' && !tool.info?.filteredOut)) && (
@@ -64,11 +61,6 @@ export function ToolView({ set, tool, onDeleted }: { set: ToolSet; tool: Tool; o
           </Group>
         )}
       </Group>
-      {description && (
-        <Text size="sm" c="dimmed" lineClamp={4}>
-          {plain(description)}
-        </Text>
-      )}
       <Omission tool={tool} />
       <Problem error={toggle.error} />
       <Tabs defaultValue="seen" variant="pills">
@@ -78,7 +70,7 @@ export function ToolView({ set, tool, onDeleted }: { set: ToolSet; tool: Tool; o
           {canManage && <Tabs.Tab value="edit">Edit</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="seen">
-          <Snippet label="What the model sees">{indented(JSON.stringify(seen))}</Snippet>
+          <Definition tool={tool} />
         </Tabs.Panel>
         <Tabs.Panel value="try">
           <Trial key={tool.info?.signature} toolSetId={toolSetId} tool={tool} />
