@@ -62,7 +62,6 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
   const [pin, setPin] = useState('');
   const [asked] = useDebouncedValue(pin, 250);
   const preview = usePreview(set, { toolId: chosen, policy, pins: asked ? [asked] : undefined });
-  useUnsaved(changed !== undefined);
 
   const save = useAction(async (api) => {
     const { overlays, ...curation } = changesOf(saved, changed!);
@@ -70,6 +69,7 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
     const paths = [updateMask, overlays && 'spec.overlays'].filter(Boolean);
     await api.toolSets.update(id, { spec: { ...spec, overlays }, updateMask: paths.join(',') });
   });
+  useUnsaved(changed !== undefined && !save.isPending);
 
   return (
     <SimpleGrid cols={{ base: 1, md: 2 }}>
