@@ -56,7 +56,7 @@ ALTER TABLE "objectives" ADD COLUMN "shared_writes" text[];--> statement-breakpo
 ALTER TABLE "objectives" ADD COLUMN "outcome" text DEFAULT 'running' NOT NULL;--> statement-breakpoint
 ALTER TABLE "objectives" ADD COLUMN "is_failure_dismissed" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "objectives" ADD COLUMN "has_errors" boolean DEFAULT false NOT NULL;--> statement-breakpoint
-ALTER TABLE "objectives" ADD COLUMN "called_tools" text[];--> statement-breakpoint
+ALTER TABLE "objectives" ADD COLUMN "called_tools" integer[];--> statement-breakpoint
 ALTER TABLE "objectives" ADD COLUMN "last_step_at" bigint;--> statement-breakpoint
 ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_objective_id_objectives_id_fk" FOREIGN KEY ("objective_id") REFERENCES "public"."objectives"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "hourly_totals" ADD CONSTRAINT "hourly_totals_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "public"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -1164,8 +1164,6 @@ export type Objective = {
     outcome?: ObjectiveOutcome;
     /** As in the filter of that name. */
     needsAttention?: boolean;
-    /** The `llmToolName` of each tool that it has called. */
-    calledTools?: Array<string>;
     /** Absent while a turn is under way. A `STOPPED` turn gave no answer, but the objective can go on. */
     lastTurn?: "TURN_OUTCOME_UNSPECIFIED" | "TURN_OUTCOME_COMPLETED" | "TURN_OUTCOME_STOPPED" | "TURN_OUTCOME_INTERRUPTED" | "TURN_OUTCOME_CANCELLED" | "TURN_OUTCOME_FAILED";
     /** Its own calls that wait. A sub-agent's are counted there. */

@@ -43,6 +43,13 @@ function localTime(instant = ''): string {
   return Number.isNaN(+time) ? '' : new Date(+time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
+/** Those of the latest objective, which even an approver may list. */
+async function toolNamesOf({ objectives }: Cadenya, agentId?: string) {
+  const [latest] = (await objectives.list({ agentId, limit: 1 })).items;
+  const tools = latest ? (await objectives.listTools(latest.metadata.id, { limit: 100 })).items : [];
+  return [...new Set(tools.flatMap(({ snapshot }) => snapshot.spec.llmToolName ?? []))].toSorted();
+}
+
 /** Those that only a link sets. */
 const LINKED = { tenantId: 'One tenant', subjectId: 'One user', widgetId: 'One widget' } as const;
 
@@ -50,10 +57,7 @@ export function MoreFilters({ filters, fixed, onChange }: FilterProps) {
   const seesAgents = useCan()('agents:read');
   const agentId = fixed.agentId ?? filters.agentId;
   const toolsId = useId();
-  const recentTools = useLoad(['called tools', agentId], async (api) => {
-    const { items } = await api.objectives.list({ agentId, includeInfo: true, limit: 50 });
-    return [...new Set(items.flatMap(({ info }) => info?.calledTools ?? []))].toSorted();
-  });
+  const suggested = useLoad(['tool names', agentId], (api) => toolNamesOf(api, agentId));
 
   const ofAgent = (name: 'variationId' | 'scheduleId', label: string, group: 'variations' | 'schedules') =>
     !fixed[name] && (
@@ -112,7 +116,7 @@ export function MoreFilters({ filters, fixed, onChange }: FilterProps) {
         {time('to', 'Until')}
       </SimpleGrid>
       <datalist id={toolsId}>
-        {recentTools.data?.map((name) => (
+        {suggested.data?.map((name) => (
           <option key={name}>{name}</option>
         ))}
       </datalist>

@@ -94,7 +94,6 @@ export const Objective = z
         currentContextWindowId: z.string(),
         outcome: ObjectiveOutcome.optional(),
         needsAttention: z.boolean().optional().describe('As in the filter of that name.'),
-        calledTools: z.array(z.string()).optional().describe('The `llmToolName` of each tool that it has called.'),
         lastTurn: enumOf('TURN_OUTCOME', ['COMPLETED', 'STOPPED', 'INTERRUPTED', 'CANCELLED', 'FAILED'])
           .optional()
           .describe('Absent while a turn is under way. A `STOPPED` turn gave no answer, but the objective can go on.'),

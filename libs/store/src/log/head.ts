@@ -1,9 +1,13 @@
+import { crc32 } from 'node:zlib';
 import { stringifyJson } from '@cadenya/contract/json';
 import { type LoopState, outcomeOf, pendingApprovalsOf, unknownWritesOf } from '@cadenya/loop';
 import { openWriteId, rootOf } from '../open-write-rows';
 import type { ObjectiveRow } from '../schema';
 
 const unlessEmpty = <T>(list: T[]) => (list.length > 0 ? list : null);
+
+/** Stands for a tool's name in a row. Every append writes the row anew, so its size counts many times over. */
+export const toolHash = (name: string) => crc32(name) | 0;
 
 /** The columns of an objective's row that follow from its log. */
 export function headOf(objective: Pick<ObjectiveRow, 'id' | 'setup'>, state: LoopState) {
@@ -26,7 +30,7 @@ export function headOf(objective: Pick<ObjectiveRow, 'id' | 'setup'>, state: Loo
     outcome: outcomeOf(state),
     isFailureDismissed: state.isFailureDismissed === true,
     hasErrors: state.firstErrorPosition !== undefined,
-    calledTools: unlessEmpty(state.calledTools),
+    calledTools: unlessEmpty(state.calledTools.map(toolHash)),
     lastStepAt: state.lastStepAt ?? null,
     lastMessagePosition: state.lastMessagePosition,
     pendingApprovals: unlessEmpty(pendingApprovalsOf(state)),
@@ -40,7 +44,7 @@ export const HEAD_RECORD = `position int, state text, "stateMessage" text, "tota
   "totalModelCalls" int, "totalInputTokens" bigint, "totalOutputTokens" bigint, "totalCostCents" float,
   "totalWindows" int, "windowId" text, output text, "lastTurn" text, "lastMessagePosition" int,
   "pendingApprovals" int[], "unknownWrites" int, "sharedWrites" text[], outcome text, "isFailureDismissed" boolean,
-  "hasErrors" boolean, "calledTools" text[], "lastStepAt" bigint`;
+  "hasErrors" boolean, "calledTools" int[], "lastStepAt" bigint`;
 
 export const SET_HEAD = `position = w.position, state = w.state, state_message = w."stateMessage",
   total_events = w."totalEvents", total_tool_calls = w."totalToolCalls", total_model_calls = w."totalModelCalls",

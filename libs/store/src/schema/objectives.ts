@@ -142,8 +142,8 @@ export const objectives = pgTable(
     isFailureDismissed: boolean().notNull().default(false),
     /** It has had a failed tool call, a warning or an error. */
     hasErrors: boolean().notNull().default(false),
-    /** As its model knows them. Null for none. */
-    calledTools: text().array(),
+    /** The `toolHash` of each. Null for none. */
+    calledTools: integer().array(),
     /** When a model last answered or a call last ended, in epoch milliseconds. */
     lastStepAt: bigint({ mode: 'number' }),
     lastMessagePosition: integer().notNull().default(0),

@@ -69,7 +69,6 @@ export function presentObjective(
       currentContextWindowId: row.windowId ?? contextWindowId,
       outcome: `OBJECTIVE_OUTCOME_${shownOutcomeOf(row, info.unknownWrites).toUpperCase()}` as Info['outcome'],
       needsAttention: info.unknownWrites > 0 || (isFailure(row.lastTurn) && !row.isFailureDismissed),
-      calledTools: row.calledTools ?? [],
       lastTurn: row.lastTurn ? (`TURN_OUTCOME_${row.lastTurn.toUpperCase()}` as Info['lastTurn']) : undefined,
       pendingApprovals: row.pendingApprovals?.length ?? 0,
       agent: snapshot.agent.metadata,

@@ -7,6 +7,7 @@ import {
   objectives,
   subjects,
   tenants,
+  toolHash,
 } from '@cadenya/store';
 import { type SQL, and, arrayContains, eq, gt, inArray, or, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
@@ -75,7 +76,7 @@ export async function conditionsOf(
     query.needsAttention ? needsAttention : undefined,
     query.needsAttention === false ? sql`${needsAttention} is not true` : undefined,
     user ? isFor(db, caller.workspaceId, user) : undefined,
-    toolName ? arrayContains(objectives.calledTools, [toolName]) : undefined,
+    toolName ? arrayContains(objectives.calledTools, [toolHash(toolName)]) : undefined,
     createdAfter ? Objectives.made('after', new Date(createdAfter)) : undefined,
     createdBefore ? Objectives.made('before', new Date(createdBefore)) : undefined,
     activeAfter ? gt(objectives.lastStepAt, Date.parse(activeAfter)) : undefined,
