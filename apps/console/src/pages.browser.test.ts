@@ -77,13 +77,8 @@ it('sets the operator up, signs out and in, and claims a second account', async 
   await page.submit('Claim as operator@example.com');
   await page.getByRole('link', { name: 'Open the console' }).click();
   await page.shows('Overview');
-  expect(await page.getByLabel('Workspace').locator('option:checked').allTextContents()).toEqual(['second']);
-  expect(
-    await page
-      .getByLabel('Workspace')
-      .locator('optgroup')
-      .evaluateAll((all) => all.map(({ label }) => label)),
-  ).toEqual(['Operator', 'second']);
+  await page.submit('Workspace: second');
+  expect(await page.getByRole('menu').innerText()).toMatch(/Operator\s+default\s+second\s+second/);
 });
 
 it('resets a password', async () => {

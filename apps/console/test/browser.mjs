@@ -90,9 +90,11 @@ export async function act(page, name, action) {
   await page.getByRole('menuitem', { name: action, exact: true }).click();
 }
 
-export async function personMenu(page, item) {
-  await page.getByRole('button', { name: /^Signed in as/ }).click();
-  await page.getByRole('menuitem', { name: item }).click();
-}
+const chooseIn = (button) => async (page, item) => {
+  await page.getByRole('button', { name: button }).click();
+  await page.getByRole('menuitem', { name: item, exact: true }).click();
+};
+export const personMenu = chooseIn(/^Signed in as/);
+export const openWorkspace = chooseIn(/^Workspace:/);
 
 export const markupIn = (page) => page.locator('main img, main b:text-is("bold")').count();

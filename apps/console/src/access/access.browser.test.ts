@@ -1,6 +1,16 @@
 import { apiClient, setUpLinkOf, signUp, startServer, until } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { MARKUP, act, inspect, launch, markupIn, menu, signedInAs, visitIn } from '../../test/browser.mjs';
+import {
+  MARKUP,
+  act,
+  inspect,
+  launch,
+  markupIn,
+  menu,
+  openWorkspace,
+  signedInAs,
+  visitIn,
+} from '../../test/browser.mjs';
 
 let server, browser, admin;
 beforeAll(async () => {
@@ -161,7 +171,7 @@ it('archives the workspace on show, goes on in another, and restores it', async 
   await page.waitForURL(/archived=yes/);
   await act(page, 'Old shop', 'Restore');
   await page.getByText('No archived workspaces').waitFor();
-  await page.getByLabel('Workspace', { exact: true }).selectOption({ label: 'Old shop' });
+  await openWorkspace(page, 'Old shop');
   await page.waitForURL(new RegExp(metadata.id));
   expect((await admin.get(`${W}/${metadata.id}`)).status).toBe('STATUS_ENABLED');
 });

@@ -4,8 +4,8 @@ import { pathOfWorkspace } from '../address';
 import type { Place } from '../data';
 import { DESCRIPTION, NAME } from '../resources/fields';
 import { type Kind, type ListQuery, isArchived } from '../resources/kind';
-import { modelOptions } from '../resources/models';
 import { Status } from '../ui/bits';
+import { WorkspaceModels } from './workspace-models';
 
 /** The API lists archived workspaces only among the others, and an account has few. */
 async function listArchived(api: Cadenya, query: ListQuery): Promise<Page<Workspace>> {
@@ -51,10 +51,9 @@ export const workspaces = ({ workspaceId }: Place, changed: () => unknown): Kind
   fields: [NAME, DESCRIPTION],
   actions: [
     {
-      label: 'Set default model',
+      label: 'Set its models',
       when: ({ metadata }) => metadata.id === workspaceId,
-      fields: [{ path: 'spec.defaultModelId', label: 'Model', type: 'choice', required: true, options: modelOptions }],
-      run: (api, _, body) => api.workspaceAdmin.update(workspaceId, body),
+      run: async (_, workspace) => <WorkspaceModels workspace={workspace} />,
     },
   ],
 });

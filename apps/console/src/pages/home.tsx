@@ -1,13 +1,13 @@
 import { Button } from '@mantine/core';
 import { Rocket } from 'lucide-react';
-import { Link, Navigate } from 'react-router';
-import { useCan, useLoad } from '../data';
+import { Link } from 'react-router';
+import { useLoad } from '../data';
 import { Attention } from '../overview/attention';
 import { Charts } from '../overview/charts';
 import { Troubles } from '../overview/troubles';
 import { Empty, Loaded, Page } from '../ui/page';
 
-function Overview() {
+export function HomePage() {
   const hasAgents = useLoad(['has agents'], async (api) => (await api.agents.list({ limit: 1 })).items.length > 0);
   const start = (
     <Button component={Link} to="/start">
@@ -15,9 +15,12 @@ function Overview() {
     </Button>
   );
   const welcome = (
-    <Empty icon={Rocket} title="Turn an API into an agent" action={start}>
-      Paste the URL of an OpenAPI document or an MCP server, pick a model, and chat.
-    </Empty>
+    <>
+      <Empty icon={Rocket} title="Turn an API into an agent" action={start}>
+        Paste the URL of an OpenAPI document or an MCP server, pick a model, and chat.
+      </Empty>
+      <Troubles />
+    </>
   );
   const overview = (
     <>
@@ -32,5 +35,3 @@ function Overview() {
     </Page>
   );
 }
-
-export const HomePage = () => (useCan()('agents:read') ? <Overview /> : <Navigate to="/approvals" replace />);

@@ -1,30 +1,10 @@
-import type { Cadenya, Model, ModelsCreateParams, ProviderKey } from '@cadenya/sdk';
-import { Cpu, Plug } from 'lucide-react';
-import { State } from '../ui/bits';
-import { amount, costText } from '../ui/format';
+import type { Cadenya, Model, ModelTest, ModelsCreateParams } from '@cadenya/sdk';
+import { Stack, Text } from '@mantine/core';
+import { Cpu } from 'lucide-react';
+import { State, Status, type Tone } from '../ui/bits';
+import { amount, costText, wordsOf } from '../ui/format';
 import { type Field, NAME, type Option, named } from './fields';
-import { type Kind, crud, move } from './kind';
-
-const COMPATIBLE = 'AI_PROVIDER_OPENAI_COMPATIBLE';
-const BEDROCK = 'AI_PROVIDER_BEDROCK';
-const VERTEX = 'AI_PROVIDER_VERTEX';
-/** The API has no provider of this name: it is a compatible key with `azure` set. */
-const AZURE = 'azure';
-const PROVIDERS: Record<string, string> = {
-  AI_PROVIDER_OPENAI: 'OpenAI',
-  AI_PROVIDER_ANTHROPIC: 'Anthropic',
-  AI_PROVIDER_GEMINI: 'Gemini',
-  AI_PROVIDER_OPENROUTER: 'OpenRouter',
-  [BEDROCK]: 'Amazon Bedrock',
-  [VERTEX]: 'Google Vertex AI',
-  [AZURE]: 'Azure',
-  [COMPATIBLE]: 'OpenAI-compatible server',
-};
-
-function providerOf({ provider, config }: ProviderKey['spec']): string {
-  const isAzure = config?.type === 'openaiCompatible' && config.openaiCompatible.azure;
-  return PROVIDERS[isAzure ? AZURE : provider] ?? 'Built in';
-}
+import { type Kind, move } from './kind';
 
 export const modelOptions = async (api: Cadenya): Promise<Option[]> =>
   (await api.models.list({ state: 'STATE_ENABLED', includeInfo: true, limit: 100 }).all())
@@ -34,104 +14,6 @@ export const modelOptions = async (api: Cadenya): Promise<Option[]> =>
     }))
     .toSorted((a, b) => a.label.localeCompare(b.label));
 
-/** Fields that only one provider has, under one arm of its config or credentials. */
-const armOf = (provider: string, union: 'config' | 'credentials', type: string, fields: Field[]): Field[] =>
-  fields.map((field) => ({
-    ...field,
-    path: `spec.${union}.${type}.${field.path}`,
-    implies: { ...field.implies, [`spec.${union}.type`]: type },
-    when: (entries) => entries['spec.provider'] === provider && (field.when?.(entries) ?? true),
-  }));
-
-const API_KEY = 'spec.credentials.apiKey.apiKey';
-const AWS_KEY_ID = 'spec.credentials.awsAccessKey.accessKeyId';
-const withoutApiKey: Field['when'] = (entries) => !entries[API_KEY];
-
-export const providers: Kind<ProviderKey> = {
-  title: 'Providers',
-  noun: 'provider',
-  about: 'Your keys to model providers. Adding one brings in its models.',
-  icon: Plug,
-  manage: 'models:manage',
-  hasDependents: true,
-  ...crud((api) => api.aiProviderKeys),
-  columns: {
-    Provider: ({ spec }) => providerOf(spec),
-    'Enabled models': ({ info }) => info?.enabledModelCount,
-    'Disabled models': ({ info }) => info?.disabledModelCount,
-  },
-  fields: [
-    {
-      path: 'spec.provider',
-      label: 'Provider',
-      type: 'choice',
-      required: true,
-      only: 'create',
-      options: Object.entries(PROVIDERS).map(([value, label]) => ({ value, label })),
-      write: (provider: string) => (provider === AZURE ? COMPATIBLE : provider),
-    },
-    NAME,
-    ...armOf(COMPATIBLE, 'config', 'openaiCompatible', [
-      {
-        path: 'baseUrl',
-        label: 'Base URL',
-        required: true,
-        placeholder: 'http://localhost:11434/v1',
-      },
-    ]),
-    ...armOf(AZURE, 'config', 'openaiCompatible', [
-      {
-        path: 'baseUrl',
-        label: 'Endpoint',
-        required: true,
-        placeholder: 'https://my-resource.services.ai.azure.com',
-        implies: { 'spec.config.openaiCompatible.azure': true },
-      },
-    ]),
-    ...armOf(BEDROCK, 'config', 'bedrock', [
-      { path: 'region', label: 'Region', required: true, placeholder: 'us-east-1' },
-    ]),
-    ...armOf(BEDROCK, 'credentials', 'awsAccessKey', [
-      {
-        path: 'accessKeyId',
-        label: 'Access key ID',
-        hint: 'Or give a Bedrock API key below.',
-        type: 'secret',
-        when: withoutApiKey,
-      },
-      { path: 'secretAccessKey', label: 'Secret access key', type: 'secret', when: withoutApiKey },
-      {
-        path: 'sessionToken',
-        label: 'Session token',
-        hint: 'Only for a temporary key.',
-        type: 'secret',
-        when: withoutApiKey,
-      },
-    ]),
-    ...armOf(VERTEX, 'credentials', 'googleServiceAccount', [
-      {
-        path: 'json',
-        label: 'Service account key',
-        hint: 'Paste the whole JSON file.',
-        type: 'secret',
-        required: true,
-      },
-    ]),
-    ...armOf(VERTEX, 'config', 'vertex', [
-      { path: 'projectId', label: 'Project ID', placeholder: "The key file's" },
-      { path: 'location', label: 'Location', placeholder: 'global' },
-    ]),
-    {
-      path: API_KEY,
-      label: 'API key',
-      type: 'secret',
-      implies: { 'spec.credentials.type': 'apiKey' },
-      when: (entries) =>
-        entries['spec.provider'] !== VERTEX && !(entries['spec.provider'] === BEDROCK && entries[AWS_KEY_ID]),
-    },
-  ],
-};
-
 const price = (side: 'input' | 'output'): Field => ({
   path: `pricingOverride.${side}PricePerMillionTokens`,
   label: `Your ${side} price`,
@@ -139,6 +21,19 @@ const price = (side: 'input' | 'output'): Field => ({
   type: 'number',
   only: 'update',
 });
+
+const TONES: Partial<Record<string, Tone>> = { OUTCOME_PASSED: 'good', OUTCOME_FAILED: 'bad' };
+
+const TestResults = ({ results }: ModelTest) => (
+  <Stack gap="xs">
+    {results.map(({ check, outcome, message }) => (
+      <Text key={check} size="sm" className="prose">
+        <Status tone={TONES[outcome] ?? 'quiet'}>{wordsOf(outcome)}</Status>{' '}
+        <b>{wordsOf(check.replace('CHECK_', ''))}:</b> {message}
+      </Text>
+    ))}
+  </Stack>
+);
 
 export const models: Kind<Model> = {
   title: 'Models',
@@ -175,6 +70,20 @@ export const models: Kind<Model> = {
     price('output'),
   ],
   actions: [
+    {
+      label: 'Test',
+      confirm: 'It sends the provider a few real requests, at your cost, to see what works on this model.',
+      run: async (api, { metadata }) => <TestResults {...await api.models.test(metadata.id, {})} />,
+    },
+    {
+      label: 'Move its agents',
+      when: ({ info }) => Boolean(info?.agentVariationCount),
+      needs: 'agents:manage',
+      fields: [{ path: 'nextModelId', label: 'To the model', type: 'choice', required: true, options: modelOptions }],
+      dependents: 'affected',
+      run: (api, { metadata }, { nextModelId }: { nextModelId: string }) =>
+        api.models.swapOnVariations({ modelSwaps: [{ currentModelId: metadata.id, nextModelId }] }),
+    },
     move('Disable', 'STATE_ENABLED', (api, id) => api.models.disable(id), {
       confirm: 'No agent can be given it until it is enabled again.',
       dependents: 'blocking',

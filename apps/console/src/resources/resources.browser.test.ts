@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import { MODEL_KEY, callTool, say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
+import { MODEL_KEY, callTool, openApi, say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { act, inspect, launch, menu, signedInAs, tab, visitIn } from '../../test/browser.mjs';
 
@@ -212,4 +212,57 @@ it("makes one widget of a double click, whose snippet runs as pasted and carries
   expect(await sessionOf(undefined)).toBe(401);
   await expect(sessionOf({ id: 8, shopToken: 'token' })).rejects.toThrow('undefined');
   await expect(sessionOf({ id: 8, customerId: 42 })).rejects.toThrow('is required');
+});
+
+it('moves agents to another model, tests it, and sets and clears the embedding model', async () => {
+  const agentId = await app.agent({ variation: { modelConfig: { modelId: 'scripted.gpt-4-1' } } });
+  const page = await visit('/models');
+  await act(page, 'gpt-4.1', 'Disable');
+  await page.getByText('must be changed first').waitFor();
+  await page.submit('Cancel');
+  await act(page, 'gpt-4.1', 'Move its agents');
+  await page.getByLabel('To the model').selectOption({ label: 'scripted · scripted' });
+  await page.submit('Move its agents');
+  await closed(page);
+  expect(await app.api.all(`~/agents/${agentId}/variations`)).toMatchObject([
+    { info: { model: { name: 'scripted' } } },
+  ]);
+  await act(page, 'scripted', 'Test');
+  await page.submit('Test');
+  await page.getByText('Parallel calls:').waitFor();
+  await inspect(page, 'model-test');
+  await page.submit('Close');
+
+  const specOf = async () => (await admin.get('/v1/account/workspaces')).items[0].spec;
+  await menu(page, 'Workspaces');
+  await act(page, 'default', 'Set its models');
+  await page.getByLabel('Provider of embeddings').selectOption({ label: 'scripted' });
+  await page.enter({ 'Embedding model': 'small' });
+  await page.submit('Save');
+  await closed(page);
+  expect((await specOf()).embeddingModel).toMatchObject({ model: 'small' });
+  await act(page, 'default', 'Set its models');
+  await page.getByLabel('Provider of embeddings').selectOption('');
+  await page.submit('Save');
+  await closed(page);
+  expect((await specOf()).embeddingModel).toBeUndefined();
+});
+
+it('keeps few rows in the page for 1,200 tools from a file', async () => {
+  const operations = Array.from({ length: 1200 }, (_, n) => [`/things/${n}`, { get: { operationId: `thing${n}` } }]);
+  const document = openApi(Object.fromEntries(operations), { servers: [{ url: (await app.upstream()).url }] });
+  const page = await visit('/tool-sets/new');
+  const buffer = Buffer.from(JSON.stringify(document));
+  await page.getByLabel('File').setInputFiles({ name: 'things.json', mimeType: 'application/json', buffer });
+  await page.enter({ Name: 'Things' });
+  await page.submit('Import tools');
+  await page.getByText('1,200 of 1,200 tools').waitFor();
+  const list = page.getByRole('region', { name: 'Tools', exact: true });
+  await list.evaluate((element) => element.scrollTo(0, 1e7));
+  await list.locator('[aria-posinset="1200"]').waitFor();
+  expect(await list.getByRole('listitem').count()).toBeLessThan(40);
+  await page.enter({ 'Search tools': 'thing1199' });
+  await page.getByRole('button', { name: /thing1199/ }).click();
+  await page.submit('Omit');
+  await page.getByText('1,199 of 1,200 tools').waitFor();
 });

@@ -1,17 +1,15 @@
-import { AppShell, Badge, Burger, Group, NativeSelect, NavLink, Stack } from '@mantine/core';
+import { AppShell, Badge, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure, useHotkeys } from '@mantine/hooks';
 import { CodeXml, type LucideIcon, Settings } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link, NavigationType, matchPath, useLocation, useNavigationType } from 'react-router';
-import { pathOfWorkspace } from '../address';
-import { useSession } from '../api';
 import { usePlace } from '../data';
 import { useAttention } from '../objectives/approvals';
-import { optionsOf } from '../resources/fields';
 import { listedIn } from '../screens';
 import { Logo } from '../ui/logo';
 import { PersonMenu } from './person-menu';
 import './shell.css';
+import { WorkspaceMenu } from './workspace-menu';
 
 function WaitingCount() {
   const waiting = useAttention().data?.pendingApprovals ?? 0;
@@ -36,22 +34,6 @@ function Entry({ label, icon: Icon, paths }: EntryProps) {
       aria-current={isCurrent ? 'page' : undefined}
       leftSection={Icon && <Icon size={17} />}
       rightSection={paths[0] === '/approvals' && <WaitingCount />}
-    />
-  );
-}
-
-function WorkspaceChooser() {
-  const { accounts } = useSession();
-  const { workspaceId } = usePlace();
-  const { pathname } = useLocation();
-  const groups = accounts.map(({ name, workspaces }) => ({ group: name, items: optionsOf(workspaces) }));
-  return (
-    <NativeSelect
-      aria-label="Workspace"
-      data={groups.length > 1 ? groups : groups[0]!.items}
-      value={workspaceId}
-      // The page of one resource means nothing in another workspace, but its list does.
-      onChange={({ target }) => location.assign(`${pathOfWorkspace(target.value)}/${pathname.split('/')[1]}`)}
     />
   );
 }
@@ -99,7 +81,7 @@ export function Frame({ children }: { children: ReactNode }) {
         <Group visibleFrom="sm" px={6} pt={4}>
           <Logo />
         </Group>
-        <WorkspaceChooser />
+        <WorkspaceMenu />
         {['Run', 'Build'].map((group) => (
           <Stack key={group} gap={1}>
             {listedIn(group, account).map(({ path, label, icon }) => (

@@ -1,6 +1,6 @@
-import { gate, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
+import { PASSWORD, gate, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { inspect, launch, menu, signedInAs, visitIn } from '../../test/browser.mjs';
+import { inspect, launch, menu, openWorkspace, signedInAs, visitIn } from '../../test/browser.mjs';
 
 let app, browser, admin, home;
 beforeAll(async () => {
@@ -19,7 +19,7 @@ it('names the workspace in every address, so that a link opens the same page for
   const page = await visit(`/agents/${agentId}?tab=Variations`);
   await page.waitForURL(`${app.server.url}/w/${home}/agents/${agentId}?tab=Variations`);
   const link = page.url();
-  await page.getByLabel('Workspace').selectOption({ label: 'staging' });
+  await openWorkspace(page, 'staging');
   await page.getByText('No agents').waitFor();
   expect(page.url()).toBe(`${app.server.url}/w/${other}/agents`);
   expect(await page.getByRole('link', { name: 'Widgets' }).getAttribute('href')).toBe(`/w/${other}/widgets`);
@@ -33,6 +33,15 @@ it('names the workspace in every address, so that a link opens the same page for
   await page.goto(`${app.server.url}/w/workspace_missing/agents`);
   await page.shows('This workspace is not open to you');
   await inspect(page, 'foreign-workspace');
+
+  await page.goto(link);
+  await page.shows('agent');
+  await page.context().clearCookies();
+  await page.evaluate(() => globalThis.dispatchEvent(new Event('visibilitychange')));
+  await page.shows('Sign in');
+  await page.enter({ Email: 'admin@example.com', Password: PASSWORD });
+  await page.submit('Sign in');
+  await page.waitForURL(link);
 });
 
 it('offers each role only its own pages', async () => {

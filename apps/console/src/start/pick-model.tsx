@@ -3,7 +3,8 @@ import { Paper, Text } from '@mantine/core';
 import { MODEL, PROMPT } from '../agents/kinds';
 import { useLoad } from '../data';
 import { FieldForm } from '../resources/field-form';
-import { modelOptions, providers } from '../resources/models';
+import { modelOptions } from '../resources/models';
+import { providers } from '../resources/providers';
 import { Loaded } from '../ui/page';
 import { LABELS, agentOf } from './progress';
 
