@@ -233,10 +233,18 @@ it('moves agents to another model, tests it, and sets and clears the embedding m
   await inspect(page, 'model-test');
   await page.submit('Close');
 
+  const embedder = await app.upstream();
+  embedder.answer = ({ json }) => ({
+    body: { data: (json?.input ?? []).map((_, index) => ({ index, embedding: [1, 0] })) },
+  });
+  await app.addKey('embedder', {
+    provider: 'AI_PROVIDER_OPENAI_COMPATIBLE',
+    config: { type: 'openaiCompatible', openaiCompatible: { baseUrl: embedder.url } },
+  });
   const specOf = async () => (await admin.get('/v1/account/workspaces')).items[0].spec;
   await menu(page, 'Workspaces');
   await act(page, 'default', 'Set its models');
-  await page.getByLabel('Provider of embeddings').selectOption({ label: 'scripted' });
+  await page.getByLabel('Provider of embeddings').selectOption({ label: 'embedder' });
   await page.enter({ 'Embedding model': 'small' });
   await page.submit('Save');
   await closed(page);
