@@ -234,9 +234,10 @@ it('moves agents to another model, tests it, and sets and clears the embedding m
   await page.submit('Close');
 
   const embedder = await app.upstream();
-  embedder.answer = ({ json }) => ({
-    body: { data: (json?.input ?? []).map((_, index) => ({ index, embedding: [1, 0] })) },
-  });
+  embedder.answer = (request) => {
+    const texts = request.path === '/embeddings' ? request.json.input : [];
+    return { body: { data: texts.map((_, index) => ({ index, embedding: [1, 0] })) } };
+  };
   await app.addKey('embedder', {
     provider: 'AI_PROVIDER_OPENAI_COMPATIBLE',
     config: { type: 'openaiCompatible', openaiCompatible: { baseUrl: embedder.url } },
