@@ -70,6 +70,8 @@ interface ToolRules<B> {
   containersOf?(binding: B): string[];
   /** What holds templates that may name a pin. */
   templatesOf?(binding: B): unknown;
+  /** Whether a declared argument reaches no request. */
+  dropsArgument?(binding: B, name: string): boolean;
   /** Throws a `CallError` if a value could reach the wire under a pinned name in a way that no schema shows. */
   holdPins?(binding: B, values: JsonObject, pins: Pins, exempt: string[][]): void;
 

@@ -115,3 +115,35 @@ it('previews which tools a pin confines', async () => {
     nested: [[], ['customerId']],
   });
 });
+
+it('calls no tool confined whose request can go without the pinned value', async () => {
+  const { url } = await app.upstream();
+  const pin = { type: 'pin', pin: { path: 'filters.owner', pinnedParameter: 'customerId' } };
+  const selector = { conditions: [{ type: 'hasParameter', hasParameter: { path: 'filters.owner' } }] };
+  const set = await api.post('~/tool_sets', {
+    metadata: { name: 'Written' },
+    spec: { adapter: { type: 'http', http: { baseUrl: url } } },
+  });
+  const customerId = { type: 'string' };
+  const filters = { type: 'array', items: { type: 'object', properties: { owner: customerId } } };
+  const written = {
+    in_query: [{ customerId }, { requestMethod: 'GET', query: 'customer={{ customerId }}' }],
+    in_body: [{ customerId }, { requestMethod: 'POST' }],
+    in_no_query: [{ customerId }, { requestMethod: 'GET' }],
+    in_no_body: [{ customerId }, { requestMethod: 'POST', requestBodyTemplate: '{"all": true}' }],
+    in_list: [{ filters }, { requestMethod: 'POST' }],
+  };
+  for (const [name, [properties, http]] of Object.entries(written)) {
+    const spec = { parameters: { type: 'object', properties }, config: { type: 'http', http } };
+    await api.post(`${pathOf(set)}/tools`, { metadata: { name }, spec });
+  }
+  const policy = { overlays: [{ key: 'own', selector, parameterActions: [pin] }] };
+  const { tools } = await api.post(`${pathOf(set)}:preview`, { policy });
+  expect(Object.fromEntries(tools.map((tool) => [tool.name, [tool.confinedBy, tool.checkedBy]]))).toEqual({
+    in_query: [['customerId'], []],
+    in_body: [['customerId'], []],
+    in_no_query: [[], []],
+    in_no_body: [[], []],
+    in_list: [[], ['customerId']],
+  });
+});

@@ -8,10 +8,9 @@ import { invalid, wrongState } from '../../platform/http/api-error';
 import { likeText, mapPage } from '../../platform/resources/collection';
 import { accountMetaOf } from '../../platform/resources/metadata';
 import { asAdmin } from '../access/current-access';
-import type { Caller } from '../accounts/caller';
+import { type Caller, reaches } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
 import { createPersonProfile } from '../accounts/provision';
-import { workspacesOf } from '../accounts/reached-workspaces';
 import { type ProfileRow, authoritiesOf, authorityOf, isDemotion } from '../accounts/roles';
 import { Links } from '../people/links';
 import { People } from '../people/people';
@@ -55,8 +54,10 @@ async function inNewRole(tx: Queries, person: ProfileRow, role: Role, workspaceI
       `cannot differ here, since ${why}. A role holds in every workspace: keep theirs, or change it first`,
     );
   if (person.role === 'ROLE_ADMIN') throw refusal(`${person.name} is an admin`);
-  const held = (await workspacesOf(tx, await authorityOf(tx, person))).filter(
-    ({ id }) => person.personId || id !== workspaceId,
+  // An archived workspace counts too, since it can be restored.
+  const authority = await authorityOf(tx, person);
+  const held = (await Workspaces.all(tx, person.accountId)).filter(
+    ({ id }) => reaches(authority, id) && (person.personId || id !== workspaceId),
   );
   const title = person.role === 'ROLE_MEMBER' ? 'a member' : 'an approver';
   if (held.length > 0) throw refusal(`${person.name} is ${title} in ${held.map(({ name }) => name).join(', ')}`);

@@ -25,6 +25,15 @@ it('invites a removed person in another role, but changes no role that holds els
     expect(await operator.post(`${W}/annex/members`, { email, role })).toMatchObject({ role, invited: true });
 });
 
+it('changes no role that would hold in an archived workspace once it is restored', async () => {
+  const email = 'away@example.com';
+  await operator.post(W, { metadata: { name: 'Cellar', externalId: 'cellar' } });
+  await operator.post(`${W}/cellar/members`, { email, role: 'ROLE_APPROVER' });
+  await operator.delete(`${W}/cellar`);
+  const answer = await operator.attempt('POST', `${W}/default/members`, { email, role: 'ROLE_MEMBER' });
+  expect(violationsIn(answer)).toContain('is an approver in Cellar');
+});
+
 it('restores an archived workspace, and its keys with it', async () => {
   await operator.post(W, { metadata: { name: 'Attic', externalId: 'attic' } });
   const key = await server.key({ permissions: ['agents:read'] }, 'attic');

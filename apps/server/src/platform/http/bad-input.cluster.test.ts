@@ -55,7 +55,8 @@ async function addConversation() {
   const openapi = { type: 'url', url: party.url, toolApprovals };
   const toolSetId = await make('~/tool_sets', { adapter: { type: 'openapi', openapi } });
   const spec = { modelConfig: { modelId: 'scripted.scripted' }, assignments: [{ type: 'toolSetId', toolSetId }] };
-  const agentId = await make('~/agents', {}, {}, { defaultVariation: { metadata: { name: 'made' }, spec } });
+  const hook = { webhookEventsUrl: `${server.standIn.url}/hook` };
+  const agentId = await make('~/agents', hook, {}, { defaultVariation: { metadata: { name: 'made' }, spec } });
   await api.post(`~/agents/${agentId}:publish`);
   const clientTools = { definitions: [{ name: 'ask' }] };
   const widgetId = await make('~/widgets', { agentId, originAllowlist: [SITE], allowAttachments: true });
@@ -101,6 +102,9 @@ async function addConversation() {
   for (const name of ['approve', 'deny']) fits[`conversations.${name}`] = answering('decision', widgets);
   fits['objectives.setToolCallContent'] = answering('content');
   fits['conversations.setContent'] = answering('content', widgets);
+  const [delivery] = await api.all(`~/agents/${agentId}/webhook_deliveries`);
+  for (const verb of ['retrieve', 'resend'])
+    fits[`agents.${verb}WebhookDelivery`] = { ids: [agentId, delivery.metadata.id] };
   fits['widgetSessions.create'] = { fields: { 'spec.tenant': { id: 'shop' }, 'spec.subject': { id: 'two' } } };
   fits['widgets.create'] = { fields: { 'spec.agentId': agentId, 'spec.originAllowlist': [SITE] } };
 }
@@ -124,6 +128,10 @@ async function watchWrites() {
   await sql.unsafe(`
     create unlogged table writes (what text);
     create function note() returns trigger language plpgsql as $$ begin
+      -- A key's use is noted once a minute, whatever comes of its request.
+      if tg_table_name = 'api_keys' and tg_op = 'UPDATE' then
+        if new.last_used_at is distinct from old.last_used_at then return null; end if;
+      end if;
       insert into writes values (tg_op || ' ' || tg_table_name); return null; end $$;
     ${tables.map(({ name }) => `create trigger note after insert or update or delete on ${name} for each row execute function note()`).join(';')}`);
 }

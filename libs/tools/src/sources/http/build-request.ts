@@ -199,10 +199,18 @@ export function buildHttpRequest(config: HttpConfig, args: JsonObject, pins: Pin
   return { method: config.requestMethod, target: target + (search && `?${search}`), headers, body, secretQuery };
 }
 
+function placedBy({ path, query, headers = {}, requestBodyTemplate }: HttpConfig): Set<string> {
+  const texts = [path, query, requestBodyTemplate, ...Object.values(headers)].map((text) => marked(text ?? ''));
+  return new Set(texts.flatMap((text) => templates().engine.globalVariablesSync(text)));
+}
+
+/** Whether the request has no place for an argument. */
+export const dropsArgument = (config: HttpConfig, name: string) =>
+  (!HAS_BODY.has(config.requestMethod) || Boolean(config.requestBodyTemplate)) && !placedBy(config).has(name);
+
 /** With no template, the arguments that have no other place are a JSON object. */
-function defaultBody({ path, query, headers = {} }: HttpConfig, args: JsonObject): string | undefined {
-  const texts = [path, query, ...Object.values(headers)].map((text) => marked(text ?? ''));
-  const placed = new Set(texts.flatMap((text) => templates().engine.globalVariablesSync(text)));
+function defaultBody(config: HttpConfig, args: JsonObject): string | undefined {
+  const placed = placedBy(config);
   const rest = Object.entries(args).filter(([name]) => !placed.has(name));
   return rest.length > 0 ? stringifyJson(Object.fromEntries(rest)) : undefined;
 }

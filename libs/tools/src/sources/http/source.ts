@@ -5,7 +5,7 @@ import { under } from '../../request';
 import type { Sending } from '../../send';
 import { sendHttpCall } from '../../send-http-call';
 import type { AdapterOf, ToolSource } from '../tool-source';
-import { buildHttpRequest, httpConfigProblem, wholeBodyArgumentOf } from './build-request';
+import { buildHttpRequest, dropsArgument, httpConfigProblem, wholeBodyArgumentOf } from './build-request';
 import { holdPinsInTemplates } from './hold-pins';
 
 export interface HttpBinding {
@@ -50,6 +50,7 @@ export const http: ToolSource<AdapterOf<'http'>, HttpBinding> = {
     return [...outside.flatMap((text) => namedOutputsIn(text, true)), ...namedOutputsIn(requestBodyTemplate, false)];
   },
   templatesOf: (binding) => binding.http,
+  dropsArgument: (binding, name) => dropsArgument(binding.http, name),
   holdPins: (binding, values, pins, exempt) => holdPinsInTemplates(binding.http, values, pins, exempt),
 
   requestOf({ binding }, connection, values, pins) {
