@@ -235,7 +235,7 @@ interface Events {
       summary?: string;
       actionId?: string;
     };
-  /** `written` is as much of a reply as had been streamed. It is for its reader: the model never sees it. */
+  /** `written` is as much of a reply as had been streamed. It is for a widget's visitor: the model never sees it. */
   interrupted: { message: string; written?: string };
   cancelled: { message: string };
   timedOut: { message: string };

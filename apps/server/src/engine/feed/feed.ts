@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Entry } from '@cadenya/loop';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Channel } from '../../platform/infrastructure/channels';
 import { Infrastructure } from '../../platform/infrastructure/infrastructure';
+import { RecentReplies } from './recent-replies';
 
 /** A fragment of a reply that is being written. `offset` counts UTF-8 bytes. */
 export interface Delta {
@@ -21,13 +21,10 @@ export interface Listener {
   delta?(delta: Delta): void;
 }
 
-type Item = [objectiveId: string, news: number | Delta];
+type Item = [objectiveId: string, news: number | Delta, isKept?: true];
 
 /** The least time between two messages to other processes. What comes meanwhile shares the next. */
 const PAUSE_MS = 25;
-
-/** Of all the replies that a process remembers. */
-const WRITTEN_BYTES = 8_000_000;
 
 /**
  * Tells listeners, in every process, what objectives are doing. It is only a hint: whatever is lost on the way, the
@@ -37,11 +34,7 @@ const WRITTEN_BYTES = 8_000_000;
 export class Feed implements OnModuleInit, OnApplicationShutdown {
   private readonly self = randomUUID();
   private readonly listeners = new Map<string, Set<Listener>>();
-  private readonly written = new LRUCache<string, { reply: Delta; bytes: number }>({
-    max: 5000,
-    maxSize: WRITTEN_BYTES,
-    sizeCalculation: ({ bytes }) => bytes + 1,
-  });
+  private readonly replies = new RecentReplies();
   private readonly channel?: Channel;
   private readonly outbox: Item[] = [];
   private sending?: Promise<void>;
@@ -74,24 +67,20 @@ export class Feed implements OnModuleInit, OnApplicationShutdown {
     this.broadcast([objectiveId, position]);
   }
 
-  delta(objectiveId: string, delta: Delta): void {
-    this.hear(objectiveId, delta);
-    this.broadcast([objectiveId, delta]);
+  /** Every process remembers a reply that `isKept`, for a client that joins late. */
+  delta(objectiveId: string, delta: Delta, isKept = false): void {
+    this.hear(objectiveId, delta, isKept);
+    this.broadcast(isKept ? [objectiveId, delta, true] : [objectiveId, delta]);
   }
 
-  /** As much of an objective's latest reply as this process has heard, as one delta. It may since have ended. */
+  /** As much of an objective's latest kept reply as this process has heard, as one delta. It may since have ended. */
   writtenSoFar(objectiveId: string): Delta | undefined {
-    return this.written.get(objectiveId)?.reply;
+    return this.replies.of(objectiveId);
   }
 
-  private hear(objectiveId: string, delta: Delta): void {
+  private hear(objectiveId: string, delta: Delta, isKept = false): void {
     for (const listener of this.listeners.get(objectiveId) ?? []) listener.delta?.(delta);
-    if (delta.kind !== 'assistantMessageDelta') return;
-    const bytes = delta.offset + Buffer.byteLength(delta.text);
-    const before = this.written.get(objectiveId);
-    if (delta.offset === 0) this.written.set(objectiveId, { reply: delta, bytes });
-    else if (before?.reply.completionId === delta.completionId && before.bytes === delta.offset)
-      this.written.set(objectiveId, { reply: { ...before.reply, text: before.reply.text + delta.text }, bytes });
+    if (isKept) this.replies.add(objectiveId, delta);
   }
 
   private broadcast(item: Item): void {
@@ -129,8 +118,8 @@ export class Feed implements OnModuleInit, OnApplicationShutdown {
 
   private receive(text: string): void {
     if (text.startsWith(this.self)) return;
-    for (const [objectiveId, news] of JSON.parse(text.slice(this.self.length)) as Item[]) {
-      if (typeof news !== 'number') this.hear(objectiveId, news);
+    for (const [objectiveId, news, isKept] of JSON.parse(text.slice(this.self.length)) as Item[]) {
+      if (typeof news !== 'number') this.hear(objectiveId, news, isKept);
       else for (const listener of this.listeners.get(objectiveId) ?? []) listener.advanced(news);
     }
   }

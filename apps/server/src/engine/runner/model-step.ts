@@ -14,7 +14,7 @@ import { windowOf } from '../../catalog/models/window';
 import { Logger } from '../../platform/logging/logger';
 import { BuiltIns } from '../built-ins/built-ins';
 import type { ObjectiveContext, Report, TurnContext, Work } from '../context/turn-context';
-import { Feed } from '../feed/feed';
+import { type Delta, Feed } from '../feed/feed';
 import { systemPromptOf } from '../log/system-prompt';
 import { Prompts } from '../toolbox/prompts';
 import { compactWindow, compactionSkipped } from './compact';
@@ -138,9 +138,11 @@ export class ModelStep {
     request: CompletionRequest & { signal: AbortSignal },
   ) {
     let [completionId, startedAt] = ['', 0];
+    // Only a widget joins a reply late, or shows one that was stopped.
+    const emit = (delta: Delta) => this.feed.delta(objective.id, delta, Boolean(objective.widgetId));
     const reply = await retryCompletion(() => {
       [completionId, startedAt] = [newId('cmpl'), Date.now()];
-      const deltas = new DeltaSink(completionId, state.sequence, (delta) => this.feed.delta(objective.id, delta));
+      const deltas = new DeltaSink(completionId, state.sequence, emit);
       return model.provider.complete({ ...request, onDelta: deltas.add }).finally(() => deltas.end());
     }, request.signal);
     return { reply, completionId, startedAt };
