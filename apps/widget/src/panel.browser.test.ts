@@ -75,9 +75,10 @@ describe('loading', () => {
     expect(errors).toEqual([]);
   });
 
-  it('works as a module under a path prefix, with properties that were set before it came', async () => {
+  it('works as a module under a path prefix, beside another widget.js, with properties that were set before it came', async () => {
     const { credentials } = await site.mint('early');
     const proxy = await listen(({ path }, response) => {
+      if (path.startsWith('/other/')) return response.writeHead(404).end();
       if (path.startsWith('/chat/'))
         return request(app.server.url + path.slice('/chat'.length), (answer) =>
           answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
@@ -85,7 +86,7 @@ describe('loading', () => {
       return response.setHeader('content-type', 'text/html').end(`<cadenya-chat launcher></cadenya-chat>
         <script>Object.assign(document.querySelector('cadenya-chat'),
           { open: true, starters: ['Hi'], getCredentials: async () => (${JSON.stringify(credentials)}) })</script>
-        <script type="module" src="/chat/widget.js"></script>`);
+        <script src="/other/widget.js"></script><script type="module" src="/chat/widget.js"></script>`);
     });
     await allow([site.url, proxy.url]);
     const page = await browser.newPage();
@@ -140,12 +141,16 @@ describe('a reply', () => {
     const paragraphs = Array.from({ length: 60 }, (_, index) => `Part${index}:${'-'.repeat(60)}`);
     await ask([say(paragraphs.join('\n\n'), { gapMs: 30 })]);
     await sees('Part15:');
-    const read = page.getByText('Part5:');
-    const topOf = (element) => element.getBoundingClientRect().top;
-    await read.evaluate((element) => element.scrollIntoView({ block: 'center' }));
-    const before = await read.evaluate(topOf);
+    // In one step, since a paragraph's element is replaced as the reply grows.
+    const topOfPart = (scrolls) =>
+      page.getByRole('log').evaluate((log, toIt) => {
+        const part = [...log.querySelectorAll('p')].find(({ textContent }) => textContent.startsWith('Part5:'));
+        if (toIt) part.scrollIntoView({ block: 'center' });
+        return part.getBoundingClientRect().top;
+      }, scrolls);
+    const before = await topOfPart(true);
     await button('Copy').waitFor();
-    expect(Math.abs((await read.evaluate(topOf)) - before)).toBeLessThan(20);
+    expect(Math.abs((await topOfPart(false)) - before)).toBeLessThan(20);
   });
 
   it('can be retried, copied and rated once', async () => {
@@ -336,6 +341,32 @@ describe('coming back', () => {
     }
   });
 
+  it('does not run a client tool again on another device, when the replay stalls before its result', async () => {
+    const withTool = (page) =>
+      page.addInitScript(() => {
+        const run = () => (localStorage.runs = Number(localStorage.runs ?? 0) + 1);
+        globalThis.addEventListener('DOMContentLoaded', () => {
+          globalThis.document.querySelector('cadenya-chat').clientTools = [{ name: 'count', run }];
+        });
+      });
+    const { user, ask, sees } = await site.visit({ prepare: withTool });
+    await ask([callTool('count'), say('Counted.')], 'Count once');
+    await sees('Counted.');
+
+    const other = await site.visit({ user, prepare: withTool });
+    const stall = async (route) => {
+      const [request, url] = [route.request(), route.request().url()];
+      const { items } = await (await fetch(url.replace(/:stream.*/, ''), { headers: request.headers() })).json();
+      const early = items.slice(0, items.findIndex(({ type }) => type === 'toolCalled') + 1);
+      const body = early.map((event) => `id: ${event.id}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+      await route.fulfill({ body, headers: { 'access-control-allow-origin': site.url } });
+    };
+    await other.page.route('**/events:stream*', stall, { times: 1 });
+    await other.page.getByRole('button', { name: 'Count once' }).click();
+    await other.sees('Counted.');
+    expect(await other.page.evaluate(() => localStorage.runs)).toBeUndefined();
+  });
+
   it("keeps a tab's session through another's page loads, and replaces one that had to make room", async () => {
     const { user, ask, send, sees, newTab } = await site.visit();
     await ask([say('One.'), say('Two.')]);
@@ -404,6 +435,33 @@ describe('trouble', () => {
     await allow([site.url]);
   });
 
+  it('follows the conversation again when a visitor who was signed out sends a message', async () => {
+    const { user, ask, send, sees, signInAs } = await site.visit();
+    await ask([say('One.'), say('Two.')]);
+    await sees('One.');
+    await signInAs('');
+    for (let mints = 0; mints < 10; mints++) await site.mint(user);
+    await sees('Please sign in to chat.');
+    await signInAs(user);
+    await send('I am back');
+    await sees('Two.');
+  });
+
+  it('gives back a message that waited behind another, and does not send it into the next conversation', async () => {
+    const { page, ask, send, sees, press, box } = await site.visit();
+    await ask([say('One.')]);
+    await sees('One.');
+    const network = gate();
+    await page.route('**/*:continue', (route) => network.opened.then(() => route.continue()));
+    await send('Cancel that order');
+    await send('And refund it');
+    await press('New conversation');
+    await sees('How can I help?');
+    network.open();
+    await until(async () => (await box.inputValue()) === 'And refund it', 'the message back in the box');
+    expect(app.model.bodiesOf('And refund it')).toEqual([]);
+  });
+
   it('takes a dropped file, and waits for it before it sends', async () => {
     const { page, sees, button, press, inspect } = await site.visit({ attributes: OPEN });
     const upload = gate();
@@ -422,4 +480,22 @@ describe('trouble', () => {
     await press('Send');
     await button('Download receipt.txt').waitFor();
   });
+});
+
+it('chats at a host of its own, and loads its panel from the server', async () => {
+  const { host, port } = new URL(app.server.url);
+  await app.server.stop();
+  app.server.env.CADENYA_WIDGET_DOMAIN = `chat.localhost:${port}`;
+  await app.server.start();
+  const hosts = new Map();
+  const note = ({ pathname, host: one }) => hosts.set(pathname.split('/')[1], one);
+  const prepare = (page) => page.on('request', (sent) => note(new URL(sent.url())));
+  const { ask, sees, errors } = await site.visit({ prepare, bypassCSP: true });
+  await ask([say('From my own host.')]);
+  await sees('From my own host.');
+  expect([hosts.get('widget'), hosts.get('v1'), errors]).toEqual([
+    host,
+    expect.stringContaining('.chat.localhost:'),
+    [],
+  ]);
 });

@@ -1,5 +1,6 @@
 import { type RequestOptions, Transport } from '@cadenya/sdk/transport';
 import { errorOf } from '@cadenya/sdk/ui';
+import { NoSession } from './credentials';
 import type { Credentials } from './types';
 
 /** A session that the site revoked is final. One that ran out, or made room for another tab's, is replaced. */
@@ -20,7 +21,7 @@ const whenVisible = () =>
 export class VisitorApi {
   #credentials?: Promise<Credentials>;
   #latest?: Credentials;
-  readonly #mint: () => Promise<Credentials>;
+  #mint: () => Promise<Credentials>;
 
   constructor(mint: () => Promise<Credentials>) {
     this.#mint = mint;
@@ -57,6 +58,12 @@ export class VisitorApi {
     const { baseUrl, token } = this.#latest;
     const init = { method: 'POST', headers: { authorization: `Bearer ${token}` }, keepalive: true };
     fetch(`${baseUrl}/v1/session:release`, init).catch(() => {});
+  }
+
+  /** What is under way may finish, but never with a new session, which might be another user's. */
+  close(): void {
+    this.#mint = () => Promise.reject(new NoSession('The chat was reset meanwhile.', 401));
+    this.release();
   }
 
   /** A browser reports a refused origin as it does a dead server. Only the first answers a request without CORS. */

@@ -26,6 +26,8 @@ export class Chat {
   /** Where the latest message went, and after how many others. */
   #continues = false;
   #after = 0;
+  /** How often the visitor has left a conversation. */
+  #moves = 0;
   #isClosed = false;
 
   constructor(readonly context: Context) {
@@ -46,13 +48,8 @@ export class Chat {
 
   /** With no id, a new conversation begins at the next message. */
   open(id = ''): void {
-    if (this.#isClosed) return;
-    this.conversation.close();
-    this.conversation = new Conversation(this.context, id, () => this.#forget());
-    this.showsHistory = false;
-    this.#resender = new Resender();
-    for (const bookmark of this.#bookmarks) bookmark.set(id);
-    this.context.tell(undefined);
+    this.#moves++;
+    this.#show(id);
   }
 
   startAnew(): void {
@@ -69,15 +66,16 @@ export class Chat {
   close(): void {
     this.#isClosed = true;
     this.conversation.close();
-    this.context.api.release();
+    this.context.api.close();
   }
 
-  /** Messages go in order. False if this one was not taken, so that it can go back in the box. */
+  /** Messages go in order, and only where they were written. False if this one was not taken, so that it can go back in the box. */
   send(text: string): Promise<boolean> {
-    const { conversation } = this;
+    const [conversation, moves] = [this.conversation, this.#moves];
     if (!this.isReady) conversation.outgoing ??= { text, after: 0 };
     const sending = (this.#sending ?? this.start()).then(async (mayGo) => {
-      if (mayGo && (await this.#send(text))) return true;
+      const hasLeft = this.#isClosed || this.#moves !== moves;
+      if (mayGo && !hasLeft && (await this.#send(text))) return true;
       conversation.outgoing = this.conversation.outgoing = undefined;
       return false;
     });
@@ -98,8 +96,18 @@ export class Chat {
     const [ofTab, ofBrowser] = [new Stored<string>('sessionStorage', name), new Stored<string>('localStorage', name)];
     const marked = await this.#find(ofTab.get() ?? ofBrowser.get());
     this.#bookmarks = [ofTab, ofBrowser];
-    if (marked && (ofTab.get() || marked.state !== 'STATE_CLOSED')) this.open(marked.id);
+    if (marked && (ofTab.get() || marked.state !== 'STATE_CLOSED')) this.#show(marked.id);
     this.isReady = true;
+  }
+
+  #show(id: string): void {
+    if (this.#isClosed) return;
+    this.conversation.close();
+    this.conversation = new Conversation(this.context, id, () => this.#forget());
+    this.showsHistory = false;
+    this.#resender = new Resender();
+    for (const bookmark of this.#bookmarks) bookmark.set(id);
+    this.context.tell(undefined);
   }
 
   /** A bookmark may be that of another user of this browser. The server knows it only if it is this visitor's. */
@@ -145,7 +153,7 @@ export class Chat {
     const { id } = await this.context.api.post<ConversationSummary>(ALL, { body, idempotencyKey });
     // The visitor may have gone to another conversation meanwhile.
     if (this.conversation !== before) return;
-    this.open(id);
+    this.#show(id);
     this.conversation.outgoing = before.outgoing && { ...before.outgoing, after: 0 };
   }
 }

@@ -15,7 +15,7 @@ export interface Message {
   attachments?: { uploadId?: string }[];
 }
 
-/** In a replay a call's result is right behind it, and such a call must not run again. */
+/** In a replay a call's result is right behind it, so the server need not be asked whether it still waits. */
 const SETTLE_MS = 100;
 const STOP_TRIES = 20;
 
@@ -182,7 +182,7 @@ export class Conversation {
   #settled(): void {
     const isNew = ({ key }: Item) => !this.#handled.has(key) && this.#handled.add(key);
     for (const call of this.timeline.toolsThatAre('running').filter((one) => one.inPage && isNew(one)))
-      answerCall(this.context, call, `${this.#path}/tool_calls/${call.key}:setContent`).catch((error: unknown) =>
+      answerCall(this.context, this.#path, call, this.#closing.signal).catch((error: unknown) =>
         this.context.fail(`Answering a call of ${call.name}`, error),
       );
     const last = this.timeline.items.at(-1);
@@ -200,7 +200,10 @@ export class Conversation {
     this.context.changed();
   }
 
-  #post<T>(suffix: string, body = {}, idempotencyKey?: string): Promise<T> {
-    return this.context.api.post(this.#path + suffix, { body, idempotencyKey });
+  async #post<T>(suffix: string, body = {}, idempotencyKey?: string): Promise<T> {
+    const answer = await this.context.api.post<T>(this.#path + suffix, { body, idempotencyKey });
+    // The session is good, as when the visitor has signed in again.
+    this.#follower?.resume();
+    return answer;
   }
 }

@@ -20,6 +20,7 @@ export class Follower {
   #attempt?: AbortController;
   #grace?: ReturnType<typeof setTimeout>;
   #wasUp = false;
+  #wasRefused = false;
 
   constructor(
     private readonly context: Context,
@@ -34,7 +35,13 @@ export class Follower {
     void this.#follow();
   }
 
+  /** Tries again if the stream was refused. */
+  resume(): void {
+    if (this.#wasRefused && !this.#attempt?.signal.aborted) void this.#follow();
+  }
+
   async #follow(): Promise<void> {
+    this.#wasRefused = false;
     this.#attempt?.abort();
     const { signal } = (this.#attempt = new AbortController());
     const query = { includeDeltas: true, fromStart: true };
@@ -45,8 +52,9 @@ export class Follower {
         for await (const event of events) this.listener.heard(event);
       } catch (error) {
         if (signal.aborted) return;
-        this.#show(isPassing(error));
-        if (!isPassing(error)) return this.listener.refused(error);
+        this.#wasRefused = !isPassing(error);
+        this.#show(!this.#wasRefused);
+        if (this.#wasRefused) return this.listener.refused(error);
       }
     }
   }

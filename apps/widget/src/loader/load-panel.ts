@@ -7,7 +7,7 @@ export type PanelModule = typeof import('../panel');
 
 // There is no current script in a module, nor once this file has run.
 const script = (document.currentScript ??
-  document.querySelector('script[src*="widget.js"]')) as HTMLScriptElement | null;
+  document.querySelector('script[type=module][src*="/widget.js"]')) as HTMLScriptElement | null;
 
 let loading: Promise<PanelModule> | undefined;
 let failures = 0;
