@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import AxeBuilder from '@axe-core/playwright';
 import { Shop } from '@cadenya/sample-shop';
 import {
   API_KEY,
@@ -22,6 +21,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { apiAt, setUp } from '../../../examples/shop/set-up.mjs';
 import { site } from '../../../examples/shop/site.mjs';
+import { violationsOn } from '../test/site.mjs';
 
 let app, browser, upstream, shopSite, origin;
 
@@ -104,7 +104,7 @@ it('lets the visitor confirm an order, and leaves a refund to staff while messag
   );
   await page.getByRole('group', { name: 'Confirm: Place order' }).getByText('teapot').waitFor();
   await picture('approval');
-  expect((await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id)).toEqual([]);
+  expect(await violationsOn(page)).toEqual([]);
   await page.getByRole('button', { name: 'Approve' }).click();
 
   await sees('Refund order: waiting for staff to approve');
@@ -324,7 +324,7 @@ it('stops a reply, and runs a client tool in the page', async () => {
   await page.getByRole('button', { name: 'Stop' }).waitFor({ state: 'hidden' });
   await send('Where am I?');
   await sees('This is Sample shop.');
-  expect((await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id)).toEqual([]);
+  expect(await violationsOn(page)).toEqual([]);
 });
 
 it('keeps markup as text, and loads nothing that a model names', async () => {
@@ -395,7 +395,7 @@ it('attaches files where the widget allows it, and saves one that a reply gives'
   await send('');
   await sees('Here is reçu.html again.');
   await picture('files');
-  expect((await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id)).toEqual([]);
+  expect(await violationsOn(page)).toEqual([]);
   expect(await page.getByText('wrong.html').count()).toBe(0);
 
   const saving = page.waitForEvent('download');

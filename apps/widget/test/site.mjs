@@ -1,13 +1,28 @@
 // A site that embeds the widget, under the strictest policy that the manual promises to work with.
 import { randomUUID } from 'node:crypto';
 import AxeBuilder from '@axe-core/playwright';
-import { listen, objectiveAt } from '@cadenya/testing';
+import { listen, objectiveAt, until } from '@cadenya/testing';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
 export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM_PATH ?? '/usr/bin/chromium' });
+
+export const OPEN = { launcher: '', open: '' };
+
+export const logged = (errors, text) =>
+  until(() => errors.some((error) => error.includes(text)), `"${text}" in the console`);
+
+/** Of accessibility. A button that is still fading in would lack contrast. */
+export async function violationsOn(page) {
+  await until(async () => (await page.locator('.choices [aria-disabled]').count()) === 0, 'buttons to settle');
+  await page.locator('cadenya-chat').evaluate(({ shadowRoot }) => {
+    for (const one of shadowRoot.getAnimations()) if (one.effect.getTiming().iterations === 1) one.finish();
+  });
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}
 
 const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 38 38"><path fill="#fff" d="M0 0h38v38H0z"/>
   <path fill="#2f9e44" d="M10 28C8 16 16 9 29 9c0 13-7 21-19 19z"/></svg>`;
@@ -73,15 +88,9 @@ export async function startSite(app, browser, agentId, spec = {}) {
           ),
       /** Checks accessibility, and takes a picture if SCREENSHOTS names a folder. */
       async inspect(name) {
-        await page.locator('cadenya-chat').evaluate(({ shadowRoot }) =>
-          shadowRoot
-            .querySelector('dialog')
-            .getAnimations()
-            .forEach((one) => one.finish()),
-        );
-        const { violations } = await new AxeBuilder({ page }).analyze();
+        const violations = await violationsOn(page);
         if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/widget-${name}.png` });
-        expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+        expect(violations).toEqual([]);
       },
     };
   }
@@ -103,5 +112,8 @@ export async function startSite(app, browser, agentId, spec = {}) {
     };
   }
 
-  return { ...site, widgetId, mint, visit };
+  const allow = (originAllowlist) =>
+    app.api.patch(`~/widgets/${widgetId}`, { spec: { originAllowlist }, updateMask: 'spec.originAllowlist' });
+
+  return { ...site, widgetId, mint, visit, allow };
 }
