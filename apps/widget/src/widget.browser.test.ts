@@ -143,6 +143,24 @@ async function centreOf(control) {
   return [x + width / 2, y + height / 2];
 }
 
+/** Stops the clock that the tap guard reads, so that a busy machine cannot turn quick taps into slow ones. */
+async function holdTime(page) {
+  const clock = await page.evaluateHandle(() => {
+    const held = { at: performance.now(), real: Object.getOwnPropertyDescriptor(Event.prototype, 'timeStamp') };
+    performance.now = () => held.at;
+    Object.defineProperty(Event.prototype, 'timeStamp', { get: () => held.at });
+    return held;
+  });
+  return {
+    pass: (ms) => clock.evaluate((held, more) => (held.at += more), ms),
+    release: () =>
+      clock.evaluate(({ real }) => {
+        delete performance.now;
+        Object.defineProperty(Event.prototype, 'timeStamp', real);
+      }),
+  };
+}
+
 it.each([
   ['mouse', (page, point) => page.mouse.click(...point)],
   ['finger', (page, point) => page.touchscreen.tap(...point)],
@@ -153,15 +171,19 @@ it.each([
   await ask([together(order('teapot'), order('kettle')), say('Both are placed.')], `${name}${' and more'.repeat(60)}`);
   const approve = page.getByRole('button', { name: 'Approve' });
   await approve.nth(1).waitFor();
-  await tap(page, await centreOf(approve.last()));
-  await until(async () => (await approve.count()) === 1);
+  const point = await centreOf(approve.last());
+  const time = await holdTime(page);
+  await tap(page, point);
+  await until(async () => (await approve.count()) === 1 && ordersSince(start).length === 1);
   const { x, y } = await approve.boundingBox();
-  for (let taps = 0; taps < 4; taps++, await sleep(150)) await tap(page, [x + 20, y + 15]);
+  for (let taps = 0; taps < 4; taps++, await time.pass(300)) await tap(page, [x + 20, y + 15]);
   await picture(`slid-${name}`);
+  await time.release();
+  const settled = await centreOf(approve);
   expect(ordersSince(start)).toHaveLength(1);
   expect(await page.getByRole('status').innerText()).toBe('');
 
-  await tap(page, await centreOf(approve));
+  await tap(page, settled);
   await sees('Both are placed.');
   expect(ordersSince(start).toSorted()).toEqual(['kettle', 'teapot']);
 });
@@ -169,9 +191,11 @@ it.each([
 it('ignores a tap on a card that has just appeared, and counts a double click or a held Enter once', async () => {
   const { page, ask, send, sees } = await signIn(1);
   const [start, reply] = [upstream.requestsTo('POST /orders').length, gate()];
+  const time = await holdTime(page);
   await ask([order('teapot'), () => reply.opened]);
   const approve = page.getByRole('button', { name: 'Approve' });
   await approve.click({ force: true });
+  await time.release();
   const point = await centreOf(approve);
   expect(ordersSince(start)).toEqual([]);
   await page.mouse.dblclick(...point);
