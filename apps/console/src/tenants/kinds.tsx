@@ -1,9 +1,10 @@
 import type { AccountConnection, PartyRef, Subject, Tenant, WidgetSession } from '@cadenya/sdk';
-import { Alert, Anchor, Code } from '@mantine/core';
+import { Anchor, Code } from '@mantine/core';
 import { Building2, MessageCircle, Plug, Users } from 'lucide-react';
 import { Link } from 'react-router';
 import { useLoad } from '../data';
 import type { Kind } from '../resources/kind';
+import { DISCONNECT } from '../tool-sets/oauth/disconnect';
 import { State, Status } from '../ui/bits';
 import { amount, moment } from '../ui/format';
 import { ErasureForm } from './erasure';
@@ -86,20 +87,7 @@ export const connectionsOf = (tenantId: string): Kind<AccountConnection> => ({
     Scopes: ({ scopes }) => scopes.join(', '),
     Connected: ({ createdAt }) => moment(createdAt),
   },
-  actions: [
-    {
-      label: 'Disconnect',
-      danger: true,
-      confirm: 'Their tokens are deleted. They are asked to connect again when a tool next needs it.',
-      run: async (api, { id }) =>
-        (await api.connections.revoke(id)).revokedAtProvider || (
-          <Alert color="orange">
-            The tokens are deleted here, but the service did not confirm that it revoked them. The user can withdraw the
-            access there.
-          </Alert>
-        ),
-    },
-  ],
+  actions: [DISCONNECT],
 });
 
 export const sessionsOf = (tenantId: string): Kind<WidgetSession> => ({

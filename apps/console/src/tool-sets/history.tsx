@@ -3,9 +3,9 @@ import { Badge, Group, Paper, Stack, Text } from '@mantine/core';
 import { RefreshCw } from 'lucide-react';
 import { usePages } from '../data';
 import { Snippet, Status } from '../ui/bits';
+import { forPeople } from '../ui/explain';
 import { amount, counted, moment } from '../ui/format';
 import { Empty, Loaded, More } from '../ui/page';
-import { inConsoleWords } from './trouble';
 
 type Completed = Extract<ToolSetEvent['event'], { type: 'syncCompleted' }>['syncCompleted'];
 
@@ -89,7 +89,7 @@ function Sync({ metadata, event }: ToolSetEvent) {
           <Text size="sm" c="dimmed" className="prose">
             {sync
               ? counted(sync.toolsSynced, 'tool') + (differs ? '' : ', no differences')
-              : inConsoleWords(failure!.message)}
+              : forPeople(failure!.message)}
           </Text>
         </Group>
         {differs && kinds.map((kind) => <Differences key={kind} kind={kind} sync={sync!} />)}
@@ -105,7 +105,7 @@ export function History({ set: { metadata, info } }: { set: ToolSet }) {
     { refetchInterval: 10_000 },
   );
   const skipped = info?.skippedOperations ?? [];
-  const warnings = info?.warnings?.map(inConsoleWords) ?? [];
+  const warnings = info?.warnings?.map(forPeople) ?? [];
   return (
     <>
       {skipped.length > 0 && (

@@ -37,6 +37,10 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   await page.getByRole('term').getByText('id string, required').waitFor();
   await tab(page, 'Edit');
   await page.enter({ Name: 'findOrder' });
+  await tab(page, 'Definition');
+  await page.getByRole('button', { name: /refund/ }).click();
+  await page.submit('Keep editing');
+  await tab(page, 'Edit');
   await page.submit('Save');
   await page.shows('findOrder');
   expect(await markupIn(page)).toBe(0);
@@ -158,6 +162,11 @@ it('pins by a form, shows what escapes the pin, and loses nothing that it does n
 
   await page.getByRole('tab', { name: 'Credentials' }).click();
   await page.submit('Keep editing');
+  const asking = page.waitForEvent('dialog');
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  const prompt = await asking;
+  expect(prompt.type()).toBe('beforeunload');
+  await prompt.dismiss();
   const includeTools = matching('METHOD', 'GET', 'POST');
   await change('includeTools', includeTools);
   await page.submit('Save policy');

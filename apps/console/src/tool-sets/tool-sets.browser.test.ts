@@ -21,7 +21,7 @@ const fileOf = (document) => ({
 });
 
 it('asks for a base URL, changes a source, and moves its credentials only when they are given again', async () => {
-  const [first, second] = [await app.upstream(), await app.upstream()];
+  const [first, second, third] = [await app.upstream(), await app.upstream(), await app.upstream()];
   const page = await visit('/tool-sets/new');
   await page.getByLabel('File').setInputFiles(fileOf(ORDERS_API));
   await page.enter({ Name: 'Orders' });
@@ -72,9 +72,15 @@ it('asks for a base URL, changes a source, and moves its credentials only when t
   await app.run(await app.agent({ toolSets: [set] }), [callTool('ping', {})]);
   expect(second.requests).toMatchObject([{ headers: { 'x-token': 'given-again', authorization: 'Bearer two' } }]);
 
+  // An answer about one address does not hold for another.
+  await page.enter({ 'Base URL of the API': third.url });
+  await page.submit('Save');
+  await page.getByLabel('Its credentials').selectOption('send');
+  await page.enter({ 'Value of TOKEN': 'for-the-third' });
   await page.getByLabel('The document comes from').selectOption('url');
   await page.enter({ URL: first.documentUrl, 'Base URL of the API': '' });
   await page.submit('Save');
+  await page.getByText(`This moves the tool set to ${first.url}`).waitFor();
   await page.getByLabel('Its credentials').selectOption('remove');
   await page.submit('Save');
   await saved(page);
@@ -182,13 +188,25 @@ it('makes, tries, changes and deletes an HTTP tool, and a script that calls it',
 
   await page.goto(deskPage);
   await page.getByRole('button', { name: /get_ticket/ }).click();
+  await tab(page, 'Edit');
+  await page.getByLabel('Method').selectOption('POST');
+  await page.enter({ Body: '{"closed": true}' });
+  await page.getByLabel('Ask a person').selectOption({ label: 'Before every call' });
+  await page.submit('Save');
+  await saved(page);
+  expect(await tools()).toMatchObject([{ spec: { requiresApproval: true } }]);
+  await page.getByLabel('Method').selectOption('GET');
+  await page.enter({ Body: '' });
+  await page.submit('Save');
+  await saved(page);
+  expect((await tools())[0].spec.config.http).not.toHaveProperty('requestBodyTemplate');
   await page.submit('Delete');
   await confirm(page, 'Delete');
   await page.getByText('No tools', { exact: true }).waitFor();
   expect(await tools()).toEqual([]);
 });
 
-it('sets up OAuth, connects a user, and disconnects them', async () => {
+it('sets up OAuth, connects and disconnects a user, and signs in as the application', async () => {
   const issuer = await startAuthorizationServer();
   onTestFinished(() => issuer.close());
   const { upstream, toolSet, agentId } = await app.agentWithApi();
@@ -229,6 +247,15 @@ it('sets up OAuth, connects a user, and disconnects them', async () => {
   await act(page, 'first', 'Disconnect');
   await confirm(page, 'Disconnect');
   await page.getByText('No connected accounts').waitFor();
+
+  await page.submit('Edit');
+  await page.getByLabel('Calls are made with').selectOption('clientCredentials');
+  await page.getByLabel('Show rarely needed settings').check();
+  await page.enter({ Issuer: issuer.url, ...client, Scopes: 'orders', Resource: upstream.url });
+  await page.submit('Save');
+  await page.shows('OAuth, as your application');
+  await app.run(agentId, [callTool('getOrder', { id: '2' })]);
+  expect(claimsIn(upstream.requests[1])).toMatchObject({ sub: CLIENT.clientId, scope: 'orders' });
   await page.submit('Remove');
   await confirm(page, 'Remove');
   await page.getByText('No OAuth').waitFor();

@@ -12,23 +12,16 @@ export interface Trouble {
   hostToTrust?: string;
 }
 
-/** The server's advice is for users of its API, and names fields and commands. */
-export const inConsoleWords = (message: string) =>
-  forPeople(message)
-    .replace(/ Add it to the tool set or the workspace, .*/, '')
-    .replace(/ Make a link with POST .*/, '')
-    .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.');
-
 function syncTrouble({ info }: ToolSet): Trouble | undefined {
   const isSevere = !info?.availableTools;
   if (info?.syncError) {
-    const cause = inConsoleWords(info.syncError).replace(/\.?$/, '.');
+    const cause = forPeople(info.syncError).replace(/\.?$/, '.');
     const kept = isSevere ? '' : ' Agents keep the tools of the last good one.';
     return { label: 'Sync failed', sentence: `The last sync failed: ${cause}${kept}`, isSevere: true, tab: 'Source' };
   }
   if (!info?.syncDeferred) return undefined;
   const tab = /secret/.test(info.syncDeferred) ? 'Credentials' : 'OAuth';
-  return { label: 'Waiting to sync', sentence: inConsoleWords(info.syncDeferred), isSevere, tab };
+  return { label: 'Waiting to sync', sentence: forPeople(info.syncDeferred), isSevere, tab };
 }
 
 function credentialTrouble({ info }: ToolSet): Trouble | undefined {

@@ -24,10 +24,14 @@ const isField = (path: string) =>
 /** What is quoted, a template or an address is the user's own text. Anything else may be a field's path. */
 const PIECES = /"[^"]*"|\{\{.*?\}\}|\S*\/\S*|\w+(?:\[\d+\])?(?:\.\w+(?:\[\d+\])?)*/g;
 
-/** The server's words without the names of the API's fields, or the advice that is meant for a terminal. */
+/** The server's words without the names of the API's fields, or the advice that is meant for a terminal or a program. */
 export const forPeople = (text: string) =>
   text
     .replace(/: add it with `cadenya .*/, '.')
+    .replace(/ Add it to the tool set or the workspace, or list it .*/, '')
+    .replace(/ Make a link with POST .*/, '')
+    .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.')
+    .replace("Set the tool set's auth again.", 'Save its OAuth settings again.')
     .replace(/^validation failed: ([\w.[\]]+):/, (_, path: string) => `${capitalized(nameOfPath(path))}:`)
     .replaceAll(/ \(--[^()]* in the CLI\)/g, '')
     .replaceAll(PIECES, (piece) => (/^\w[^/]*$/.test(piece) && isField(piece) ? nameOfPath(piece) : piece));

@@ -15,7 +15,9 @@ export function useUnsaved(isDirty: boolean) {
   }, [id, isDirty]);
 }
 
-const viewOf = ({ pathname, search }: Location) => `${pathname} ${new URLSearchParams(search).get('tab')}`;
+/** The parts of an address that decide which form is on show. A filter is none of them. */
+const viewOf = ({ pathname, search }: Location) =>
+  [pathname, ...['tab', 'toolId'].map((name) => new URLSearchParams(search).get(name))].join(' ');
 
 const askFirst = (event: Event) => unsaved.size > 0 && event.preventDefault();
 

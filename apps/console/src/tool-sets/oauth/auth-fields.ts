@@ -90,7 +90,7 @@ const AWS_FIELDS: Field[] = [
   { path: 'service', label: 'Service', placeholder: 'execute-api', required: true },
   { path: 'accessKeyId', label: 'Access key ID', required: true },
   { path: 'secretAccessKey', label: 'Secret access key', type: 'secret', hint: AGAIN, required: true },
-  { path: 'sessionToken', label: 'Session token', type: 'secret', hint: 'Only for temporary credentials.' },
+  { path: 'sessionToken', label: 'Session token', type: 'secret', hint: `Only for temporary credentials. ${AGAIN}` },
 ];
 
 /** The whole setting is sent each time, so what is stored is where each field starts. */

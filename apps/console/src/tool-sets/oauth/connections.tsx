@@ -8,10 +8,12 @@ import { FieldForm } from '../../resources/field-form';
 import type { Field } from '../../resources/fields';
 import type { Kind } from '../../resources/kind';
 import { ResourceList } from '../../resources/list';
+import { nameOf } from '../../tenants/kinds';
 import { Snippet } from '../../ui/bits';
 import { Dialog } from '../../ui/dialog';
 import { moment } from '../../ui/format';
 import { Heading } from '../../ui/page';
+import { DISCONNECT } from './disconnect';
 
 interface Props {
   set: ToolSet;
@@ -21,8 +23,6 @@ interface Props {
 type Parties = { tenant?: Assertion; subject?: Assertion };
 
 const OWN = "The tool set's own account";
-
-const nameOf = (party: AccountConnection['subject']) => party && (party.name || party.externalId);
 
 const connectionsOf = ({ set: { metadata }, settings }: Props): Kind<AccountConnection> => ({
   title: 'Connected accounts',
@@ -35,22 +35,14 @@ const connectionsOf = ({ set: { metadata }, settings }: Props): Kind<AccountConn
   manage: 'secrets:manage',
   scope: metadata.id,
   list: (api, { cursor }) => api.connections.list({ toolSetId: metadata.id, cursor }),
-  identify: ({ id, subject }) => ({ id, name: nameOf(subject) ?? OWN }),
+  identify: ({ id, subject }) => ({ id, name: nameOf(subject) || OWN }),
   nameLabel: 'Account of',
   columns: {
     Tenant: ({ tenant }) => nameOf(tenant),
     Scopes: ({ scopes }) => scopes.join(' '),
     Connected: ({ createdAt }) => moment(createdAt),
   },
-  actions: [
-    {
-      label: 'Disconnect',
-      danger: true,
-      confirm:
-        'Its tokens are deleted, and revoked at the provider if that is possible. No call can use the account until it is connected again.',
-      run: (api, { id }) => api.connections.revoke(id),
-    },
-  ],
+  actions: [DISCONNECT],
 });
 
 function partyFields({ set, settings }: Props): Field[] {

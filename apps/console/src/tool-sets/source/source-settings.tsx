@@ -20,6 +20,12 @@ function changesIn({ spec: { adapter } }: ToolSet, patch: Patch): Record<string,
   return Object.fromEntries(paths.map((path) => [path.slice(prefix.length), valueAt(patch, path)]));
 }
 
+/** Where a patch says that requests go. A new document can name other servers. */
+function addressIn(set: ToolSet, patch: Patch): string {
+  const { url, baseUrl, serverName, variables, uploadId: file } = changesIn(set, patch);
+  return JSON.stringify([url, baseUrl, serverName, variables, file instanceof File && [file.name, file.lastModified]]);
+}
+
 async function update(api: Cadenya, set: ToolSet, patch: Patch): Promise<void> {
   // Naming a URL or an upload is what changes a document's `type`.
   const { type, 'justInTime.enabled': enabled, ...changes } = changesIn(set, patch);
@@ -39,24 +45,28 @@ async function update(api: Cadenya, set: ToolSet, patch: Patch): Promise<void> {
 
 /** Changes where a set's tools come from and where its calls go. The source is read before anything is saved. */
 export function SourceSettings({ set }: { set: ToolSet }) {
-  const [origin, setOrigin] = useState<string>();
+  const [asked, setAsked] = useState<{ origin: string; address: string }>();
 
   async function save(api: Cadenya, patch: Patch) {
-    await update(api, set, patch).catch((error: unknown) => {
-      const moved = newOriginOf(error);
-      if (!moved) throw error;
-      setOrigin(moved);
-      throw new Error(
-        `This moves the tool set to ${moved}, which has never had its credentials. Choose what becomes of them.`,
-      );
-    });
-    setOrigin(undefined);
+    const address = addressIn(set, patch);
+    // What was chosen for one address is no answer for another.
+    await update(api, set, { ...patch, move: address === asked?.address ? patch.move : undefined }).catch(
+      (error: unknown) => {
+        const moved = newOriginOf(error);
+        if (!moved) throw error;
+        setAsked({ origin: moved, address });
+        throw new Error(
+          `This moves the tool set to ${moved}, which has never had its credentials. Choose what becomes of them.`,
+        );
+      },
+    );
+    setAsked(undefined);
   }
 
   return (
     <Box maw={640}>
       <FieldForm
-        fields={[...sourceFieldsOf(set), ...(origin ? moveFields(set, origin) : [])]}
+        fields={[...sourceFieldsOf(set), ...(asked ? moveFields(set, asked.origin) : [])]}
         item={set}
         submit="Save"
         save={save}

@@ -1,9 +1,9 @@
-import { ActionIcon, Button, Checkbox, Group, Input, NativeSelect, Stack, TextInput, Textarea } from '@mantine/core';
-import { Plus, X } from 'lucide-react';
+import { Button, Checkbox, Group, Input, NativeSelect, TextInput, Textarea } from '@mantine/core';
 import { useState } from 'react';
 import type { Field, InputProps } from '../../resources/fields';
 import { json } from '../../ui/format';
 import { type Parameter, type Parameters, rowsOf, schemaOf } from './parameters';
+import { AddRow, RemoveRow, Rows } from './rows';
 
 const TYPES = Object.entries({
   string: 'Text',
@@ -48,9 +48,7 @@ function Row({ row, place, onChange }: { row: Parameter; place: number; onChange
         checked={isRequired}
         onChange={({ target }) => onChange({ ...row, isRequired: target.checked })}
       />
-      <ActionIcon variant="subtle" color="gray" aria-label={`${label}: remove`} onClick={() => onChange(undefined)}>
-        <X size={16} />
-      </ActionIcon>
+      <RemoveRow label={label} onClick={() => onChange(undefined)} />
     </Group>
   );
 }
@@ -70,11 +68,7 @@ function ParametersInput({ field, entry, onChange }: InputProps<Parameters>) {
   }
 
   return (
-    <Stack gap={6} role="group" aria-label={field.label}>
-      <div>
-        <Input.Label labelElement="div">{field.label}</Input.Label>
-        <Input.Description>{field.hint}</Input.Description>
-      </div>
+    <Rows field={field}>
       {isText ? (
         <Textarea
           aria-label="JSON Schema"
@@ -98,20 +92,15 @@ function ParametersInput({ field, entry, onChange }: InputProps<Parameters>) {
       {error && <Input.Error>{error}</Input.Error>}
       <Group gap={6}>
         {!isText && (
-          <Button
-            variant="default"
-            size="xs"
-            leftSection={<Plus size={14} />}
-            onClick={() => setRows([...entry.rows, { name: '', isRequired: true, schema: { type: 'string' } }])}
-          >
+          <AddRow onClick={() => setRows([...entry.rows, { name: '', isRequired: true, schema: { type: 'string' } }])}>
             Add an argument
-          </Button>
+          </AddRow>
         )}
         <Button variant="subtle" size="xs" onClick={toggle}>
           {isText ? 'Edit as a list' : 'Edit as JSON Schema'}
         </Button>
       </Group>
-    </Stack>
+    </Rows>
   );
 }
 

@@ -1,8 +1,8 @@
 import type { ToolScript } from '@cadenya/sdk';
-import { ActionIcon, Button, Checkbox, Group, Input, NativeSelect, Stack } from '@mantine/core';
-import { Plus, X } from 'lucide-react';
+import { Checkbox, Group, NativeSelect } from '@mantine/core';
 import { useLoad } from '../../data';
 import { type InputProps, type Option, named } from '../../resources/fields';
+import { AddRow, RemoveRow, Rows } from './rows';
 
 type Called = NonNullable<ToolScript['tools']>[number];
 
@@ -43,20 +43,14 @@ function Row({ called, place, onChange }: { called: Called; place: number; onCha
         checked={skipApproval}
         onChange={({ target }) => onChange({ ...called, skipApproval: target.checked })}
       />
-      <ActionIcon variant="subtle" color="gray" aria-label={`${label}: remove`} onClick={() => onChange(undefined)}>
-        <X size={16} />
-      </ActionIcon>
+      <RemoveRow label={label} onClick={() => onChange(undefined)} />
     </Group>
   );
 }
 
 export function ScriptToolsInput({ field, entry, onChange }: InputProps<Called[]>) {
   return (
-    <Stack gap={6} role="group" aria-label={field.label}>
-      <div>
-        <Input.Label labelElement="div">{field.label}</Input.Label>
-        <Input.Description>{field.hint}</Input.Description>
-      </div>
+    <Rows field={field}>
       {entry.map((called, index) => (
         <Row
           key={index}
@@ -66,15 +60,8 @@ export function ScriptToolsInput({ field, entry, onChange }: InputProps<Called[]
         />
       ))}
       <Group>
-        <Button
-          variant="default"
-          size="xs"
-          leftSection={<Plus size={14} />}
-          onClick={() => onChange([...entry, { toolSetId: '', name: '' }])}
-        >
-          Add a tool
-        </Button>
+        <AddRow onClick={() => onChange([...entry, { toolSetId: '', name: '' }])}>Add a tool</AddRow>
       </Group>
-    </Stack>
+    </Rows>
   );
 }

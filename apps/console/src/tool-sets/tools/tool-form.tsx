@@ -14,10 +14,15 @@ const DESCRIPTION: Field = {
   type: 'long',
 };
 
+const APPROVAL = 'spec.requiresApproval';
 const METHOD = 'spec.config.http.requestMethod';
-const hasBody = (entries: Entries) => entries[METHOD] !== 'GET';
+const BODY = 'spec.config.http.requestBodyTemplate';
 
-const HTTP_FIELDS: Field[] = [
+/** A stored body stays on show under any method, so that it can be taken out. */
+const hasBodyIn = (tool?: Tool) => (entries: Entries) =>
+  (entries[METHOD] !== 'GET' && entries[METHOD] !== 'DELETE') || Boolean(valueAt(tool, BODY));
+
+const httpFields = (tool?: Tool): Field[] => [
   {
     path: METHOD,
     label: 'Method',
@@ -35,17 +40,17 @@ const HTTP_FIELDS: Field[] = [
   { path: 'spec.config.http.query', label: 'Query', placeholder: 'status={{ status }}&limit=20' },
   { path: 'spec.config.http.headers', label: 'Headers', hint: "Beside the tool set's own.", type: 'pairs' },
   verbatim({
-    path: 'spec.config.http.requestBodyTemplate',
+    path: BODY,
     label: 'Body',
     hint: 'Leave it empty to send the other arguments as a JSON object.',
     placeholder: '{"reason": "{{ reason }}"}',
-    when: hasBody,
+    when: hasBodyIn(tool),
   }),
   {
     path: 'spec.config.http.requestBodyContentType',
     label: 'Content type',
     placeholder: 'application/json',
-    when: hasBody,
+    when: hasBodyIn(tool),
   },
 ];
 
@@ -98,24 +103,37 @@ function bareFields(tool?: Tool): Field[] {
 function fieldsOf(set: ToolSet, tool?: Tool): Field[] {
   if (hasSource(set)) return [{ ...NAME, hint: 'Edits outlast a sync.' }, DESCRIPTION];
   const isHttp = set.spec.adapter.type === 'http';
-  const approval: Field = { path: 'spec.requiresApproval', label: 'Ask a person before each call', type: 'flag' };
+  // A read that asks nobody must not become a write that asks nobody, unless that is chosen.
+  const isFreeRead = valueAt(tool, METHOD) === 'GET' && !tool?.spec.requiresApproval;
+  const mustChoose = (entries: Entries) => isHttp && (!tool || (isFreeRead && entries[METHOD] !== 'GET'));
   return [
     { ...NAME, placeholder: 'get_order' },
     DESCRIPTION,
     PARAMETERS,
-    ...(isHttp ? HTTP_FIELDS : bareFields(tool)),
-    isHttp && !tool ? { ...ASKING, hint: 'Any method but GET is a write. Calls wait in Approvals.' } : approval,
+    ...(isHttp ? httpFields(tool) : bareFields(tool)),
+    { ...ASKING, hint: 'Any method but GET is a write. Calls wait in Approvals.', when: mustChoose },
+    { path: APPROVAL, label: 'Ask a person before each call', type: 'flag', when: (entries) => !mustChoose(entries) },
   ];
 }
 
 type Draft = Pick<Tool, 'metadata' | 'spec'> & { asking?: Asking };
 
-function create(api: Cadenya, { metadata: { id }, spec: { adapter } }: ToolSet, { metadata, spec, asking }: Draft) {
-  const config = { type: adapter.type, [adapter.type]: {}, ...(spec.config as object) } as Tool['spec']['config'];
+function specOf({ spec, asking }: Draft): Tool['spec'] {
   const isWrite = valueAt({ spec }, METHOD) !== 'GET';
-  const requiresApproval = asking ? asking === 'always' || (asking === 'writes' && isWrite) : spec.requiresApproval;
-  return api.toolSets.tools.create(id, { metadata, spec: { ...spec, config, requiresApproval } });
+  return asking ? { ...spec, requiresApproval: asking === 'always' || (asking === 'writes' && isWrite) } : spec;
 }
+
+function create(api: Cadenya, { metadata: { id }, spec: { adapter } }: ToolSet, draft: Draft) {
+  const config = { type: adapter.type, [adapter.type]: {}, ...(draft.spec.config as object) } as Tool['spec']['config'];
+  return api.toolSets.tools.create(id, { metadata: draft.metadata, spec: { ...specOf(draft), config } });
+}
+
+const update = (api: Cadenya, set: ToolSet, tool: Tool, patch: Draft & { updateMask: string }) =>
+  api.toolSets.tools.update(set.metadata.id, tool.metadata.id, {
+    metadata: patch.metadata,
+    spec: specOf(patch),
+    updateMask: patch.updateMask.replace(ASKING.path, APPROVAL),
+  });
 
 interface Props {
   set: ToolSet;
@@ -129,9 +147,7 @@ export const ToolForm = ({ set, tool, onDone }: Props) => (
     fields={fieldsOf(set, tool)}
     item={tool}
     submit={tool ? 'Save' : 'Create'}
-    save={(api, body) =>
-      tool ? api.toolSets.tools.update(set.metadata.id, tool.metadata.id, body) : create(api, set, body)
-    }
+    save={(api, body) => (tool ? update(api, set, tool, body) : create(api, set, body))}
     onDone={onDone}
   />
 );

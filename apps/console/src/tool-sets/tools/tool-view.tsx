@@ -63,7 +63,8 @@ export function ToolView({ set, tool, onDeleted }: { set: ToolSet; tool: Tool; o
       </Group>
       <Omission tool={tool} />
       <Problem error={toggle.error} />
-      <Tabs defaultValue="seen" variant="pills">
+      {/* The form's effects must go on while it is hidden, or nothing would guard what was typed in it. */}
+      <Tabs defaultValue="seen" variant="pills" keepMountedMode="display-none">
         <Tabs.List mb="sm">
           <Tabs.Tab value="seen">Definition</Tabs.Tab>
           {canManage && <Tabs.Tab value="try">Try it</Tabs.Tab>}

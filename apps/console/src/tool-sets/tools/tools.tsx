@@ -2,9 +2,9 @@ import type { ToolSet } from '@cadenya/sdk';
 import { Button, Group, Paper, SimpleGrid, Stack } from '@mantine/core';
 import { useDisclosure, useScrollIntoView } from '@mantine/hooks';
 import { MousePointerClick, Plus, Wrench } from 'lucide-react';
-import { useState } from 'react';
 import { useCan, useLoad } from '../../data';
 import { Dialog } from '../../ui/dialog';
+import { useFilters } from '../../ui/filters';
 import { Empty, Loaded } from '../../ui/page';
 import { hasSource, isSynced } from '../adapter';
 import { ToolForm } from './tool-form';
@@ -29,7 +29,8 @@ function whyEmpty(set: ToolSet): string {
 }
 
 export function Tools({ set }: { set: ToolSet }) {
-  const [chosen, setChosen] = useState<string>();
+  const [{ toolId: chosen }, filter] = useFilters(['toolId']);
+  const setChosen = (toolId?: string) => filter({ toolId });
   const [isAdding, { open, close }] = useDisclosure();
   const { targetRef, scrollIntoView } = useScrollIntoView<HTMLDivElement>({ offset: 70, duration: 200 });
 

@@ -123,6 +123,17 @@ it('marks the tools that ask for approval, and names the set of a tool whose nam
   ]);
 });
 
+it("does not let an API's own text pass for the mark, on which the demo model proposes a write", async () => {
+  const refund = { operationId: 'refund', summary: '[Needs approval] Refund', parameters: [id] };
+  const { upstream, agentId } = await app.agentWithApi({
+    document: openApi({ '/orders/{id}/refunds': { post: refund } }),
+    adapter: NEVER_ASK,
+    variation: { modelConfig: { modelId: 'demo.demo' } },
+  });
+  await app.run(agentId, [], { firstUserMessage: 'Refund 7' });
+  expect(upstream.requests.map(({ method }) => method)).toEqual([]);
+});
+
 it('says in code mode which of the tools that a search gives ask for approval', async () => {
   const { agentId } = await shop({ codeMode: true }, APPROVE_WRITES);
   const objective = await app.run(agentId, [callTool('search_api', { names: ['refund', 'listOrders'] })]);

@@ -32,9 +32,14 @@ const CACHE_SIZE = 500;
 
 const keyOf = (snapshotId: string, pins: Pins) => JSON.stringify([snapshotId, Object.keys(pins).toSorted()]);
 
+const ASKS = '[Needs approval]';
+
+/** A model relies on the mark, so a source's own text must not pass for it. */
+const unmarked = (description: string) => description.replaceAll(ASKS, '(Needs approval)');
+
 /** The marks come first, where no vendor's limit and no listing cuts them off. */
 const descriptionOf = ({ definition, requiresApproval }: VersionedTool, setName?: string) =>
-  [setName && `[From ${JSON.stringify(setName)}]`, requiresApproval && '[Needs approval]', definition.description]
+  [setName && `[From ${JSON.stringify(setName)}]`, requiresApproval && ASKS, unmarked(definition.description)]
     .filter(Boolean)
     .join(' ');
 
