@@ -31,10 +31,10 @@ export async function setUp(api, { shopUrl, siteOrigin, modelId }) {
       },
     });
 
-  // Customers confirm their own orders. Refunds wait for staff.
+  // Refunds wait for staff. Customers confirm every other write, also one that the API gains later.
   await toolSet('orders', {
     excludeTools: named('refundOrder'),
-    toolApprovals: { type: 'only', only: named('placeOrder'), approver: 'visitor' },
+    toolApprovals: { type: 'only', only: {}, approver: 'visitor' },
   });
   await toolSet('refunds', { includeTools: named('refundOrder'), toolApprovals: { type: 'always', always: true } });
 
