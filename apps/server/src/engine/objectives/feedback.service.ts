@@ -2,14 +2,14 @@ import { type BodyOf, type Feedback, type ListQuery, type QueryOf, type routes, 
 import { cleanText } from '@cadenya/contract/json';
 import { feedback } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, ilike, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { Agents, Variations } from '../../catalog/references/agents';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { Database } from '../../platform/database/database';
 import { alreadyExists } from '../../platform/http/api-error';
-import { Collection, likeText, mapPage } from '../../platform/resources/collection';
+import { Collection, holdsText, mapPage } from '../../platform/resources/collection';
 import { opMetaOf } from '../../platform/resources/metadata';
 import { Objectives } from '../log/collections';
 
@@ -72,7 +72,7 @@ export class FeedbackService {
       query,
       variation && eq(feedback.variationId, variation.id),
       sentiment && eq(sql`sign(${feedback.score})`, sentiment === 'FEEDBACK_SENTIMENT_POSITIVE' ? 1 : -1),
-      query.query ? ilike(feedback.comment, `%${likeText(query.query)}%`) : undefined,
+      query.query ? holdsText(feedback.comment, query.query) : undefined,
       createdAfter ? AgentFeedback.made('after', new Date(createdAfter)) : undefined,
       createdBefore ? AgentFeedback.made('before', new Date(createdBefore)) : undefined,
     );

@@ -3,7 +3,7 @@ import type { ListQuery, Page } from '@cadenya/contract';
 import type { Entry } from '@cadenya/loop';
 import { type ObjectiveLog, type ObjectiveRow, objectives } from '@cadenya/store';
 import { type SQL, eq, sql } from 'drizzle-orm';
-import { DEFAULT_PAGE_SIZE, likeText } from '../../platform/resources/collection';
+import { DEFAULT_PAGE_SIZE, holdsText } from '../../platform/resources/collection';
 
 /** What one request may read, and one statement of it. Between statements the process does other work. */
 const ENTRIES_A_REQUEST = 20_000;
@@ -13,14 +13,12 @@ const ROWS_A_PAGE = 100;
 /** `setup` is JSON that PostgreSQL may refuse to parse, so the message is cut out of it as it is written there. */
 const FIRST_MESSAGE = String.raw`"firstUserMessage":"((?:[^"\\]|\\.)*)"`;
 
-const anywhere = (text: string) => `%${likeText(text)}%`;
-
 /** A match in an objective's row: its id, its external id or its first message. */
 export function opensWith(text: string): SQL {
   if (/^obj_\w{26}$/.test(text)) return eq(objectives.id, text);
-  const [{ externalId, setup }, written] = [objectives, anywhere(JSON.stringify(text).slice(1, -1))];
-  return sql`(${externalId} ilike ${anywhere(text)}
-    or (${setup} ilike ${written} and substring(${setup} from ${FIRST_MESSAGE}::text) ilike ${written}))`;
+  const [{ externalId, setup }, written] = [objectives, JSON.stringify(text).slice(1, -1)];
+  const message = sql`substring(${setup} from ${FIRST_MESSAGE}::text)`;
+  return sql`(${holdsText(externalId, text)} or (${holdsText(setup, written)} and ${holdsText(message, written)}))`;
 }
 
 function textsOf(entry: Entry): string[] {

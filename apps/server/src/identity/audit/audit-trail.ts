@@ -1,12 +1,19 @@
 import type { AuditEvent, Page, QueryOf, routes } from '@cadenya/contract';
 import { auditEvents } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, asc, desc, eq, gt, gte, ilike, inArray, like, lt, or, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, gte, inArray, like, lt, or, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import type { ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
 import { Sweep } from '../../platform/queues/sweeps';
-import { DEFAULT_PAGE_SIZE, checkCursor, likeText, mapPage, toPage } from '../../platform/resources/collection';
+import {
+  DEFAULT_PAGE_SIZE,
+  checkCursor,
+  holdsText,
+  likeText,
+  mapPage,
+  toPage,
+} from '../../platform/resources/collection';
 import { Settings } from '../../platform/settings/settings';
 import type { Caller } from '../accounts/caller';
 import { Profiles, Workspaces } from '../accounts/collections';
@@ -53,7 +60,7 @@ export class AuditTrail {
           caller.workspaces === 'all' ? undefined : inArray(events.workspaceId, [...caller.workspaces]),
           workspace && or(eq(events.workspaceId, workspace.id), bearsOn(workspace)),
           action ? or(...action.split(',').map(isOrIsIn)) : undefined,
-          query.query ? ilike(events.targetName, `%${likeText(query.query)}%`) : undefined,
+          query.query ? holdsText(events.targetName, query.query) : undefined,
           actor ? or(eq(events.actorId, actor), eq(events.profileId, actor)) : undefined,
           target ? eq(events.targetId, target) : undefined,
           request ? eq(events.requestId, request) : undefined,

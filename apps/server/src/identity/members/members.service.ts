@@ -1,11 +1,11 @@
 import { type BodyOf, type ListQuery, type Member, NAME_LIMIT, type Role, type routes } from '@cadenya/contract';
 import { type Queries, members, profiles } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, ilike, inArray, isNotNull, or, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { touch } from '../../platform/database/audited';
 import { Database } from '../../platform/database/database';
 import { invalid, wrongState } from '../../platform/http/api-error';
-import { likeText, mapPage } from '../../platform/resources/collection';
+import { holdsText, mapPage } from '../../platform/resources/collection';
 import { accountMetaOf } from '../../platform/resources/metadata';
 import { asAdmin } from '../access/current-access';
 import { type Caller, reaches } from '../accounts/caller';
@@ -104,8 +104,7 @@ export class MembersService {
   ) {}
 
   async listProfiles({ accountId }: Caller, { query: part, ...query }: ListQuery) {
-    const pattern = `%${likeText(part ?? '')}%`;
-    const matches = or(ilike(profiles.name, pattern), sql`${EMAIL} ilike ${pattern}`);
+    const matches = or(...[profiles.name, EMAIL].map((column) => holdsText(column, part ?? '')));
     const page = await Profiles.page(this.database.db, accountId, query, IS_PERSON, matches);
     return mapPage(page, (rows) => presentPeople(this.database.db, rows));
   }

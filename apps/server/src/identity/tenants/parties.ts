@@ -1,8 +1,8 @@
 import type { Assertion, PartyRef } from '@cadenya/contract';
 import { type Queries, subjects, tenants } from '@cadenya/store';
-import { ilike, or, sql } from 'drizzle-orm';
+import { or, sql } from 'drizzle-orm';
 import { invalid, wrongState } from '../../platform/http/api-error';
-import { Collection, type Maker, likeText } from '../../platform/resources/collection';
+import { Collection, type Maker, holdsText } from '../../platform/resources/collection';
 
 export type TenantRow = typeof tenants.$inferSelect;
 export type SubjectRow = typeof subjects.$inferSelect;
@@ -67,7 +67,7 @@ export async function partiesInFilter(
 }
 
 export const mentions = (table: typeof tenants | typeof subjects, text: string | undefined) =>
-  text ? or(...[table.name, table.externalId].map((column) => ilike(column, `%${likeText(text)}%`))) : undefined;
+  text ? or(...[table.name, table.externalId].map((column) => holdsText(column, text))) : undefined;
 
 export const partyRefOf = ({ id, externalId, name }: TenantRow | SubjectRow): PartyRef => ({
   id,

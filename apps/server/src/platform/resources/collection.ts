@@ -1,7 +1,7 @@
 import { type ListQuery, type MetaInput, type Page, externalIdIn } from '@cadenya/contract';
 import { type IdPrefix, ulidTimeOf, newId } from '@cadenya/contract/ids';
 import type { Queries } from '@cadenya/store';
-import { type SQL, and, asc, count, desc, eq, gt, ilike, inArray, lt, sql } from 'drizzle-orm';
+import { type SQL, type SQLWrapper, and, asc, count, desc, eq, gt, ilike, inArray, lt, sql } from 'drizzle-orm';
 import type { PgColumn, PgTable } from 'drizzle-orm/pg-core';
 import { touch } from '../database/audited';
 import { invalid, notFound } from '../http/api-error';
@@ -41,6 +41,17 @@ const hasLabel = (labels: PgColumn, key: string, value: string) =>
   sql`${labels} <> '{}' and ${labels} @> ${JSON.stringify({ [key]: value })}::text::jsonb`;
 
 export const likeText = (text: string) => text.replaceAll(/[\\%_]/g, '\\$&');
+
+const CASED_BEYOND_ASCII = /(?!\p{ASCII})\p{Cased}/gu;
+
+/** Whether a value has this text in it, in any case. In the C locale, PostgreSQL knows the case of ASCII alone. */
+export function holdsText(value: SQLWrapper, text: string): SQL {
+  if (!text.match(CASED_BEYOND_ASCII)) return sql`${value} ilike ${`%${likeText(text)}%`}`;
+  const pattern = text
+    .replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+    .replaceAll(CASED_BEYOND_ASCII, (letter) => `(?:${letter}|${letter.toLowerCase()}|${letter.toUpperCase()})`);
+  return sql`${value} ~* ${pattern}`;
+}
 
 export const foreignCursor = () => invalid('cursor', "must be this list's own nextCursor");
 
@@ -124,7 +135,7 @@ export class Collection<T extends ResourceTable, Row extends { id: string } = T[
           eq(this.kind.parent, parentId),
           cursor ? (ascending ? gt : lt)(id, cursor) : undefined,
           name && prefix ? ilike(name, `${likeText(prefix)}%`) : undefined,
-          name && part ? ilike(name, `%${likeText(part)}%`) : undefined,
+          name && part ? holdsText(name, part) : undefined,
           ...labelsIn(query.labels).map(([key, value]) => hasLabel(labels, key, value)),
           ...conditions,
         ),
