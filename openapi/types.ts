@@ -1771,9 +1771,9 @@ export type PendingApproval = {
   reason?: ApprovalReason;
   /** Its approval can also grant the tool for the rest of the turn. */
   grantable?: boolean;
-  /** Its first 500 characters. */
+  /** Its first 500 characters, and `…` if it has more. */
   lastUserMessage: string;
-  /** What the user has written since, which the model has not read: 500 characters of each. */
+  /** What the user has written since, which the model has not read. Each is cut in the same way. */
   queuedMessages?: Array<string>;
   /** For a sub-agent's call, the objective that the user talks to. */
   rootObjectiveId?: string;

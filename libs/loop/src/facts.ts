@@ -70,10 +70,14 @@ export function closed(call: CallState, cause: string, interrupted = true): Fact
   return failed(call, message, { ...details, outcomeUnknown: true });
 }
 
+/** Only the sub-agent's own log will tell what became of a call that was let go. */
+function closedInChild(call: CallState, cause: string): Fact {
+  const outcomeUnknown = awaited(call) ? undefined : true;
+  return failed(call, `${cause} The sub-agent that made this call was stopped.`, { interrupted: true, outcomeUnknown });
+}
+
 export const closeAll = (state: LoopState, cause: string) => [
-  ...openChildCalls(state).map((call) =>
-    failed(call, `${cause} The sub-agent that made this call was stopped.`, { interrupted: true }),
-  ),
+  ...openChildCalls(state).map((call) => closedInChild(call, cause)),
   ...openCalls(state).map((call) => closed(call, cause)),
 ];
 

@@ -58,6 +58,7 @@ function addReply(state: LoopState, reply: Entry<'assistantMessage'>): void {
   state.currentCalls = calls;
   state.hasUnreadInput = calls.length > 0;
   state.justCompacted = false;
+  state.isReplyCut = undefined;
   if (state.prompt) state.isPromptFixed = true;
   state.modelCallsInTurn++;
   state.totals.modelCalls++;
@@ -189,11 +190,16 @@ function changeOf(state: LoopState, call: CallState, entry: CallEntry): Partial<
   }
 }
 
-/** A built-in tool's error, like a name that matches no tool, is the model's slip and says nothing about an API. */
-function noteEnd(state: LoopState, { name, tool }: CallState, entry: CallEntry): void {
-  const hasFailed = entry.type === 'toolError' && !entry.interrupted && tool && tool.type !== 'cadenyaProvidedTool';
-  state.failingTools = state.failingTools.filter((other) => other !== name).concat(hasFailed ? name : []);
+/**
+ * Only the success of a call that was made after a failure makes it good: one that ran beside it is other work.
+ * A built-in tool's error, like a name that matches no tool, is the model's slip and says nothing about an API.
+ */
+function noteEnd(state: LoopState, { name, tool, number }: CallState, entry: CallEntry): void {
   state.lastStepAt = entry.at;
+  if (entry.type === 'toolResult')
+    state.failingTools = state.failingTools.filter((failure) => failure.name !== name || number <= failure.callsMade);
+  else if (entry.type === 'toolError' && !entry.interrupted && tool && tool.type !== 'cadenyaProvidedTool')
+    state.failingTools.push({ name, callsMade: state.countedCalls });
 }
 
 /** A call's first result is its only one. */
@@ -305,6 +311,7 @@ export function apply(state: LoopState, entry: Entry): LoopState {
     case 'notice':
       addCharge(state, entry);
       if (entry.usage) state.summaryFailed = true;
+      if (entry.key === 'output_truncated' || entry.key === 'reply_withheld') state.isReplyCut = true;
       if (entry.key === 'restored_from_backup') state.wasRestored = true;
       break;
     case 'cancelRequested':

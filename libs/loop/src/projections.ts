@@ -32,7 +32,7 @@ export function outcomeOf(state: LoopState): Outcome {
   // One that was idle is FAILED once its agent is deleted.
   if (state.state === 'OBJECTIVE_STATE_CANCELLED' || state.state === 'OBJECTIVE_STATE_FAILED') return 'closed';
   if (state.lastTurn === 'interrupted') return 'interrupted';
-  return state.failingTools.length > 0 ? 'answered_with_errors' : 'answered';
+  return state.failingTools.length > 0 || state.isReplyCut ? 'answered_with_errors' : 'answered';
 }
 
 /** The writes whose outcome this log does not know. Another member of its tree may have settled a shared one. */

@@ -139,9 +139,12 @@ export interface LoopState {
   /** Absent while a turn is under way. */
   lastTurn?: TurnOutcome;
   isFailureDismissed?: true;
-  /** The names of the tools that it has called, and of those whose latest call in the latest turn failed. */
+  /** The names of the tools that it has called. */
   calledTools: string[];
-  failingTools: string[];
+  /** The latest turn's failures that no later call has made good, each with the `countedCalls` of its moment. */
+  failingTools: { name: string; callsMade: number }[];
+  /** A limit or a filter ended the latest reply. */
+  isReplyCut?: true;
   /** When a model last answered, or a call last ended. */
   lastStepAt?: number;
   /** Of the entry that opened the latest turn, of the latest user's message, and of the first that told of an error. */

@@ -5,7 +5,7 @@ const textOf = (content) => (typeof content === 'string' ? content : content.map
 const chatCompletions = {
   firstMessage: (body) => textOf(body.messages.find(({ role }) => role === 'user').content),
   replies: (body) => body.messages.filter(({ role }) => role === 'assistant').length,
-  *frames({ chunks, calls }) {
+  *frames({ chunks, calls, finish = calls.length > 0 ? 'tool_calls' : 'stop' }) {
     const frame = (delta, finish_reason = null) => ({
       id: 'c',
       object: 'chat.completion.chunk',
@@ -17,7 +17,7 @@ const chatCompletions = {
       yield frame({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: text.slice(0, 3) } }] });
       yield frame({ tool_calls: [{ index, function: { arguments: text.slice(3) } }] });
     }
-    yield frame({}, calls.length > 0 ? 'tool_calls' : 'stop');
+    yield frame({}, finish);
     yield { id: 'c', choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } };
     yield '[DONE]';
   },

@@ -61,7 +61,7 @@ export async function startScriptedModel() {
     // Every call gets the same id, as with some real servers.
     const calls = (reply.calls ?? []).map((call, index) => ({ id: `call_${index}`, ...call }));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const frame of reply.frames ?? dialect.frames({ chunks: reply.chunks ?? [], calls })) {
+    for (const frame of reply.frames ?? dialect.frames({ chunks: reply.chunks ?? [], calls, finish: reply.finish })) {
       response.write(sseFrame(frame));
       if (reply.gapMs) await sleep(reply.gapMs);
     }

@@ -43,11 +43,11 @@ export const PendingApproval = z
     files: sentFiles,
     reason: ApprovalReason.optional(),
     grantable,
-    lastUserMessage: z.string().describe('Its first 500 characters.'),
+    lastUserMessage: z.string().describe('Its first 500 characters, and `…` if it has more.'),
     queuedMessages: z
       .array(z.string())
       .optional()
-      .describe('What the user has written since, which the model has not read: 500 characters of each.'),
+      .describe('What the user has written since, which the model has not read. Each is cut in the same way.'),
     rootObjectiveId: z.string().optional().describe("For a sub-agent's call, the objective that the user talks to."),
     subject: z.string().optional(),
     requestedAt: timestamp,

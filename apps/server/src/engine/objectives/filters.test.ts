@@ -1,4 +1,4 @@
-import { APPROVE_WRITES, callTool, fail, say, startApp, until } from '@cadenya/testing';
+import { APPROVE_WRITES, callTool, fail, say, startApp, together, until } from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 let app;
@@ -7,6 +7,7 @@ afterAll(() => app.stop());
 
 const refund = callTool('refund', { order: 'a' });
 const getOrder = (id) => callTool('getOrder', { id });
+const WITH_ERRORS = 'OBJECTIVE_OUTCOME_ANSWERED_WITH_ERRORS';
 const infoOf = async ({ path }) => (await app.api.get(path)).info;
 const idsOf = (...objectives) => objectives.map(({ id }) => id).toSorted();
 
@@ -74,6 +75,56 @@ describe.concurrent('an objective', () => {
     await expect(app.api.post(`${(await app.run(agentId, [])).path}:dismissFailure`)).rejects.toThrow('did not fail');
   });
 
+  it('has errors while a failed call is not made good by a later one', async () => {
+    const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    upstream.answer = ({ path }) => (path === '/orders/1' ? undefined : { status: 404 });
+    const sideBySide = await app.start(agentId, [together(refund, callTool('refund', { order: 'b' }))]);
+    const [first, second] = await sideBySide.untilEvents('toolApprovalRequested', 2);
+    await sideBySide.approve(first);
+    await sideBySide.untilEvents('toolError');
+
+    const denied = await app.start(agentId, [refund, refund]);
+    await denied.approve((await denied.untilEvents('toolApprovalRequested'))[0]);
+    await denied.deny((await denied.untilEvents('toolApprovalRequested', 2))[1]);
+
+    upstream.answer = () => undefined;
+    await sideBySide.approve(second);
+    await Promise.all([sideBySide.untilIdle(), denied.untilIdle()]);
+    expect(await listed({ agentId, outcome: WITH_ERRORS })).toEqual(idsOf(sideBySide, denied));
+  });
+
+  it('has errors if its last reply was cut short or withheld', async () => {
+    const agentId = await app.agent();
+    const cut = (finish) => app.run(agentId, [say('Your refund', { finish }), say('Here is the rest.')]);
+    const [long, filtered] = await Promise.all([cut('length'), cut('content_filter')]);
+    expect(await listed({ agentId, outcome: WITH_ERRORS })).toEqual(idsOf(long, filtered));
+    await long.continue('Go on.');
+    await until(async () => (await infoOf(long)).outcome === 'OBJECTIVE_OUTCOME_ANSWERED');
+  });
+
+  it("does not call a sub-agent's write failed when an interrupt overtakes it", async () => {
+    const { agentId: subAgentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    upstream.answer = () => new Promise(() => {});
+    const boss = await app.agent({ variation: { assignments: [{ type: 'subAgentId', subAgentId }] } });
+    const parent = await app.start(boss, [callTool('agent_agent', { prompt: app.model.script([refund]) })]);
+    const [call] = await parent.untilEvents('toolApprovalRequested');
+    await parent.approve(call);
+    await Promise.all([parent.untilEvents('toolCalled', 2), until(() => upstream.requests.length > 0)]);
+    await app.api.post(`${parent.path}:interrupt`);
+    const [{ toolCallId, outcomeUnknown }] = await parent.untilEvents('toolError');
+    expect([toolCallId, outcomeUnknown]).toEqual([call.toolCallId, true]);
+    expect((await app.api.get(`${parent.path}/tool_calls/${toolCallId}`)).outcomeUnknown).toBe(true);
+  });
+
+  it('tells an approver that a long message is cut', async () => {
+    const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const objective = await app.start(agentId, [refund]);
+    await objective.untilEvents('toolApprovalRequested');
+    await objective.continue(`${'Well. '.repeat(100)}Do not refund.`, { enqueue: true });
+    const waiting = (await app.api.all('~/approvals')).find(({ objectiveId }) => objectiveId === objective.id);
+    expect(waiting.queuedMessages).toEqual([expect.stringMatching(/^Well.{496}…$/)]);
+  });
+
   it('needs no attention once its unknown write is found to have taken effect, and a repeat still asks', async () => {
     const { agentId, upstream } = await app.agentWithApi();
     upstream.answer = () => ({ status: 504 });
@@ -123,7 +174,10 @@ describe.concurrent('an objective', () => {
       metadata: { name: 'b', externalId: 'b' },
       spec,
     });
-    const firstUserMessage = app.model.script([getOrder('A-77'), say('It is in Leeds.')], 'My "Kettle" is 100% late');
+    const firstUserMessage = app.model.script(
+      [getOrder('A-77'), say('It is in Leeds.')],
+      'My "Kettle" is 100% late, ÉCRIVEZ',
+    );
     const parties = { tenant: { id: 'acme' }, subject: { id: 'u-7', name: 'Night shift' } };
     const first = await app.run(agentId, [], { firstUserMessage, variationId: 'b', ...parties });
     const between = new Date().toISOString();
@@ -133,6 +187,10 @@ describe.concurrent('an objective', () => {
 
     const cases = [
       [{ query: '"kettle" is 100%' }, first],
+      [{ query: '"kettle" is 100% late, écrivez' }, first],
+      [{ query: 'é.rivez' }],
+      [{ query: 'my%late' }],
+      [{ user: 'n%t' }],
       [{ query: 'TICKET-1' }, second],
       [{ query: second.id }, second],
       [{ query: 'firstUserMessage' }],

@@ -166,8 +166,9 @@ export class ToolCallsService {
     const call = callIn(state, id);
     const child = call.result?.outcomeUnknown && childThatMade(state, call);
     if (!child) return {};
-    const { outcomeUnknown, tookEffect } = await this.retrieve(caller, child.id, id);
-    return { outcomeUnknown, tookEffect };
+    const { outcomeUnknown, tookEffect, executionStatus } = await this.retrieve(caller, child.id, id);
+    // It may not have heard yet that its parent has stopped it.
+    return { outcomeUnknown: executionStatus.endsWith('_RUNNING') || outcomeUnknown, tookEffect };
   }
 
   private async toolSetsOf(calls: CallState[]) {

@@ -13,7 +13,9 @@ import { mapPage } from '../../platform/resources/collection';
 
 const MESSAGE_CHARACTERS = 500;
 
-const startOf = (message: string) => message.slice(0, MESSAGE_CHARACTERS).toWellFormed();
+/** What is cut off may take back the rest, so an approver must see that there is more. */
+const startOf = (message: string) =>
+  message.length > MESSAGE_CHARACTERS ? `${message.slice(0, MESSAGE_CHARACTERS).toWellFormed()}…` : message;
 
 const requestOf = (entry: Entry<'toolApprovalRequested'>) => ({
   toolCallId: entry.callId,

@@ -4,6 +4,7 @@ import {
   CLI,
   buildRelease,
   callTool,
+  fail,
   launch,
   mapConcurrently,
   objectiveAt,
@@ -60,6 +61,7 @@ async function leaveWork() {
     parent: await waiting(boss, callTool('agent_agent', { prompt })),
     image: await app.run(free, [callTool('getOrder', { id: 'image' }), say('A picture.')]),
     unknown: await app.run(free, [refund('lost'), say('It may have gone through.'), refund('lost')]),
+    failed: await app.run(free, [() => (upgraded ? say('Mended.') : fail(401, 'Bad key.'))]),
     compacted: await app.run(free, [callTool('getOrder', { id: '1' }), say('It costs 42.')]),
   };
   await work.queued.continue('And thank you.', { enqueue: true });
@@ -213,6 +215,15 @@ describe('what 0.2.0 left unfinished', { timeout: 5 * MINUTES }, () => {
 
   it("finishes a sub-agent, and answers its parent's call", async () => {
     expect((await approve(left.parent, 'child')).at(-1).content).toContain('The child has refunded.');
+  });
+
+  it('lists a failed turn as failed, and retries it', async () => {
+    const { failed } = left;
+    const listed = await app.api.all('~/objectives?outcome=OBJECTIVE_OUTCOME_FAILED&needsAttention=true');
+    expect(listed.map(({ metadata }) => metadata.id)).toContain(failed.id);
+    await app.api.post(`${failed.path}:retry`);
+    expect(await failed.untilEvents('assistantMessage')).toMatchObject([{ content: 'Mended.' }]);
+    expect(addedTo(failed.lastRequest, failed.modelRequests().at(-1))).toEqual([]);
   });
 
   it('asks before repeating a write of unknown outcome', async () => {
