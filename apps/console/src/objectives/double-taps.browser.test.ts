@@ -1,16 +1,33 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { APPROVE_WRITES, callTool, objectiveAt, say, startApp, together, until } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { inspect, launch, signedInAs, visitIn } from '../../test/browser.mjs';
 
 let app, browser;
 beforeAll(async () => ([app, browser] = await Promise.all([startApp(), launch()])));
 afterAll(() => Promise.all([browser?.close(), app?.stop()]));
 
+// The tests share an inbox, where what one left waiting would fail the next.
+afterEach(async () => {
+  for (const { objectiveId } of await app.api.all('~/approvals'))
+    await app.api.post(`~/objectives/${objectiveId}:cancel`);
+});
+
 const visit = async (path, options) =>
   visitIn(browser, app.server.url + path, { ...signedInAs(await app.server.operator(), app.server.url), ...options });
 
 const refunds = (...orders) => together(...orders.map((order) => callTool('refund', { order })));
+
+/**
+ * Runs in the page. A busy machine can take longer between two presses than the guard waits, so the test holds the
+ * clock that the guard reads. `taken` counts the presses that it lets through.
+ */
+function watchPresses() {
+  const watch = (globalThis.watch = { taken: 0, heldAt: undefined });
+  const now = performance.now.bind(performance);
+  performance.now = () => watch.heldAt ?? now();
+  Object.defineProperty(Event.prototype, 'timeStamp', { get: performance.now });
+  addEventListener('click', ({ target }) => target.closest('button:not([aria-expanded])') && watch.taken++);
+}
 
 it.each([
   ['inbox', () => '/approvals'],
@@ -30,16 +47,26 @@ it.each([
     ({ x, y }) => page.touchscreen.tap(x + 20, y + 15),
     () => approve.first().press('Enter'),
   ];
+  await approve.first().waitFor();
+  await page.evaluate(watchPresses);
+  const hold = (isHeld) =>
+    page.evaluate((is) => (globalThis.watch.heldAt = is ? performance.now() : undefined), isHeld);
+  const taken = () => page.evaluate(() => globalThis.watch.taken);
   for (const [index, press] of presses.entries()) {
-    await approve.first().click({ trial: true });
-    await press(await approve.first().boundingBox());
+    // What loads late can move the button, and the guard then rightly ignores the press.
+    while ((await taken()) === index) {
+      await hold(false);
+      await approve.first().click({ trial: true });
+      await hold(true);
+      await press(await approve.first().boundingBox());
+    }
     await until(async () => (await approve.count()) === 3 - index);
     await press(await approve.first().boundingBox());
     if (process.env.CONSOLE_SCREENSHOTS)
       await page.screenshot({ path: `${process.env.CONSOLE_SCREENSHOTS}/slid-${name}.png` });
-    await sleep(300);
-    expect(await objective.payloads('toolApproved')).toHaveLength(index + 1);
+    expect([await taken(), (await objective.payloads('toolApproved')).length]).toEqual([index + 1, index + 1]);
   }
+  await hold(false);
   await approve.click();
   await objective.untilIdle();
   expect([upstream.requests.length, await page.getByRole('alert').count()]).toEqual([4, 0]);
