@@ -12,7 +12,8 @@ import { QueuedMessages } from './queued';
 import { SentFiles } from './sent-files';
 
 /** A tick does not outlast a message that came after it. */
-export const keyOf = ({ toolCallId, queuedMessages = [] }: PendingApproval) => `${toolCallId} ${queuedMessages.length}`;
+export const keyOf = ({ toolCallId, queuedMessages = [] }: PendingApproval) =>
+  JSON.stringify([toolCallId, queuedMessages]);
 
 interface Shared {
   /** The keys of the calls that are ticked. Absent while there is only one conversation. */

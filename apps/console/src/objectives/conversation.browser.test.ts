@@ -37,8 +37,13 @@ it('shows an approver whole conversations and queued messages, takes a batch, an
   expect(upstream.requests.map(({ json }) => json.order).toSorted()).toEqual(['b', 'c']);
   await expect.poll(() => page.getByRole('article').count()).toBe(1);
 
+  let release;
+  const slow = new Promise((resolve) => (release = resolve));
+  await page.route('**/queued_actions*', (route) => slow.then(() => route.continue()));
   await page.getByRole('link', { name: 'Timeline' }).click();
-  await page.getByRole('region', { name: 'Timeline' }).waitFor();
+  await page.getByRole('region', { name: 'Timeline' }).getByText('"order": "a"').waitFor();
+  expect(await page.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+  release();
   await regretted.continue('I found the parcel.', { enqueue: true });
   await page.getByRole('region', { name: 'Timeline' }).getByText('I found the parcel.').waitFor();
   await inspect(page, 'approver-timeline');

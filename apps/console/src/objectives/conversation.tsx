@@ -90,7 +90,7 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
           <Doubts steps={steps} />
           {/* A call that waits shows the queue itself, right above its buttons. */}
           {waiting.length !== 1 && <Queue />}
-          <BatchDecision calls={waiting} onRefusal={onRefusal} />
+          {details.isQueueKnown && <BatchDecision calls={waiting} onRefusal={onRefusal} />}
           {details.objective && !isBusy && (
             <Failure objective={details.objective} lastEventId={events.at(-1)?.metadata.id} />
           )}

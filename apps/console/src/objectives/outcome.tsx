@@ -17,7 +17,7 @@ export type OutcomeName = keyof typeof OUTCOMES;
 const PREFIX = 'OBJECTIVE_OUTCOME_';
 
 export const constantOf = (name: string) =>
-  name in OUTCOMES ? ((PREFIX + name.toUpperCase()) as ObjectiveOutcome) : undefined;
+  Object.hasOwn(OUTCOMES, name) ? ((PREFIX + name.toUpperCase()) as ObjectiveOutcome) : undefined;
 
 export const outcomeOf = ({ info }: Objective) => info!.outcome!.replace(PREFIX, '').toLowerCase() as OutcomeName;
 

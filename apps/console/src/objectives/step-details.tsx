@@ -64,7 +64,7 @@ export function StepDetails({ step }: { step: Step }) {
           )}
         </SimpleGrid>
       )}
-      {call?.status === 'NEEDS_APPROVAL' && !run.isReadOnly && (
+      {call?.status === 'NEEDS_APPROVAL' && !run.isReadOnly && run.isQueueKnown && (
         <>
           <Queue />
           <Decision

@@ -32,10 +32,15 @@ export interface Step {
   call?: Call;
 }
 
-/** A turn that opens with no message is a retry. A message comes at once, or right after the turn has begun. */
+const precedesMessage = ({ data }: ObjectiveEvent) =>
+  data.type === 'notice' ||
+  data.type === 'contextWindowCompacted' ||
+  (data.type === 'stateChanged' && data.stateChanged.toState === 'OBJECTIVE_STATE_RUNNING');
+
+/** A turn that opens with no message is a retry. A queued message comes only once the turn has begun. */
 function isRetry(events: ObjectiveEvent[], index: number): boolean {
-  const next = events.slice(index + 1, index + 3);
-  return next.length > 0 && next.every(({ data }) => data.type !== 'userMessage');
+  const first = events.find((event, at) => at > index && !precedesMessage(event));
+  return first !== undefined && first.data.type !== 'userMessage';
 }
 
 export function stepsOf(events: ObjectiveEvent[]): Step[] {

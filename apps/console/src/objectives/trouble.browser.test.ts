@@ -34,6 +34,11 @@ async function expectListed(page, ...titles) {
     .toEqual(titles.toSorted());
 }
 
+async function confirm(page, name) {
+  await page.getByRole('dialog').getByRole('button', { name }).click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+}
+
 it('opens the runs behind a figure or a bar, and keeps searches and filters in the address', async () => {
   const page = await visit('/');
   await page.getByRole('link', { name: 'Cost Unknown' }).waitFor();
@@ -97,12 +102,29 @@ it('shows what the model got, retries a failed turn once for a double click, and
   await app.api.post(`${runs.others[0].path}:cancel`);
   await menu(page, 'Overview');
   await page.getByRole('link', { name: 'Failed 2' }).click();
-  for (const [action, ...left] of [['Retry all', 'Anyone there?'], ['Dismiss all']]) {
-    await page.submit(action);
-    await page.getByRole('dialog').getByRole('button', { name: action }).click();
-    await page.getByRole('dialog').waitFor({ state: 'detached' });
-    await expectListed(page, ...left);
-  }
+  await page.submit('Retry all');
+  await confirm(page, 'Retry 1 objective');
+  await expectListed(page, 'Anyone there?');
+  await page.submit('Dismiss all');
+  await confirm(page, 'Dismiss 1 failure');
+  await expectListed(page);
+});
+
+it('retries only the failures that it has shown, and none that was dismissed', async () => {
+  const agentId = await app.agent();
+  const failing = (message) =>
+    app.run(agentId, [], { firstUserMessage: app.model.script([fail(401, 'Bad key.')], message) });
+  const [shown, dismissed] = [await failing('Shown'), await failing('Dismissed')];
+  await app.api.post(`${dismissed.path}:dismissFailure`);
+  const page = await visit(`/objectives?outcome=failed&agentId=${agentId}`);
+  await page.submit('Retry all');
+  await page.getByRole('dialog').getByText('Shown').waitFor();
+  await inspect(page, 'retry-all');
+  const later = await failing('Later');
+  await confirm(page, 'Retry 1 objective');
+  await shown.untilEvents('notice', 2);
+  await Promise.all([dismissed.untilIdle(), later.untilIdle()]);
+  expect(['Shown', 'Dismissed', 'Later'].map((text) => app.model.bodiesOf(text).length)).toEqual([2, 1, 1]);
 });
 
 it('never calls a write that timed out a failure, and records what became of it', async () => {
@@ -111,7 +133,7 @@ it('never calls a write that timed out a failure, and records what became of it'
   expect(await page.getByText('Failed', { exact: true }).count()).toBe(0);
   await inspect(page, 'outcome-unknown');
   await page.submit('It took effect');
-  await page.getByRole('dialog').getByRole('button', { name: 'It took effect' }).click();
+  await confirm(page, 'It took effect');
   await page.getByRole('button', { name: 'Tool refund Took effect' }).waitFor();
   await until(async () => (await app.api.get('~/attention')).outcomeUnknown === 0);
   expect(shop.upstream.requestsTo('POST /refunds')).toHaveLength(1);

@@ -1,6 +1,6 @@
 import type { Cadenya, ToolCall } from '@cadenya/sdk';
 import { useThrottledValue } from '@mantine/hooks';
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import { useLoad } from '../data';
 import type { Step } from './steps';
 
@@ -32,6 +32,9 @@ export function useDetails(id: string, steps: Step[], eventCount: number, isBusy
     (api) => api.objectives.listQueuedActions(id, { state: 'STATE_QUEUED', limit: 100 }).all(),
     { keep: true, refetchInterval: isBusy ? QUEUE_POLL_MS : undefined },
   );
+  // Nobody should decide on a call before they can see whether its user has taken it back.
+  const [isQueueKnown, setQueueKnown] = useState(false);
+  if (queued.isFetchedAfterMount && !isQueueKnown) setQueueKnown(true);
   const decisions = steps.filter(({ call }) => call?.decision).length;
   const doubts = steps.flatMap((step) => (step.call?.status === 'UNKNOWN' ? step.id : []));
   const calls = useLoad(
@@ -43,6 +46,7 @@ export function useDetails(id: string, steps: Step[], eventCount: number, isBusy
     objective: objective.data,
     costs: costs.data,
     queued: queued.data ?? [],
+    isQueueKnown,
     calls: calls.data,
     error: costs.error ?? queued.error ?? calls.error,
   };

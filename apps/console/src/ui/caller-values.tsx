@@ -1,17 +1,9 @@
 import { SimpleGrid, Text, Textarea } from '@mantine/core';
 import { PairsInput } from '../resources/field-input';
-import { type Pairs, parsed } from '../resources/fields';
+import { type Pairs, objectOf, parsed } from '../resources/fields';
 
 export const NO_VALUES = { pins: [] as Pairs, secrets: [] as Pairs, data: '' };
 type Values = typeof NO_VALUES;
-
-function recordOf(label: string, pairs: Pairs): Record<string, string> {
-  const rows = pairs.map(([name, value]) => [name.trim(), value] as const).filter(([name, value]) => name || value);
-  if (rows.some(([name]) => !name)) throw new Error(`${label}: give each value a name.`);
-  const twice = rows.find(([name], index) => rows.findIndex(([other]) => other === name) < index);
-  if (twice) throw new Error(`${label}: "${twice[0]}" is there twice. Remove one.`);
-  return Object.fromEntries(rows);
-}
 
 function dataOf(text: string) {
   const data = parsed('The data', text) as Record<string, unknown>;
@@ -38,8 +30,8 @@ const SECRETS = {
 } as const;
 
 export const readCallerValues = ({ pins, secrets, data }: Values) => ({
-  pinnedParameters: recordOf(PINS.label, pins),
-  secrets: recordOf(SECRETS.label, secrets),
+  pinnedParameters: objectOf(PINS.label, pins),
+  secrets: objectOf(SECRETS.label, secrets),
   ...(data.trim() && { systemPromptData: dataOf(data) }),
 });
 
