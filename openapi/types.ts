@@ -1005,6 +1005,7 @@ export type ScheduleSpec = {
   firstUserMessage?: string;
   systemPromptData?: { [key: string]: unknown };
   firstUserMessageData?: { [key: string]: unknown };
+  pinnedParameters?: { [key: string]: string };
 };
 
 export type Calendar = {
@@ -2952,6 +2953,7 @@ export type AgentsSchedulesUpdateParams = {
     firstUserMessage?: string;
     systemPromptData?: { [key: string]: unknown };
     firstUserMessageData?: { [key: string]: unknown };
+    pinnedParameters?: { [key: string]: string };
   };
   /** Comma-separated dotted paths. Only these change. */
   updateMask?: string;

@@ -23,6 +23,10 @@ const externalId = line.max(NAME_LIMIT).regex(/^[^/]*$/, 'must not hold a slash'
 /** An id, an external id, or `external_id:<value>`. */
 export const reference = line.min(1).max(200);
 
+export const pins = z
+  .record(line.min(1).max(128), z.string().max(4096))
+  .refine((given) => Object.keys(given).length <= 64, 'at most 64 parameters can be pinned');
+
 export const problem = z.string().optional().describe('Why it does not work although it is active.');
 
 export const externalIdIn = (given: string) => given.replace(/^external_id:/, '');

@@ -22,7 +22,13 @@ function AgentView({ agent }: { agent: Agent }) {
   const advance = useAction((api) => (isArchived(agent) ? api.agents.unarchive(id) : api.agents.publish(id)));
   const settings = (
     <Box maw={640}>
-      <FieldForm fields={AGENT_FIELDS} item={agent} submit="Save" save={(api, body) => api.agents.update(id, body)} />
+      <FieldForm
+        fields={AGENT_FIELDS}
+        item={agent}
+        reload={(api) => api.agents.retrieve(id)}
+        submit="Save"
+        save={(api, body) => api.agents.update(id, body)}
+      />
     </Box>
   );
   return (

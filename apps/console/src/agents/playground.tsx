@@ -4,7 +4,7 @@ import { MessageCircle, SquarePen } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { useLoad } from '../data';
-import { Composer, type Message } from '../objectives/composer';
+import { Composer, ComposerText, type Message } from '../objectives/composer';
 import { Conversation } from '../objectives/conversation';
 import { TapGuard } from '../objectives/tap-guard';
 import { named } from '../resources/fields';
@@ -12,7 +12,7 @@ import { CallerValues, NO_VALUES, readCallerValues } from '../ui/caller-values';
 import { Empty } from '../ui/page';
 
 /** A real objective, labelled `source=playground`. Its id is in the address, so a reload keeps the conversation. */
-export function Playground({ agent }: { agent: Agent }) {
+function Chat({ agent }: { agent: Agent }) {
   const agentId = agent.metadata.id;
   const [search, setSearch] = useSearchParams();
   const [variationId, setVariationId] = useState('');
@@ -83,3 +83,9 @@ export function Playground({ agent }: { agent: Agent }) {
     </Stack>
   );
 }
+
+export const Playground = ({ agent }: { agent: Agent }) => (
+  <ComposerText value={useState('')}>
+    <Chat agent={agent} />
+  </ComposerText>
+);

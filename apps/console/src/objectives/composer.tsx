@@ -2,9 +2,10 @@ import type { Attachment, Cadenya, CallOptions } from '@cadenya/sdk';
 import { Resender } from '@cadenya/sdk/ui';
 import { ActionIcon, Button, FileButton, Group, Paper, Pill, Textarea } from '@mantine/core';
 import { Paperclip, SendHorizontal } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type Dispatch, type ReactNode, type SetStateAction, createContext, use, useRef, useState } from 'react';
 import { useAction } from '../data';
 import { Problem } from '../ui/page';
+import { useUnsaved } from '../ui/unsaved';
 
 export interface Message {
   message: string;
@@ -17,9 +18,15 @@ interface Props {
   children?: ReactNode;
 }
 
+const caretAtEnd = (box: HTMLTextAreaElement | null) => box?.setSelectionRange(box.value.length, box.value.length);
+
+/** Holds the text for a box that is replaced by another, as when a first message opens a conversation. */
+export const ComposerText = createContext<[string, Dispatch<SetStateAction<string>>] | undefined>(undefined);
+
 /** A message stays in the box until the server has it. */
 export function Composer({ send, autoFocus, children }: Props) {
-  const [text, setText] = useState('');
+  const own = useState('');
+  const [text, setText] = use(ComposerText) ?? own;
   const [files, setFiles] = useState<File[]>([]);
   const [resender] = useState(() => new Resender());
   // A message that is sent again must name the same uploads.
@@ -30,9 +37,10 @@ export function Composer({ send, autoFocus, children }: Props) {
     const attachments = files.length > 0 ? files.map((file) => uploads.get(file)!) : undefined;
     const message = { message: text, attachments };
     await resender.send(JSON.stringify(message), (idempotencyKey) => send(api, message, { idempotencyKey }));
-    setText((now) => (now === text ? '' : now));
+    setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     setFiles((now) => now.filter((file) => !files.includes(file)));
   });
+  useUnsaved(!action.isPending && (text.trim() !== '' || files.length > 0));
   const submit = () => (text.trim() || files.length > 0) && action.mutate();
 
   function attach(chosen: File[]) {
@@ -65,6 +73,8 @@ export function Composer({ send, autoFocus, children }: Props) {
           px={6}
           autosize
           autoFocus={autoFocus}
+          // A box that takes over from another goes on at the end.
+          ref={caretAtEnd}
           maxRows={8}
           value={text}
           onChange={({ target }) => setText(target.value)}

@@ -22,6 +22,7 @@ function actionsOf<T>(kind: Kind<T>, close: () => void, onDeleted?: () => unknow
         <FieldForm
           fields={fields}
           item={(await retrieve?.(api, idOf(item))) ?? item}
+          reload={retrieve && (() => retrieve(api, idOf(item)))}
           submit="Save"
           save={(_, body) => update(api, idOf(item), body)}
           onDone={close}

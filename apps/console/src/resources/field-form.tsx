@@ -7,8 +7,9 @@ import { explain } from '../ui/explain';
 import { Problem } from '../ui/page';
 import { TrustHost, untrustedHostOf } from '../ui/trust-host';
 import { useUnsaved } from '../ui/unsaved';
+import { useConflicts } from './conflict';
 import { FieldInput } from './field-input';
-import { type Entries, type Field, bodyOf, entryOf, patchOf } from './fields';
+import { type Entries, type Field, bodyOf, changedIn, entryOf, patchOf } from './fields';
 
 /** The field that the server means by a path, which it writes in snake case. */
 function fieldAt(fields: Field[], serversPath: string) {
@@ -17,6 +18,14 @@ function fieldAt(fields: Field[], serversPath: string) {
     fields.find((one) => `${path.replaceAll('[', '.')}.`.startsWith(`${one.path}.`) || path.endsWith(`.${one.path}`)) ??
     fields.find((one) => one.path.startsWith(`${path}.`))
   );
+}
+
+/** With the row that is meant, in a field of several. */
+function labelAt(fields: Field[], serversPath: string) {
+  const field = fieldAt(fields, serversPath);
+  const line = field?.type === 'lines' && /\[(\d+)\]$/.exec(serversPath)?.[1];
+  const name = field?.type === 'pairs' && serversPath.split('.').slice(field.path.split('.').length).join('.');
+  return field && field.label + (line ? `, line ${Number(line) + 1}` : name ? `, “${name}”` : '');
 }
 
 /** A dialog that is still opening looks for the attribute. */
@@ -30,6 +39,8 @@ interface Props<R> {
   fields: Field[];
   /** The resource to change. Without it, the form makes a new one. */
   item?: unknown;
+  /** Reads `item` again before a save, to find a change that someone made meanwhile. */
+  reload?: (api: Cadenya) => Promise<unknown>;
   submit: string;
   danger?: boolean;
   disabled?: boolean;
@@ -41,19 +52,33 @@ interface Props<R> {
 }
 
 /** A form from a list of fields. A refusal is shown, and what was typed stays. */
-export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onDone, remedy, children }: Props<R>) {
+export function FieldForm<R>(props: Props<R>) {
+  const { fields, item, reload, submit, danger, disabled, save, onDone, remedy, children } = props;
   const closeDialog = useEnclosingDialog();
   const [typed, setTyped] = useState<Entries>({});
-  const stored = Object.fromEntries(fields.map((field) => [field.path, entryOf(field, item)]));
+  const { base, ...conflicts } = useConflicts(item, Object.keys(typed).length > 0, reload);
+  const stored = Object.fromEntries(fields.map((field) => [field.path, entryOf(field, base)]));
   const entries = { ...stored, ...typed };
-  const shown = fields.filter(({ only, when }) => only !== (item ? 'create' : 'update') && (when?.(entries) ?? true));
+  const shown = fields.filter(({ only, when }) => only !== (base ? 'create' : 'update') && (when?.(entries) ?? true));
+  const changed = changedIn(shown, entries, base);
+
   const action = useAction(async (api) => {
-    const body = item ? patchOf(shown, entries, item) : bodyOf(shown, entries);
+    const body = base ? patchOf(shown, entries, base) : bodyOf(shown, entries);
+    await conflicts.check(api, (one) => Object.fromEntries(changed.map((field) => [field.label, entryOf(field, one)])));
     const saved = body && (await save(api, body as never));
     onDone?.(saved);
   });
-  const send = () => action.mutate(undefined, { onSuccess: () => setTyped((now) => (now === typed ? {} : now)) });
-  useUnsaved(Boolean(item) && !action.isPending && JSON.stringify(entries) !== JSON.stringify(stored));
+  function onSuccess() {
+    setTyped((now) => (now === typed ? {} : now));
+    conflicts.release();
+  }
+  const send = () => action.mutate(undefined, { onSuccess });
+  function dropEdits(labels: string[]) {
+    const kept = changed.filter(({ label }) => !labels.includes(label));
+    setTyped(Object.fromEntries(kept.map(({ path }) => [path, entries[path]!])));
+    action.reset();
+  }
+  useUnsaved(Boolean(base ?? closeDialog) && !action.isPending && changed.length > 0);
 
   const { error } = action;
   const refused = error instanceof ApiError ? error.violations.map(({ field }) => fieldAt(shown, field)) : [];
@@ -72,7 +97,7 @@ export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onD
           <FieldInput
             key={field.path}
             // A stored secret is never sent back, so leaving its field empty keeps it.
-            field={item && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
+            field={base && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
             entry={entries[field.path]!}
             stored={stored[field.path]!}
             isRefused={refused.includes(field)}
@@ -81,8 +106,9 @@ export function FieldForm<R>({ fields, item, submit, danger, disabled, save, onD
         ))}
         {children}
         <Stack gap="sm" className={closeDialog && 'dialog-foot'}>
-          <Problem error={error && new Error(explain(error, (path) => fieldAt(shown, path)?.label))}>
+          <Problem error={error && new Error(explain(error, (path) => labelAt(shown, path)))}>
             <TrustHost host={untrustedHostOf(error)} onTrusted={send} />
+            {conflicts.choices(error, dropEdits)}
             {error && remedy?.(error, send)}
           </Problem>
           <Group gap="xs" mt={4} justify={closeDialog && 'flex-end'}>

@@ -113,9 +113,12 @@ export function bodyOf(fields: Field[], entries: Entries, item?: unknown): Tree 
   return body;
 }
 
+export const changedIn = (fields: Field[], entries: Entries, item: unknown) =>
+  fields.filter((field) => json(entries[field.path]) !== json(entryOf(field, item)));
+
 /** Names only what was changed, so that it undoes nobody else's change to another field. Undefined if nothing was. */
 export function patchOf(fields: Field[], entries: Entries, item: unknown): Tree | undefined {
-  const changed = fields.filter((field) => json(entries[field.path]) !== json(entryOf(field, item)));
+  const changed = changedIn(fields, entries, item);
   if (changed.length === 0) return undefined;
   return { ...bodyOf(changed, entries, item), updateMask: changed.map(({ path }) => path).join(',') };
 }

@@ -181,9 +181,9 @@ it("makes one widget of a double click, whose snippet runs as pasted and carries
   await page.submit('Create');
   await page
     .getByRole('alert')
-    .getByText(/^Sites that may show it: /)
+    .getByText(/^Sites that may show it, line 2: /)
     .waitFor();
-  await page.enter({ 'Sites that may show it': 'https://shop.example.com' });
+  await page.enter({ 'Sites that may show it': 'https://shop.example.com/' });
   await page.locator('form').evaluate((form) => [form.requestSubmit(), form.requestSubmit()]);
   await page.getByText(`${app.server.url}/widget.js`).waitFor();
   const snippet = await page.getByText('/widget_sessions').textContent();

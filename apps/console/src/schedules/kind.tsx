@@ -35,6 +35,13 @@ export const schedulesOf = (agentId: string): Kind<Schedule> => ({
     { path: 'spec.firstUserMessage', label: 'Message', hint: 'What the agent is asked each time.', type: 'long' },
     RHYTHM,
     {
+      path: 'spec.pinnedParameters',
+      label: 'Pinned parameters',
+      hint: 'A tool that needs a pin fails without it.',
+      type: 'pairs',
+      placeholder: 'customerId',
+    },
+    {
       path: 'spec.variationId',
       label: 'Variation',
       type: 'choice',

@@ -71,6 +71,7 @@ export function PickModel({ set, agent, onDone }: Props) {
           <FieldForm
             fields={[{ ...MODEL, options }, INSTRUCTIONS]}
             item={variation}
+            reload={(api) => api.agents.variations.retrieve(agentId!, variation!.metadata.id)}
             submit={variation ? 'Save and chat' : 'Create agent'}
             save={save(variation)}
             onDone={onDone}

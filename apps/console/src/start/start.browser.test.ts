@@ -33,7 +33,7 @@ it('goes from an empty workspace to a chat, goes back, keeps its place and makes
   expect(upstream.documentRequests).toEqual([]);
   await page.submit(`Trust ${upstream.host}`);
 
-  await page.getByText('offered 2 of 2 tools').waitFor();
+  await page.getByText('offers 2 of 2 tools').waitFor();
   await page.submit('Back');
   await page.getByText('Shop is connected').waitFor();
   await page.submit('Continue');

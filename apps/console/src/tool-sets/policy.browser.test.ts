@@ -69,7 +69,7 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   const leaveOut = page.getByRole('group', { name: 'Leave out tools where' });
   await leaveOut.getByRole('button', { name: 'Add a condition' }).click();
   await leaveOut.getByLabel('Text').fill('getOrder');
-  await page.getByText('offered 1 of 2 tools').waitFor();
+  await page.getByText('offers 1 of 2 tools').waitFor();
   expect((await app.api.get(path)).info.availableTools).toBe(2);
   await inspect(page, 'policy');
   await page.submit('Save policy');
@@ -100,7 +100,7 @@ it('previews and saves a policy, tries a tool, and keeps markup as text', async 
   await page.getByRole('group', { name: 'Legend' }).getByText('A call that worked may now fail').waitFor();
   await inspect(page, 'syncs');
   await tab(page, 'Tools');
-  await page.getByText(/offered 231 of 232 tools.*gets one search tool/).waitFor();
+  await page.getByText(/offers 231 of 232 tools.*gets one search tool/).waitFor();
 
   await tab(page, 'Credentials');
   await page.getByText('Send a secret header').click();

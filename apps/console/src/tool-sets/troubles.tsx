@@ -15,6 +15,12 @@ interface Props {
 
 /** What is wrong with a set, each with the way to put it right. */
 export function Troubles({ set, tab: shown, except }: Props) {
+  if (set.state === 'STATE_ARCHIVED')
+    return (
+      <Alert color="orange" icon={<TriangleAlert size={18} />} role="status" py="xs">
+        It is archived: no agent gets its tools, and a call that waits for approval will not be sent.
+      </Alert>
+    );
   const troubles = troublesOf(set).filter(({ tab }) => !except || tab !== except);
   return troubles.map(({ sentence, isSevere, tab, hostToTrust }) => (
     <Alert key={sentence} color={isSevere ? 'red' : 'orange'} icon={<TriangleAlert size={18} />} role="status" py="xs">

@@ -27,11 +27,12 @@ const PIECES = /"[^"]*"|\{\{.*?\}\}|\S*\/\S*|\w+(?:\[\d+\])?(?:\.\w+(?:\[\d+\])?
 /** The server's words without the names of the API's fields, or the advice that is meant for a terminal or a program. */
 export const forPeople = (text: string) =>
   text
-    .replace(/: add it with `cadenya .*/, '.')
+    .replace(/: add it with `cadenya .*/, '. An admin can trust it under Settings.')
     .replace(/ Add it to the tool set or the workspace, or list it .*/, '')
     .replace(/ Make a link with POST .*/, '')
     .replace("Set the tool set's auth, or a header.", 'Set up OAuth, or add a header.')
     .replace("Set the tool set's auth again.", 'Save its OAuth settings again.')
+    .replace("selects none of the set's tools", 'it applies to no tool. Check the name of its parameter or its tools')
     .replace(/^validation failed: ([\w.[\]]+):/, (_, path: string) => `${capitalized(nameOfPath(path))}:`)
     .replaceAll(/ \(--[^()]* in the CLI\)/g, '')
     .replaceAll(PIECES, (piece) => (/^\w[^/]*$/.test(piece) && isField(piece) ? nameOfPath(piece) : piece));

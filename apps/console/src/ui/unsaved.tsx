@@ -1,18 +1,18 @@
-import { Button, Group, Text } from '@mantine/core';
-import { useEffect, useId } from 'react';
+import { use, useEffect, useId } from 'react';
 import { type Location, useBeforeUnload, useBlocker } from 'react-router';
-import { Dialog } from './dialog';
+import { DiscardDialog, UnsavedInDialog } from './dialog';
 
 /** A router takes one blocker, so every form reports here. */
 const unsaved = new Set<string>();
 
-/** While `isDirty`, leaving the page or its tab asks first. */
+/** While `isDirty`, leaving the page, its tab or the dialog asks first. */
 export function useUnsaved(isDirty: boolean) {
-  const id = useId();
+  const [id, inDialog] = [useId(), use(UnsavedInDialog)];
   useEffect(() => {
-    if (isDirty) unsaved.add(id);
-    return () => void unsaved.delete(id);
-  }, [id, isDirty]);
+    const sets = isDirty ? [unsaved, inDialog] : [];
+    for (const set of sets) set?.add(id);
+    return () => sets.forEach((set) => set?.delete(id));
+  }, [id, isDirty, inDialog]);
 }
 
 /** The parts of an address that decide which form is on show. A filter is none of them. */
@@ -26,18 +26,5 @@ export function UnsavedGuard() {
     ({ currentLocation, nextLocation }) => unsaved.size > 0 && viewOf(currentLocation) !== viewOf(nextLocation),
   );
   useBeforeUnload(askFirst);
-  if (blocker.state !== 'blocked') return null;
-  return (
-    <Dialog title="Discard your changes?" onClose={blocker.reset}>
-      <Text size="sm">What you changed here has not been saved.</Text>
-      <Group justify="flex-end" gap="xs" mt="md">
-        <Button variant="default" data-autofocus onClick={blocker.reset}>
-          Keep editing
-        </Button>
-        <Button color="red" onClick={blocker.proceed}>
-          Discard
-        </Button>
-      </Group>
-    </Dialog>
-  );
+  return blocker.state === 'blocked' && <DiscardDialog onKeep={blocker.reset} onDiscard={blocker.proceed} />;
 }

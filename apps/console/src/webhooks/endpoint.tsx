@@ -53,6 +53,7 @@ export function Endpoint({ agent }: { agent: Agent }) {
         <FieldForm
           fields={[URL_FIELD]}
           item={agent}
+          reload={(api) => api.agents.retrieve(agent.metadata.id)}
           submit="Save"
           save={(api, body) => api.agents.update(agent.metadata.id, body)}
         />

@@ -47,6 +47,8 @@ export const widgets: Kind<Widget> = {
       label: 'Sites that may show it',
       hint: 'One a line, as scheme and host.',
       type: 'lines',
+      // An address bar gives an origin with a slash after it.
+      write: (text: string) => text.split('\n').flatMap((line) => line.trim().replace(/\/$/, '') || []),
       placeholder: 'https://app.example.com',
     },
     { path: 'spec.allowAttachments', label: 'Visitors may attach files', type: 'flag' },

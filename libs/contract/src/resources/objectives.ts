@@ -11,6 +11,7 @@ import {
   pagePosition,
   paging,
   reference,
+  pins,
 } from '../envelope';
 import { route } from '../route';
 import { count, enumOf, jsonObject, oneOf, stringMap, timestamp } from '../wire';
@@ -51,10 +52,7 @@ export const CreateObjective = z.strictObject({
   systemPromptData: jsonObject.optional(),
   firstUserMessageData: jsonObject.optional(),
   secrets: SecretValues.optional(),
-  pinnedParameters: z
-    .record(line.min(1).max(128), z.string().max(4096))
-    .refine((pins) => Object.keys(pins).length <= 64, 'at most 64 parameters can be pinned')
-    .optional(),
+  pinnedParameters: pins.optional(),
   memoryCascade: z.array(MemoryRef).max(MEMORY_LAYER_LIMIT).optional(),
   episodicMemory: z.strictObject({ key: line.max(256).optional() }).optional(),
   tenant: Assertion.optional(),

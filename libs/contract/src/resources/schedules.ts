@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Meta, Ref, createdBy, line, pageOf, paging, problem, standardFilters } from '../envelope';
+import { Meta, Ref, createdBy, line, pageOf, paging, pins, problem, standardFilters } from '../envelope';
 import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, duration, durationBetween, enumOf, jsonObject, secondsOf, timestamp } from '../wire';
 
@@ -47,6 +47,7 @@ export const ScheduleSpec = z
     firstUserMessage: z.string().max(1_000_000).optional(),
     systemPromptData: jsonObject.optional(),
     firstUserMessageData: jsonObject.optional(),
+    pinnedParameters: pins.optional(),
   })
   .meta({ id: 'ScheduleSpec' });
 export type ScheduleSpec = z.infer<typeof ScheduleSpec>;

@@ -3,6 +3,7 @@ import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, TextInp
 import { useDebouncedValue } from '@mantine/hooks';
 import { useMemo, useState } from 'react';
 import { useAction } from '../../data';
+import { useConflicts } from '../../resources/conflict';
 import { parsed } from '../../resources/fields';
 import { Snippet } from '../../ui/bits';
 import { indented, json } from '../../ui/format';
@@ -27,6 +28,22 @@ function draftOf(set: ToolSet) {
 }
 type Draft = ReturnType<typeof draftOf>;
 
+/** What is saved together. */
+const PARTS: Record<keyof Draft, string> = {
+  includeTools: 'the tools to offer',
+  excludeTools: 'the tools to leave out',
+  gated: 'approvals',
+  asking: 'approvals',
+  byVisitor: 'approvals',
+  overlays: 'pins and overlays',
+};
+
+function editedPartsOf(set: ToolSet, edits: Partial<Draft>) {
+  const stored = Object.entries(draftOf(set)) as [keyof Draft, unknown][];
+  const parts = Object.keys(edits).map((name) => PARTS[name as keyof Draft]);
+  return Object.fromEntries(parts.map((part) => [part, stored.filter(([name]) => PARTS[name] === part)]));
+}
+
 /** Only the parts that were edited, so that saving one leaves the others exactly as they are stored. */
 function changesOf(saved: Draft, edits: Partial<Draft>): Policy {
   const { asking, gated, byVisitor, overlays } = { ...saved, ...edits };
@@ -50,10 +67,11 @@ function attempt(set: ToolSet, edits: Partial<Draft> = {}): { policy?: Policy; p
 }
 
 /** Filters and overlays on the left, and on the right what a model would be offered if they were saved. */
-export function PolicyEditor({ set }: { set: ToolSet }) {
-  const { id } = set.metadata;
-  const saved = useMemo(() => draftOf(set), [set]);
+export function PolicyEditor({ set: latest }: { set: ToolSet }) {
+  const { id } = latest.metadata;
   const [changed, setChanged] = useState<Partial<Draft>>();
+  const { base: set, ...conflicts } = useConflicts(latest, changed !== undefined, (api) => api.toolSets.retrieve(id));
+  const saved = useMemo(() => draftOf(set), [set]);
   const [chosen, choose] = useState<string>();
   const draft = { ...saved, ...changed };
   const change = (part: Partial<Draft>) => setChanged({ ...changed, ...part });
@@ -61,14 +79,24 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
   const { policy, problem } = settled ? attempt(set, settled) : {};
   const [pin, setPin] = useState('');
   const [asked] = useDebouncedValue(pin, 250);
-  const preview = usePreview(set, { toolId: chosen, policy, pins: asked ? [asked] : undefined });
+  const preview = usePreview(latest, { toolId: chosen, policy, pins: asked ? [asked] : undefined });
 
   const save = useAction(async (api) => {
     const { overlays, ...curation } = changesOf(saved, changed!);
+    await conflicts.check(api, (one) => editedPartsOf(one, changed!));
     const { spec, updateMask } = adapterPatch(set, curation);
     const paths = [updateMask, overlays && 'spec.overlays'].filter(Boolean);
     await api.toolSets.update(id, { spec: { ...spec, overlays }, updateMask: paths.join(',') });
   });
+  function onSuccess() {
+    setChanged((now) => (now === changed ? undefined : now));
+    conflicts.release();
+  }
+  function dropEdits(parts: string[]) {
+    const kept = Object.entries(changed!).filter(([name]) => !parts.includes(PARTS[name as keyof Draft]));
+    setChanged(kept.length > 0 ? Object.fromEntries(kept) : undefined);
+    save.reset();
+  }
   useUnsaved(changed !== undefined && !save.isPending);
 
   return (
@@ -117,15 +145,9 @@ export function PolicyEditor({ set }: { set: ToolSet }) {
           onChange={(overlays) => change({ overlays })}
         />
         <Stack gap="xs" className="save-bar">
-          <Problem error={save.error} />
+          <Problem error={save.error}>{changed && conflicts.choices(save.error, dropEdits)}</Problem>
           <Group gap="xs">
-            <Button
-              disabled={!changed}
-              loading={save.isPending}
-              onClick={() =>
-                save.mutate(undefined, { onSuccess: () => setChanged((now) => (now === changed ? undefined : now)) })
-              }
-            >
+            <Button disabled={!changed} loading={save.isPending} onClick={() => save.mutate(undefined, { onSuccess })}>
               Save policy
             </Button>
             <Button variant="default" disabled={!changed} onClick={() => setChanged(undefined)}>

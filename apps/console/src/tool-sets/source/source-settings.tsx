@@ -68,6 +68,7 @@ export function SourceSettings({ set }: { set: ToolSet }) {
       <FieldForm
         fields={[...sourceFieldsOf(set), ...(asked ? moveFields(set, asked.origin) : [])]}
         item={set}
+        reload={(api) => api.toolSets.retrieve(set.metadata.id)}
         submit="Save"
         save={save}
       />

@@ -20,6 +20,6 @@ function costOf(count: number, tokens: number, isSearched?: boolean): string {
 export function offerOf(tools: PreviewedTool[], isSearched?: boolean): string {
   const offered = tools.filter((tool) => tool.offered);
   const tokens = offered.reduce((sum, tool) => sum + tool.tokens, 0);
-  const share = `Agents are offered ${amount(offered.length)} of ${counted(tools.length, 'tool')}.`;
+  const share = `The policy offers ${amount(offered.length)} of ${counted(tools.length, 'tool')}.`;
   return offered.length > 0 ? `${share} ${costOf(offered.length, tokens, isSearched)}` : share;
 }

@@ -146,6 +146,7 @@ export const ToolForm = ({ set, tool, onDone }: Props) => (
   <FieldForm
     fields={fieldsOf(set, tool)}
     item={tool}
+    reload={(api) => api.toolSets.tools.retrieve(set.metadata.id, tool!.metadata.id)}
     submit={tool ? 'Save' : 'Create'}
     save={(api, body) => (tool ? update(api, set, tool, body) : create(api, set, body))}
     onDone={onDone}

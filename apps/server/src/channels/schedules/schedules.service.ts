@@ -12,6 +12,7 @@ import { Injectable } from '@nestjs/common';
 import { isTimeZone, nextFiring } from '../../catalog/agents/next-firing';
 import { type ScheduleRow, Schedules, WorkspaceSchedules, inState } from '../../catalog/agents/schedules';
 import { type AgentRow, Agents, Variations } from '../../catalog/references/agents';
+import { PinCheck } from '../../catalog/snapshots/pin-check';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { Database } from '../../platform/database/database';
@@ -62,7 +63,10 @@ export const presentSchedule = (row: ScheduleRow, info?: Partial<Schedule['info'
 
 @Injectable()
 export class SchedulesService {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly pins: PinCheck,
+  ) {}
 
   async list({ workspaceId }: WorkspaceCaller, agentId: string, query: ListQuery) {
     const agent = await Agents.get(this.database.db, workspaceId, agentId);
@@ -73,7 +77,8 @@ export class SchedulesService {
     return mapPage(await WorkspaceSchedules.page(this.database.db, workspaceId, query), (rows) => this.present(rows));
   }
 
-  create(caller: WorkspaceCaller, agentId: string, body: BodyOf<typeof scheduleRoutes.create>) {
+  async create(caller: WorkspaceCaller, agentId: string, body: BodyOf<typeof scheduleRoutes.create>) {
+    await this.checkPins(caller, agentId, body.spec);
     return this.write(caller, agentId, async (tx, agent) => {
       const spec = await checked(tx, agent, body.spec);
       return Schedules.insert(tx, caller, body.metadata, {
@@ -89,7 +94,10 @@ export class SchedulesService {
     return (await this.present([await Schedules.get(db, (await Agents.get(db, workspaceId, agentId)).id, id)]))[0]!;
   }
 
-  update(caller: WorkspaceCaller, agentId: string, id: string, body: UpdateBody) {
+  async update(caller: WorkspaceCaller, agentId: string, id: string, body: UpdateBody) {
+    const { db } = this.database;
+    const before = await Schedules.get(db, (await Agents.get(db, caller.workspaceId, agentId)).id, id);
+    await this.checkPins(caller, agentId, updated(before, ScheduleSpec, body).spec);
     return this.write(caller, agentId, async (tx, agent) => {
       const current = await Schedules.get(tx, agent.id, id);
       const next = updated(current, ScheduleSpec, body);
@@ -119,6 +127,12 @@ export class SchedulesService {
     return this.database.configure(caller, async (tx) =>
       Schedules.remove(tx, await Schedules.get(tx, (await Agents.get(tx, caller.workspaceId, agentId)).id, id)),
     );
+  }
+
+  /** Before the transaction, since it reads on a connection of its own. */
+  private async checkPins(caller: WorkspaceCaller, agentId: string, { pinnedParameters = {} }: ScheduleSpec) {
+    const agent = await Agents.get(this.database.db, caller.workspaceId, agentId);
+    await this.pins.check(caller, [agent.id], pinnedParameters, 'spec.pinned_parameters');
   }
 
   private async write(

@@ -1,4 +1,4 @@
-import { gate, objectiveAt, say, startApp, startServer, until, violationsIn } from '@cadenya/testing';
+import { callTool, gate, objectiveAt, say, startApp, startServer, until, violationsIn } from '@cadenya/testing';
 import postgres from 'postgres';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 
@@ -180,4 +180,18 @@ it.concurrent('says why it drops its firings, until one starts', async () => {
   });
   await app.api.post(`~/agents/${agentId}/schedules/${metadata.id}:run`);
   expect((await read()).problem).toBeUndefined();
+});
+
+it.concurrent('pins parameters for its runs, and refuses a pin that would confine nothing', async () => {
+  const upstream = await app.upstream();
+  const agent = { toolSets: [await app.toolSet(upstream)] };
+  const firstUserMessage = app.model.script([callTool('refund', { order: '1', customerId: 7 }), say('Done.')]);
+  const { path } = await scheduled({ firstUserMessage, pinnedParameters: { customerId: '42' } }, agent);
+  const { info } = await app.api.post(`${path}:run`);
+  await objectiveAt(app.api, info.lastObjectiveId).untilIdle();
+  expect(upstream.requestsTo('POST /refunds').map(({ json }) => json)).toEqual([{ order: '1', customerId: 42 }]);
+
+  const pinnedParameters = { custmerId: '42' };
+  await expect(scheduled({ pinnedParameters }, agent)).rejects.toThrow('would confine nothing');
+  await expect(app.api.patch(path, { spec: { pinnedParameters } })).rejects.toThrow('would confine nothing');
 });

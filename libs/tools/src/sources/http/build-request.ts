@@ -107,11 +107,18 @@ const fill = (shape: string, values: unknown[], escape: (value: unknown) => stri
 const withSecrets = (shape: string, values: unknown[], escape: (value: unknown) => string): Template =>
   shape.split(SECRET).map((part, index) => (index % 2 ? { secret: part } : fill(part, values, escape)));
 
-function pathOf(shape: string, values: unknown[]): string {
+/** Names only the arguments, since the rest of a path is not the model's to see. */
+function badPath(template: string, args: JsonObject): CallError {
+  const names = [...template.split('?')[0]!.matchAll(/\{\{-?\s*(\w+)\s*-?\}\}/g)].map(([, name]) => name!);
+  const missing = names.find((name) => isAbsent(args[name]));
+  const cause = missing ? ` The path needs "${missing}".` : '';
+  return new CallError('INVALID_ARGUMENTS', `An argument in the path cannot be missing, empty, "." or "..".${cause}`);
+}
+
+function pathOf(shape: string, values: unknown[], refusal: () => CallError): string {
   const segments = shape.split('/').map((segment) => {
     const filled = fill(segment.replaceAll(/[ #]/g, percentEncode), values, inUrl);
-    if (segment.includes(SLOT) && /^\.{0,2}$/.test(filled))
-      throw new CallError('INVALID_ARGUMENTS', 'An argument in the path cannot be missing, empty, "." or "..".');
+    if (segment.includes(SLOT) && /^\.{0,2}$/.test(filled)) throw refusal();
     return filled;
   });
   return segments.join('/').replace(/^(?=[^/])/, '/');
@@ -171,7 +178,7 @@ export function buildHttpRequest(config: HttpConfig, args: JsonObject, pins: Pin
   const path = render(config.path ?? '', scope);
   const [pathShape = '', ownQuery = ''] = path.shape.split(/\?(.*)/s);
   const query = render((config.query ?? '').replace(/^\?/, ''), scope);
-  const target = pathOf(pathShape, path.values);
+  const target = pathOf(pathShape, path.values, () => badPath(config.path ?? '', args));
   const pairs = [...pairsOf(ownQuery, path.values), ...pairsOf(query.shape, query.values)];
   const search = pairs.flatMap((pair) => (isPlain(pair) ? (pair as string[]) : [])).join('&');
 
