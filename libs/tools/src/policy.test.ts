@@ -102,6 +102,9 @@ describe('an HTTP tool', () => {
     expect(last().headers).toMatchObject({ authorization: 'Token k&y=secret', 'x-cadenya-tool-call-id': 'toolcall_1' });
     expect(last().headers).not.toHaveProperty('x-note');
     expect(() => prepare(tool, connect(), '{"id":".."}')).toThrow('cannot be missing');
+    expect(() => prepare(httpTool({ requestMethod: 'GET', path: '/notes/{{ noteId }}' }), connect(), '{}')).toThrow(
+      'needs "noteId"',
+    );
     expect(() => prepare(tool, connect(), '{"id":1,"note":"a\\r\\nb: c"}')).toThrow('one line');
   });
 

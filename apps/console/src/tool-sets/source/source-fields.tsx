@@ -113,10 +113,7 @@ export function sourceFieldsOf(set: ToolSet): Field[] {
   const own = {
     openapi: documentFields,
     mcp: mcpFields,
-    http: () => [
-      { ...BASE_URL, hint: "A workspace secret that a tool's own headers or query name follows a change." },
-      HEADERS,
-    ],
+    http: () => [BASE_URL, HEADERS],
     bare: () => [CONTENT_TIMEOUT],
   }[type](set);
   return own.map((field) => ({ ...field, path: `spec.adapter.${type}.${field.path}` }));

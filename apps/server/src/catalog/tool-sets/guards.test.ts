@@ -143,6 +143,9 @@ describe('a literal credential', () => {
 
     const move = () => change(set, 'http', { baseUrl: elsewhere.url, headers: { 'X-Api-Key': 'another' } });
     expect(violationsIn(await move())).toContain("credentials of the set's tools");
+    const naming = { type: 'http', http: { ...http, headers: {}, query: 'key={{ secrets.SHARED }}' } };
+    await api.patch(toolPath, { spec: { config: naming }, updateMask: 'spec.config' });
+    expect(violationsIn(await move())).toContain('would send the secret SHARED');
     await api.delete(toolPath);
     expect((await move()).status).toBe(200);
   });

@@ -1,10 +1,13 @@
 import type { Adapter, UpdateBody } from '@cadenya/contract';
-import { secretsNamedIn, splitOrigin } from '@cadenya/tools';
+import { type Queries, tools } from '@cadenya/store';
+import { secretsNamedIn, sourceOf, splitOrigin } from '@cadenya/tools';
+import { ne } from 'drizzle-orm';
 import { invalid } from '../../platform/http/api-error';
 import type { OpenSecrets } from '../secrets/secrets.service';
 import { type AdapterFields, HEADER_FIELDS, MASK, adapterField, fieldsIn } from './adapter';
-import type { ToolSetRow } from './collections';
+import { type ToolSetRow, briefRowsOf } from './collections';
 import { type Literals, ofTools } from './literal-headers';
+import { definitionsOf } from './stored-definitions';
 
 export const firstNew = (origins: string[], known: string[]) => origins.find((origin) => !known.includes(origin));
 
@@ -46,6 +49,29 @@ export function refuseMove(
     throw invalid(
       adapterField(adapter, 'baseUrl'),
       `would send the credentials of the set's tools to ${moved}. ${fix}`,
+    );
+  }
+}
+
+/** A written tool can name a workspace's or a user's secret, which no update of its set gives again. */
+export async function refuseMoveOfToolSecrets(
+  db: Queries,
+  current: ToolSetRow,
+  { unmasked: adapter, secrets }: { unmasked: Adapter; secrets: OpenSecrets },
+): Promise<void> {
+  const moved = adapter.type === 'http' && current.spec.adapter.type === 'http' && newOrigin(current, adapter, []);
+  if (!moved) return;
+  const hashes = (await briefRowsOf(db, current.id, ne(tools.state, 'STATE_ARCHIVED'))).map(
+    (row) => row.definitionHash,
+  );
+  for (const { name, binding } of (await definitionsOf(db, current.id, hashes)).values()) {
+    const named = secretsNamedIn(JSON.stringify(sourceOf(binding).templatesOf?.(binding) ?? ''));
+    const secret = named.find((one) => !secrets.has(one));
+    if (!secret) continue;
+    const fix = 'Take it out of the tool, move the set, then name it again';
+    throw invalid(
+      adapterField(adapter, 'baseUrl'),
+      `would send the secret ${secret} of the tool "${name}" to ${moved}. ${fix}`,
     );
   }
 }

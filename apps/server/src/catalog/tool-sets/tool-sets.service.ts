@@ -42,7 +42,7 @@ import type { Trust } from './health';
 import { maskLiterals } from './literal-headers';
 import { presentToolSets } from './present';
 import { recurate } from './reconcile';
-import { refuseMove } from './refuse-move';
+import { refuseMove, refuseMoveOfToolSecrets } from './refuse-move';
 import { sameJson } from './same-json';
 import { SetCredentials } from './set-credentials';
 import { failed, record, started } from './sync-events';
@@ -100,6 +100,7 @@ export class ToolSetsService {
     const replacesSecrets = pathsOf(body.updateMask).some((path) => ['*', 'spec', 'spec.secrets'].includes(path));
     const draft = await this.draft(caller, spec, current, replacesSecrets);
     refuseMove(current, draft, body);
+    await refuseMoveOfToolSecrets(this.database.db, current, draft);
     // A change of name or of policy must not depend on the source being reachable.
     const sameSource = sameJson(uncurated(current.spec.adapter), uncurated(spec.adapter));
     const attempt = isSynced(spec.adapter) && !sameSource ? await this.attempt(caller, draft, current.id) : {};
