@@ -390,7 +390,7 @@ const PLANS = {
       await reader.addToolSet('api', USES_CUSTOMER);
       await reader.addAgent('shop', withSet('api'));
       reader.given = {
-        user: { id: '1', apiToken: 'shop-token-1' },
+        user: { id: 1, apiToken: 'shop-token-1' },
         response: { json: (sent) => (reader.sent = sent) },
       };
     },

@@ -8,6 +8,10 @@ export class NoSession extends ApiError {
   constructor(message: string, status = 502) {
     super(status, { message });
   }
+
+  get isSignedOut(): boolean {
+    return this.status === 401 || this.status === 403;
+  }
 }
 
 async function askRoute(sessionUrl: string): Promise<unknown> {
@@ -18,6 +22,8 @@ async function askRoute(sessionUrl: string): Promise<unknown> {
 
 /** Asks the site for a session of whoever is signed in there now. */
 export async function mint({ getCredentials, sessionUrl = '' }: Settings): Promise<Credentials> {
+  if (!getCredentials && !sessionUrl)
+    throw new NoSession('The element has neither a session-url attribute nor a getCredentials property. Give it one.');
   const source = getCredentials ? 'getCredentials()' : `POST ${sessionUrl}`;
   let given: Partial<Credentials> | undefined;
   try {

@@ -32,6 +32,7 @@ export function languageOf(element: Host['element']) {
   const locales = localesOf(element);
   const dates = new Intl.DateTimeFormat(locales, { dateStyle: 'medium' });
   const times = new Intl.DateTimeFormat(locales, { timeStyle: 'short' });
+  const zonedTimes = new Intl.DateTimeFormat(locales, { hour: 'numeric', minute: '2-digit', timeZoneName: 'short' });
   const relative = new Intl.RelativeTimeFormat(locales, { numeric: 'auto' });
 
   function day(date: Date): string {
@@ -50,6 +51,7 @@ export function languageOf(element: Host['element']) {
     label: (name: string) => (labels && Object.hasOwn(labels, name) ? labels[name]! : inWords(name)),
     number: (amount: number) => amount.toLocaleString(locales),
     moment: (date: Date) => `${day(date)} · ${times.format(date)}`,
+    instant: (date: Date) => `${dates.format(date)}, ${zonedTimes.format(date)}`,
     day,
     size,
   };

@@ -1,6 +1,7 @@
 import { html, nothing, render } from 'lit';
 import { unsafeHTML } from 'lit/directives/unsafe-html.js';
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
+import { isolatingNumbers } from './phone-numbers';
 
 const ENTITY = /&(?:[a-z][a-z\d]{1,31}|#\d{1,7}|#x[\da-f]{1,6});/gi;
 const PROTOCOLS = ['http:', 'https:', 'mailto:', 'tel:', 'sms:'];
@@ -19,6 +20,11 @@ function characterOf(entity: string): string {
 }
 
 const decode = (text: string) => text.replaceAll(ENTITY, characterOf);
+
+const FOOTNOTE = /\[\^(\d{1,3})\](?::(?= ))?/;
+
+const prose = (text: string) =>
+  text.split(FOOTNOTE).map((part, index) => (index % 2 ? html`<sup>${part}</sup>` : isolatingNumbers(decode(part))));
 
 function addressOf(href: string): URL | undefined {
   // A backtick is what is left of a file's id, which has a button of its own.
@@ -121,10 +127,18 @@ function one(token: MarkedToken): unknown {
     case 'escape':
       return token.text;
     case 'text':
-      return token.tokens ? draw(token.tokens) : decode(token.text);
+      return token.tokens ? draw(token.tokens) : prose(token.text);
     default:
       return token.raw;
   }
 }
 
-export const lex = (text: string): Token[] => Lexer.lex(text, { gfm: true, breaks: true });
+/** A footnote of one word would pass for a link's definition, which is never shown. */
+class KeepsFootnotes extends Tokenizer {
+  override def(source: string): Tokens.Def | undefined {
+    return /^ *\[\^/.test(source) ? undefined : super.def(source);
+  }
+}
+
+export const lex = (text: string): Token[] =>
+  Lexer.lex(text, { gfm: true, breaks: true, tokenizer: new KeepsFootnotes() });

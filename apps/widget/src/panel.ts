@@ -3,7 +3,7 @@ import { guardTaps } from '@cadenya/sdk/ui';
 import { html, nothing, render } from 'lit';
 import { Chat } from './chat/chat';
 import { Context } from './chat/context';
-import { mint } from './credentials';
+import { Identity } from './identity';
 import { keepingPlace } from './keep-place';
 import { type Language, languageOf } from './language';
 import { cardStyles } from './styles/cards';
@@ -12,6 +12,7 @@ import { markdownStyles } from './styles/markdown';
 import { messageStyles } from './styles/messages';
 import { panelStyles } from './styles/panel';
 import type { Host, MountedPanel } from './types';
+import { Unsent } from './unsent';
 import { composer } from './views/composer';
 import { header, titleOf } from './views/header';
 import { history } from './views/history';
@@ -29,6 +30,8 @@ class Panel implements MountedPanel, View {
   readonly #body = Object.assign(document.createElement('div'), { className: 'body' });
   readonly #root: ShadowRoot;
   readonly #mounted = new AbortController();
+  readonly #identity: Identity;
+  readonly #unsent: Unsent;
   #isDue = false;
   #reported = '';
 
@@ -37,10 +40,16 @@ class Panel implements MountedPanel, View {
     this.#root = host.element.shadowRoot!;
     this.#root.adoptedStyleSheets = [...new Set([...this.#root.adoptedStyleSheets, ...STYLES])];
     this.language = languageOf(host.element);
+    const listener = { doubted: () => this.#checkVisitor(), left: () => this.#dropVisitor() };
+    this.#identity = new Identity(host.element, listener, signal);
+    this.#unsent = new Unsent(host.element, () => this.#box);
     this.chat = this.#startChat();
     host.frame.replaceChildren(this.#body);
     signal.addEventListener('abort', guardTaps(this.#body));
     window.addEventListener('pagehide', () => this.chat.context.api.release(), { signal });
+    // A phone may end a hidden page with no further event.
+    document.addEventListener('visibilitychange', () => this.#unsent.save(this.chat), { signal });
+    window.addEventListener('pagehide', () => this.#unsent.save(this.chat), { signal });
     window.addEventListener('online', () => this.#backOnline(), { signal });
     this.#acceptDrops();
     this.#draw();
@@ -61,12 +70,17 @@ class Panel implements MountedPanel, View {
 
   /** On a touch screen, the box would bring up a keyboard that hides half of the conversation. */
   focus(): void {
-    const isTouch = matchMedia('(pointer: coarse)').matches;
-    (isTouch ? this.#body.querySelector<HTMLElement>('.log, .history')! : this.#box).focus({ preventScroll: true });
+    if (!matchMedia('(pointer: coarse)').matches) return this.#box.focus({ preventScroll: true });
+    const list = this.#body.querySelector<HTMLElement>('.log, .history')!;
+    // A browser draws a ring for a script's focus until the page has been touched.
+    list.classList.add('ringless');
+    list.addEventListener('blur', () => list.classList.remove('ringless'), { once: true });
+    list.focus({ preventScroll: true });
   }
 
   unmount(): void {
     this.#mounted.abort();
+    this.#unsent.putAway(this.chat);
     this.chat.close();
     this.#body.replaceChildren();
   }
@@ -83,12 +97,12 @@ class Panel implements MountedPanel, View {
   async send(text: string): Promise<void> {
     const sending = this.chat.send(text);
     this.scrollToEnd();
+    await this.#unsent.hold(text, sending);
     if (await sending) this.scrollToEnd();
-    else if (!this.#mounted.signal.aborted) this.#box.value = [this.#box.value, text].filter(Boolean).join('\n');
   }
 
   #startChat(): Chat {
-    const api = new VisitorApi(() => mint(this.settings));
+    const api = new VisitorApi(() => this.#identity.mint());
     const chat = new Chat(
       new Context(
         api,
@@ -98,6 +112,17 @@ class Panel implements MountedPanel, View {
     );
     void chat.start();
     return chat;
+  }
+
+  #checkVisitor(): void {
+    // If the site cannot say, the next request asks again, and tells of its own failure.
+    if (this.chat.isReady) this.chat.context.api.renew().catch(() => {});
+    else void this.chat.start();
+  }
+
+  #dropVisitor(): void {
+    this.#unsent.putAway(this.chat);
+    this.restart();
   }
 
   #backOnline(): void {
@@ -135,6 +160,7 @@ class Panel implements MountedPanel, View {
       if (next) next.focus();
       else this.focus();
     }
+    if (this.chat.isReady && this.#identity.visitor) this.#unsent.restore(this.#identity.visitor, this.chat);
     this.#report();
   }
 

@@ -3,7 +3,7 @@ type Area = 'sessionStorage' | 'localStorage';
 /** Stands in where an embedded page may not use storage, which then costs only what outlives the page. */
 const inMemory = new Map<string, unknown>();
 
-/** One stored value. Every user of the browser shares it, so it holds ids and flags, and never anyone's words. */
+/** One stored value. Every user of the browser shares it, so it holds ids and flags, or else says whose it is. */
 export class Stored<T> {
   readonly #area: Area;
   readonly #key: string;
@@ -31,6 +31,9 @@ export class Stored<T> {
     }
   }
 }
+
+/** Where a tab keeps what was written in this chat and not sent. */
+export const unsentOf = <T>({ id }: Element) => new Stored<T>('sessionStorage', `unsent:${id}`);
 
 const RECENT = 200;
 

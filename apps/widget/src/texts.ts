@@ -26,6 +26,7 @@ export const TEXTS = {
   thinking: 'Thinking',
   stopped: 'Stopped',
   queued: 'Queued',
+  queuedForYou: 'Queued. Answer the request above first.',
   takeBack: 'Take back',
   toLatest: 'Go to the latest',
   copy: 'Copy',
@@ -52,6 +53,7 @@ export const TEXTS = {
   approveAll: 'Yes to all',
   denyAll: 'No to all',
   mayRepeat: 'This may already have been done. Approving could do it a second time.',
+  details: 'Details',
   sends: 'Sends',
   sentFile: '{type}, {size} bytes, SHA-256 {hash}',
   yes: 'Yes',
@@ -86,6 +88,7 @@ export const TEXTS = {
   alreadyDenied: 'That was already declined.',
   noLongerOpen: 'That request is no longer open.',
   wrongCode: 'That code is wrong or has expired. Please connect again.',
+  tooLong: 'A message takes at most {count} characters. Please shorten it.',
   fileEmpty: '{name} is empty.',
   fileTooLarge: '{name} is over {size} MB.',
   tooManyFiles: 'A message takes at most {count} files.',
@@ -95,6 +98,9 @@ export const TEXTS = {
   replyFailed: 'The assistant could not answer.',
   replyLimited: 'The assistant reached its limit before it could finish.',
   retry: 'Retry',
+  replyEmpty: 'The assistant gave no answer.',
+  askAgain: 'Ask again',
+  pleaseAnswer: 'Please answer my last message.',
 };
 
 export type Texts = typeof TEXTS;

@@ -43,6 +43,11 @@ export class VisitorApi {
     return (await this.#transport()).request(method, path, options);
   }
 
+  /** A read that nobody has asked for. Like a stream, it takes no other tab's session away while this one is hidden. */
+  async poll<T>(path: string, options: RequestOptions): Promise<T> {
+    return (await this.#transport(() => {})).request('GET', path, { ...options, maxRetries: 0 });
+  }
+
   async download(path: string, options: RequestOptions): Promise<ReadableStream<Uint8Array>> {
     return (await this.#transport()).download(path, options);
   }
@@ -58,6 +63,13 @@ export class VisitorApi {
     const { baseUrl, token } = this.#latest;
     const init = { method: 'POST', headers: { authorization: `Bearer ${token}` }, keepalive: true };
     fetch(`${baseUrl}/v1/session:release`, init).catch(() => {});
+  }
+
+  /** Gives up the session and asks for another, which every request from now on waits for. */
+  async renew(): Promise<void> {
+    this.release();
+    this.#credentials = undefined;
+    await this.#current();
   }
 
   /** What is under way may finish, but never with a new session, which might be another user's. */

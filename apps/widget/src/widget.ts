@@ -5,10 +5,15 @@ import { CHEVRON_DOWN, CLOSE, MARK } from './loader/icons';
 import { type PanelModule, loadPanel } from './loader/load-panel';
 import { ElementWithSettings } from './loader/settings';
 import { LOADER_TEXTS } from './loader/texts';
-import { Stored } from './storage';
+import { Stored, unsentOf } from './storage';
 import { frameStyles } from './styles/frame';
 import { translator } from './translate';
 import type { Host, MountedPanel, Settings } from './types';
+
+/** A page's own script may set `getCredentials` a little after the element is shown. */
+const SOURCE_WAIT_MS = 3000;
+
+const RESETS = 'cadenya:reset';
 
 /** `<cadenya-chat session-url="/chat-session">`. See docs/widget.md. */
 class CadenyaChat extends ElementWithSettings {
@@ -25,6 +30,8 @@ class CadenyaChat extends ElementWithSettings {
   #module?: PanelModule | 'loading' | 'failed';
   #panel?: MountedPanel;
   #connection?: AbortController;
+  #resets?: BroadcastChannel;
+  #sourceWait?: ReturnType<typeof setTimeout> | 'over';
   #unread = 0;
   #isDue = false;
   /** As last drawn. */
@@ -41,16 +48,30 @@ class CadenyaChat extends ElementWithSettings {
   override connectedCallback(): void {
     super.connectedCallback();
     this.#frame.watch((this.#connection = new AbortController()).signal);
+    this.#resets = new BroadcastChannel(RESETS);
+    this.#resets.addEventListener('message', () => this.#forget());
     this.#schedule();
   }
 
   disconnectedCallback(): void {
     this.#connection?.abort();
-    this.reset();
+    this.#resets?.close();
+    this.#resets = undefined;
+    this.#unmount();
   }
 
-  /** Forgets the session and all that was shown, as when the site's user has changed. */
+  /** Forgets the session and all that was shown or typed, in every tab, as when the site's user has changed. */
   reset(): void {
+    this.#forget();
+    (this.#resets ?? new BroadcastChannel(RESETS)).postMessage(null);
+  }
+
+  #forget(): void {
+    this.#unmount();
+    unsentOf(this).set(undefined);
+  }
+
+  #unmount(): void {
     this.#panel?.unmount();
     this.#panel = undefined;
     this.#unread = 0;
@@ -59,7 +80,7 @@ class CadenyaChat extends ElementWithSettings {
 
   protected changed(name?: keyof Settings): void {
     if (name === 'open' && this.#module === 'failed') this.#module = undefined;
-    if (name === 'sessionUrl' || name === 'getCredentials') this.reset();
+    if (name === 'sessionUrl' || name === 'getCredentials') this.#unmount();
     else this.#schedule();
   }
 
@@ -116,10 +137,18 @@ class CadenyaChat extends ElementWithSettings {
     const hadFocus = frame.contains(this.#root.activeElement);
     this.#module ??= this.#load();
     frame.ariaLabel = this.heading || this.#t('chat');
-    if (typeof this.#module === 'object' && (this.sessionUrl || this.getCredentials))
+    const hasSource = this.sessionUrl || this.getCredentials;
+    if (!hasSource) this.#sourceWait ??= setTimeout(() => this.#stopWaiting(), SOURCE_WAIT_MS);
+    if (typeof this.#module === 'object' && (hasSource || this.#sourceWait === 'over'))
       this.#panel = this.#module.mount({ element: this, frame, report: (activity) => this.#report(activity) });
     else frame.replaceChildren(this.#placeholder());
     if (hadFocus) (this.#panel ?? frame).focus();
+  }
+
+  /** The panel then says what is missing. */
+  #stopWaiting(): void {
+    this.#sourceWait = 'over';
+    this.#schedule();
   }
 
   #load(): 'loading' {

@@ -123,6 +123,8 @@ export interface FailureDetails extends ResultDetails {
   outcomeUnknown?: true;
   /** The API carried out the call, and what failed came after. */
   wasMade?: true;
+  /** Nothing was sent, since a secret is not set. */
+  lacksSecret?: true;
   /** An interrupt or a cancel stopped the call. */
   interrupted?: true;
   /** The call's sub-agent, which has not been heard to end and must now be cancelled. */

@@ -39,6 +39,8 @@ export interface Outcome {
   hasNoText?: true;
   /** For an error: the API carried out the call, and what failed came after. */
   wasMade?: true;
+  /** For an error: nothing was sent, since a secret is not set. */
+  lacksSecret?: true;
   /** A saved script has made only some of its writes, so a repeat asks even if it returned a result. */
   isHalfDone?: true;
   /** Names the MCP session that answered, if that is not the caller's `lastSession`. */

@@ -62,7 +62,14 @@ export async function send(call: PreparedCall, context: SendContext): Promise<Ou
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     const wasMade = error.code === 'TRANSFORM_FAILED' || undefined;
-    return { kind: 'error', text: cleanText(error.message), wasMade, ...(target && { secrets: target.resolved }) };
+    const lacksSecret = error.code === 'SECRET_MISSING' || undefined;
+    return {
+      kind: 'error',
+      text: cleanText(error.message),
+      wasMade,
+      lacksSecret,
+      ...(target && { secrets: target.resolved }),
+    };
   } finally {
     answer?.close?.();
   }

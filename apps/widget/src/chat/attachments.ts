@@ -9,6 +9,8 @@ export interface PickedFile {
   upload: AbortController;
 }
 
+export type UploadedFile = Omit<PickedFile, 'upload'>;
+
 /** The files that are to go with the next message. */
 export class Attachments {
   /** Absent if the widget takes no files. */
@@ -21,15 +23,27 @@ export class Attachments {
     return this.files.every(({ uploadId }) => uploadId);
   }
 
+  get uploaded(): UploadedFile[] {
+    return this.files.filter(({ uploadId }) => uploadId).map(({ name, size, uploadId }) => ({ name, size, uploadId }));
+  }
+
+  restore(files: UploadedFile[]): void {
+    this.files.push(...files.map((file) => ({ ...file, upload: new AbortController() })));
+    this.context.changed();
+  }
+
+  /** Takes those that it can, and says why it left one out. */
   add(files: File[]): void {
     if (!this.limits) return;
     const { maxBytes, maxPerMessage: count } = this.limits;
-    const unfit = files.find(({ size }) => size === 0 || size > maxBytes);
+    const fit = files.filter(({ size }) => size > 0 && size <= maxBytes);
+    const room = Math.max(count - this.files.length, 0);
+    for (const file of fit.slice(0, room)) void this.#upload(file);
+    const unfit = files.find((file) => !fit.includes(file));
     if (unfit) {
       const values = { name: unfit.name, size: maxBytes / 2 ** 20 };
       this.context.tell({ text: unfit.size ? 'fileTooLarge' : 'fileEmpty', values });
-    } else if (this.files.length + files.length > count) this.context.tell({ text: 'tooManyFiles', values: { count } });
-    else for (const file of files) void this.#upload(file);
+    } else if (fit.length > room) this.context.tell({ text: 'tooManyFiles', values: { count } });
   }
 
   remove(file: PickedFile): void {

@@ -1,7 +1,7 @@
 import { Resender } from '@cadenya/sdk/ui';
 import { Stored } from '../storage';
 import type { ConversationSummary, WidgetConfig } from '../types';
-import { Attachments } from './attachments';
+import { Attachments, type UploadedFile } from './attachments';
 import { definitionOf } from './client-tools';
 import type { Context } from './context';
 import { Conversation, type Message } from './conversation';
@@ -9,6 +9,15 @@ import { History } from './history';
 import { statusOf } from './problems';
 
 const ALL = '/v1/conversations';
+
+/** What the next page needs in order to send the same message, and to send it only once. */
+export interface Outbox {
+  files: UploadedFile[];
+  unconfirmed: Resender['unconfirmed'];
+  /** The conversation that it went to, unless it was to begin one, and after how many others. */
+  continues?: string;
+  after: number;
+}
 
 /** One visitor's chat: which conversation is shown, and the messages that go into it. */
 export class Chat {
@@ -28,7 +37,6 @@ export class Chat {
   #after = 0;
   /** How often the visitor has left a conversation. */
   #moves = 0;
-  #isClosed = false;
 
   constructor(readonly context: Context) {
     this.conversation = new Conversation(context);
@@ -38,6 +46,17 @@ export class Chat {
 
   get isSending(): boolean {
     return this.#sending !== undefined;
+  }
+
+  get outbox(): Outbox {
+    const continues = this.#continues ? this.conversation.id : undefined;
+    return { files: this.attachments.uploaded, unconfirmed: this.#resender.unconfirmed, continues, after: this.#after };
+  }
+
+  restore({ files, unconfirmed, continues, after }: Outbox): void {
+    this.attachments.restore(files);
+    if (this.isSending || (continues && continues !== this.conversation.id)) return;
+    [this.#resender.unconfirmed, this.#continues, this.#after] = [unconfirmed, Boolean(continues), after];
   }
 
   async start(): Promise<boolean> {
@@ -64,7 +83,7 @@ export class Chat {
   }
 
   close(): void {
-    this.#isClosed = true;
+    this.context.isClosed = true;
     this.conversation.close();
     this.context.api.close();
   }
@@ -74,7 +93,7 @@ export class Chat {
     const [conversation, moves] = [this.conversation, this.#moves];
     if (!this.isReady) conversation.outgoing ??= { text, after: 0 };
     const sending = (this.#sending ?? this.start()).then(async (mayGo) => {
-      const hasLeft = this.#isClosed || this.#moves !== moves;
+      const hasLeft = this.context.isClosed || this.#moves !== moves;
       if (mayGo && !hasLeft && (await this.#send(text))) return true;
       conversation.outgoing = this.conversation.outgoing = undefined;
       return false;
@@ -101,7 +120,7 @@ export class Chat {
   }
 
   #show(id: string): void {
-    if (this.#isClosed) return;
+    if (this.context.isClosed) return;
     this.conversation.close();
     this.conversation = new Conversation(this.context, id, () => this.#forget());
     this.showsHistory = false;

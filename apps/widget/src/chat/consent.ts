@@ -1,4 +1,8 @@
+import { Recent } from '../storage';
 import type { Context } from './context';
+
+/** For each call whose consent has begun, the origin that its code comes from. */
+const begun = new Recent<string>('consents');
 
 /** The window in which a visitor connects an account. */
 export class Consent {
@@ -8,7 +12,7 @@ export class Consent {
   constructor(private readonly context: Context) {}
 
   /** Must be called in a click. Gives the link if the browser blocked the window, for the visitor to open. */
-  async begin(freshLink: () => Promise<string>): Promise<string | undefined> {
+  async begin(callId: string, freshLink: () => Promise<string>): Promise<string | undefined> {
     this.end();
     // A browser allows a window only while the click is fresh, so it opens before there is a link.
     const popup = (this.#popup = window.open('', '_blank', 'popup,width=520,height=680'));
@@ -17,16 +21,19 @@ export class Consent {
       popup?.close();
       throw error;
     });
-    // The code comes back through this page's own session, so a forwarded link connects nobody's account.
-    const onMessage = ({ origin, source, data }: MessageEvent<{ type?: string; code?: string } | null>) => {
-      if (origin !== new URL(url).origin || data?.type !== 'cadenya.connect') return;
-      this.#popup = source as Window;
-      void this.confirm(data.code ?? '');
-    };
-    window.addEventListener('message', onMessage, { signal });
+    const { origin } = new URL(url);
+    begun.set(callId, origin);
+    this.#listen(origin, signal);
     if (!popup) return url;
     if (!popup.closed) popup.location.href = url;
     return undefined;
+  }
+
+  /** Whether an earlier page began this call's consent. Its window may still be open, and hands the code to this one. */
+  resume(callId: string): boolean {
+    const origin = begun.get(callId);
+    if (origin && !this.#listening) this.#listen(origin, (this.#listening = new AbortController()).signal);
+    return origin !== undefined;
   }
 
   async confirm(code: string): Promise<void> {
@@ -37,6 +44,16 @@ export class Consent {
   end(): void {
     this.#listening?.abort();
     this.#popup?.close();
-    this.#popup = null;
+    [this.#popup, this.#listening] = [null, undefined];
+  }
+
+  /** The code comes back through this page's own session, so a forwarded link connects nobody's account. */
+  #listen(server: string, signal: AbortSignal): void {
+    const onMessage = ({ origin, source, data }: MessageEvent<{ type?: string; code?: string } | null>) => {
+      if (origin !== server || data?.type !== 'cadenya.connect') return;
+      this.#popup = source as Window;
+      void this.confirm(data.code ?? '');
+    };
+    window.addEventListener('message', onMessage, { signal });
   }
 }

@@ -6,6 +6,8 @@ import { type Problem, causeOf, problemOf } from './problems';
 /** What the parts of one chat share: the API, the way to be drawn again, and the one problem that is shown. */
 export class Context {
   problem?: Problem;
+  /** What fails after that is nobody's concern. */
+  isClosed = false;
 
   constructor(
     readonly api: VisitorApi,
@@ -28,6 +30,7 @@ export class Context {
   }
 
   fail(what: string, error: unknown, refusal?: Problem): void {
+    if (this.isClosed) return;
     this.tell(problemOf(error, refusal));
     void causeOf(error, () => this.api.answersWithoutCors()).then((cause) =>
       logError(`${what} failed. ${cause}`, error),

@@ -7,7 +7,7 @@ import { Consent } from './consent';
 import type { Context } from './context';
 import { Follower } from './follower';
 import { pause } from './pause';
-import { statusOf } from './problems';
+import { failureOf, statusOf } from './problems';
 import { type ErrorItem, type Item, type ReplyItem, Timeline, type ToolItem } from './timeline';
 
 export interface Message {
@@ -59,7 +59,7 @@ export class Conversation {
       refused: (error: unknown) =>
         statusOf(error) === 404 ? onGone?.() : context.fail('Following the conversation', error),
     };
-    this.#follower = new Follower(context, `${this.#path}/events:stream`, listener, this.#closing.signal);
+    this.#follower = new Follower(context, `${this.#path}/events`, listener, this.#closing.signal);
   }
 
   get isReconnecting(): boolean {
@@ -121,7 +121,8 @@ export class Conversation {
 
   connect(call: ToolItem): Promise<boolean> {
     const freshLink = async () => (await this.#post<{ url: string }>(`/tool_calls/${call.key}:connect`)).url;
-    const begin = async () => this.timeline.update(call, { consent: { link: await this.consent.begin(freshLink) } });
+    const begin = async () =>
+      this.timeline.update(call, { consent: { link: await this.consent.begin(call.key, freshLink) } });
     return this.context.attempt('Getting a link to connect', begin, { text: 'noLongerOpen' });
   }
 
@@ -185,9 +186,14 @@ export class Conversation {
       answerCall(this.context, this.#path, call, this.#closing.signal).catch((error: unknown) =>
         this.context.fail(`Answering a call of ${call.name}`, error),
       );
-    const last = this.timeline.items.at(-1);
-    if (last?.kind === 'error' && isNew(last))
-      logError(`The turn failed with ${last.code}. Open the objective ${this.id} in the console for the whole cause.`);
+    for (const call of this.timeline.toolsThatAre('connecting'))
+      if (!call.consent && this.consent.resume(call.key)) this.timeline.update(call, { consent: {} });
+    for (const item of this.timeline.lastTurn) {
+      const cause = failureOf(item);
+      if (cause && isNew({ ...item, key: item.eventId }))
+        logError(`${cause} Open the objective ${this.id} in the console for the whole cause.`);
+    }
+    this.context.changed();
   }
 
   /** A failure goes untold: the stream meets it too, and the queue is read again when that is back. */

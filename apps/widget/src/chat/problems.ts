@@ -2,6 +2,7 @@ import { ApiError, NotWaitingError } from '@cadenya/sdk/ui';
 import { NoSession } from '../credentials';
 import type { TextKey } from '../texts';
 import type { Values } from '../translate';
+import type { Item } from './timeline';
 
 /** What a visitor is told. */
 export interface Problem {
@@ -39,8 +40,7 @@ export function problemOf(error: unknown, refusal: Problem = { text: 'refused' }
   if (!navigator.onLine && isPassing(error)) return { text: 'offline' };
   if (!(error instanceof ApiError)) return { text: 'unreachable' };
   const { status, reason = '' } = error;
-  if (error instanceof NoSession)
-    return { text: status === 401 || status === 403 ? 'signIn' : 'noSession', needsRestart: true };
+  if (error instanceof NoSession) return { text: error.isSignedOut ? 'signIn' : 'noSession', needsRestart: true };
   if (error instanceof NotWaitingError) return { text: TOO_LATE[reason] ?? 'noLongerOpen' };
   if (reason === 'SESSION_EXHAUSTED') return { text: 'limitReached', needsRestart: true };
   if (reason === 'ASSISTANT_UNAVAILABLE') return { text: 'unavailable' };
@@ -48,6 +48,15 @@ export function problemOf(error: unknown, refusal: Problem = { text: 'refused' }
   if (status === 403) return { text: 'notAllowed' };
   if (status === 429) return { text: 'tooFast' };
   return status >= 500 ? { text: 'serverTrouble' } : refusal;
+}
+
+/** What a developer is told of a turn or a call that failed. A page gets only the kind of cause. */
+export function failureOf(item: Item): string | undefined {
+  if (item.kind === 'error') return `The turn failed with ${item.code}.`;
+  if (item.kind !== 'tool' || item.status !== 'failed') return undefined;
+  return item.code === 'SECRET_MISSING'
+    ? `A call of ${item.name} failed with SECRET_MISSING. Give each per-user secret when you mint the session.`
+    : `A call of ${item.name} failed.`;
 }
 
 /** What a developer is told. `isServerUp` is asked only if no answer could be read. */

@@ -16,6 +16,11 @@ export interface ToolItem extends Placed {
   name: string;
   status: 'asking' | 'awaitingStaff' | 'connecting' | 'running' | 'done' | 'failed' | 'denied' | 'stopped' | 'unknown';
   arguments?: Record<string, unknown>;
+  /** The visitor was asked to confirm it, and may look at the details again. */
+  wasAsked?: boolean;
+  isExpanded?: boolean;
+  /** The kind of cause, if it failed. */
+  code?: string;
   /** The files that it asks to send. */
   sends?: SentFiles;
   /** What it asks for may already have been done. */
@@ -75,6 +80,11 @@ export class Timeline {
   lastEventId?: string;
   userMessages = 0;
 
+  /** What has come since the visitor's latest message. */
+  get lastTurn(): Item[] {
+    return this.items.slice(this.items.findLastIndex(({ kind }) => kind === 'user') + 1);
+  }
+
   toolsThatAre(...statuses: ToolItem['status'][]): ToolItem[] {
     return this.items.filter((item): item is ToolItem => item.kind === 'tool' && statuses.includes(item.status));
   }
@@ -114,8 +124,9 @@ export class Timeline {
       }
       case 'toolApprovalRequested': {
         const { toolCallId, tool, approver, reason, files: sends, arguments: values } = event.toolApprovalRequested;
-        const status = approver === 'visitor' ? 'asking' : 'awaitingStaff';
-        return setTool(toolCallId, { name: tool.name, arguments: values, sends, isRepeat: mayRepeat(reason), status });
+        const wasAsked = approver === 'visitor';
+        const asked = { name: tool.name, arguments: values, sends, isRepeat: mayRepeat(reason), wasAsked };
+        return setTool(toolCallId, { ...asked, status: wasAsked ? 'asking' : 'awaitingStaff' });
       }
       case 'connectionRequired': {
         const { toolCallId, service } = event.connectionRequired;
@@ -127,14 +138,19 @@ export class Timeline {
         return setTool(event.toolDenied.toolCallId, { status: 'denied' });
       case 'toolCalled': {
         const { toolCallId, tool, arguments: values, clientTool } = event.toolCalled;
-        return setTool(toolCallId, { name: tool.name, arguments: values, inPage: clientTool, status: 'running' });
+        return setTool(toolCallId, {
+          name: tool.name,
+          ...(values && { arguments: values }),
+          inPage: clientTool,
+          status: 'running',
+        });
       }
       case 'toolResult':
         return setTool(event.toolResult.toolCallId, { name: event.toolResult.tool.name, status: 'done' });
       case 'toolError': {
-        const { toolCallId, tool, outcomeUnknown, interrupted } = event.toolError;
+        const { toolCallId, tool, outcomeUnknown, interrupted, code } = event.toolError;
         const status = outcomeUnknown ? 'unknown' : interrupted ? 'stopped' : 'failed';
-        return setTool(toolCallId, { name: tool.name, status });
+        return setTool(toolCallId, { name: tool.name, status, code });
       }
       case 'error':
         this.draft = undefined;

@@ -13,6 +13,32 @@ export const cardStyles = css`
     width: 15px;
     height: 15px;
   }
+  button.tool {
+    justify-content: start;
+    width: fit-content;
+    min-height: 24px;
+    padding-block: 0;
+    border: 0;
+    background: none;
+    font-weight: inherit;
+    text-align: start;
+  }
+  .more {
+    flex: none;
+    text-decoration: underline;
+  }
+  .decided {
+    max-width: 30em;
+    margin-inline-start: 11px;
+    padding-inline-start: 13px;
+    border-inline-start: 2px solid var(--line);
+    font-size: 0.86em;
+  }
+  dd time,
+  dd small {
+    display: block;
+    text-align: end;
+  }
   .done svg {
     color: light-dark(#12805c, #5fd3a5);
     stroke-width: 2.4;

@@ -183,6 +183,9 @@ export const panelStyles = css`
     padding: 14px 8px 8px;
     outline: 0;
   }
+  .log.ringless {
+    outline: 0;
+  }
   .history h3,
   .resume h3 {
     margin-bottom: 6px;

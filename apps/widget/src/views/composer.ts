@@ -5,6 +5,9 @@ import { icon, iconButton } from './icons';
 import { fileLabel } from './messages';
 import type { View } from './view';
 
+/** As many as the server takes. */
+const MESSAGE_CHARACTERS = 32_000;
+
 function picked(view: View) {
   const { attachments } = view.chat;
   const chips = attachments.files.map((file) =>
@@ -36,14 +39,16 @@ function attachButton({ chat: { attachments }, language }: View) {
 }
 
 export function composer(view: View) {
-  const { attachments, conversation, isSending } = view.chat;
-  const { t } = view.language;
+  const { attachments, context, conversation, isSending } = view.chat;
+  const { t, number } = view.language;
   const submit = (event: Event) => {
     event.preventDefault();
     const box = (event.currentTarget as Element).closest('form')!.querySelector('textarea')!;
     const text = box.value.trim();
     const hasFiles = attachments.files.length > 0 && !isSending;
     if (!attachments.areUploaded || !(text || hasFiles)) return;
+    if (text.length > MESSAGE_CHARACTERS)
+      return context.tell({ text: 'tooLong', values: { count: number(MESSAGE_CHARACTERS) } });
     box.value = '';
     void view.send(text);
   };
@@ -69,7 +74,6 @@ export function composer(view: View) {
       ${attachments.limits ? attachButton(view) : nothing}
       <textarea
         rows="1"
-        maxlength="32000"
         enterkeyhint="send"
         aria-label=${t('message')}
         placeholder=${t('placeholder')}

@@ -3,6 +3,7 @@ import { guard } from 'lit/directives/guard.js';
 import type { ErrorItem, ReplyItem, UserItem } from '../chat/timeline';
 import type { Draft } from '../draft';
 import { draw, lex } from '../markdown';
+import { isolatingNumbers } from '../phone-numbers';
 import type { QueuedMessage } from '../types';
 import { icon, iconButton } from './icons';
 import { replyActions } from './reply-actions';
@@ -31,7 +32,7 @@ function files(view: View, item: UserItem | ReplyItem) {
 
 export const userMessage = (view: View, item: UserItem) => [
   item.text.trim()
-    ? html`<div class="user" part="user" title=${view.language.moment(item.at)} .textContent=${item.text}></div>`
+    ? html`<div class="user" part="user" title=${view.language.moment(item.at)}>${isolatingNumbers(item.text)}</div>`
     : nothing,
   files(view, item),
 ];
@@ -48,7 +49,20 @@ export function draftReply({ settled, open }: Draft) {
   return html`<div class="assistant" part="assistant" dir="auto" aria-live="off">${runs}${draw(open)}</div>`;
 }
 
-export function failure({ chat, language: { t } }: View, item: ErrorItem, mayRetry: boolean) {
+/** The turn did not fail, so it cannot be retried. To send its message again might repeat what its tools did. */
+function emptyReply(view: View, mayAsk: boolean) {
+  const { t } = view.language;
+  const ask = () => view.chat.isSending || view.send(t('pleaseAnswer'));
+  return html`<div class="failure" part="error">
+    ${icon('alert')}<span>${t('replyEmpty')}</span>
+    ${mayAsk ? html`<button @click=${ask}>${icon('retry')}${t('askAgain')}</button>` : nothing}
+  </div>`;
+}
+
+export function failure(view: View, item: ErrorItem, mayRetry: boolean) {
+  if (item.code === 'empty_reply') return emptyReply(view, mayRetry);
+  const { chat } = view;
+  const { t } = view.language;
   const isLimit = item.code === 'limit_reached';
   return html`<div class="failure" part="error">
     ${icon('alert')}<span>${t(isLimit ? 'replyLimited' : 'replyFailed')}</span>
@@ -56,8 +70,13 @@ export function failure({ chat, language: { t } }: View, item: ErrorItem, mayRet
   </div>`;
 }
 
+const whyQueued = ({ conversation: { timeline } }: View['chat']) =>
+  timeline.toolsThatAre('asking', 'connecting').length > 0 ? 'queuedForYou' : 'queued';
+
 export const queuedMessage = ({ chat, language: { t } }: View, message: QueuedMessage) =>
   html`<div class="queued">
-    <div><small>${t('queued')}</small><span .textContent=${message.content || message.files?.[0]?.name}></span></div>
+    <div>
+      <small>${t(whyQueued(chat))}</small><span .textContent=${message.content || message.files?.[0]?.name}></span>
+    </div>
     ${iconButton('close', t('takeBack'), () => chat.conversation.unqueue(message))}
   </div>`;

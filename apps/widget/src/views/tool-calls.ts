@@ -56,13 +56,19 @@ function choices({ chat }: View, calls: ToolItem[], yes: string, no: string) {
   </div>`;
 }
 
+const hasArguments = (call: ToolItem) => Object.keys(call.arguments ?? {}).length > 0;
+
+const details = (view: View, call: ToolItem) => [
+  hasArguments(call) ? fields(view.language, call.arguments!) : nothing,
+  sentFiles(view, call),
+];
+
 function approvalCard(view: View, call: ToolItem) {
   const { t, label } = view.language;
   const name = label(call.name);
   return html`<div class="card" part="approval" role="group" aria-label=${t('confirm', { name })} tabindex="-1">
     <strong>${icon('shield')}${t('question', { name })}</strong>
-    ${Object.keys(call.arguments ?? {}).length > 0 ? fields(view.language, call.arguments!) : nothing}
-    ${sentFiles(view, call)} ${call.isRepeat ? html`<p class="warning">${icon('alert')}${t('mayRepeat')}</p>` : nothing}
+    ${details(view, call)} ${call.isRepeat ? html`<p class="warning">${icon('alert')}${t('mayRepeat')}</p>` : nothing}
     ${choices(view, [call], t('approve'), t('deny'))}
   </div>`;
 }
@@ -72,7 +78,24 @@ export function toolCall(view: View, call: ToolItem) {
   if (call.status === 'asking') return approvalCard(view, call);
   const [mark, text] = PROGRESS[call.status];
   const words = view.language.t(text, { name: view.language.label(call.name) });
-  return html`<div class="tool ${call.status}" part="tool">${icon(mark)}<span>${words}</span></div>`;
+  const row = html`${icon(mark)}<span>${words}</span>`;
+  if (!call.wasAsked || !(hasArguments(call) || call.sends?.length))
+    return html`<div class="tool ${call.status}" part="tool">${row}</div>`;
+  const { isExpanded = false } = call;
+  const toggle = () => {
+    view.chat.conversation.timeline.update(call, { isExpanded: !isExpanded });
+    view.chat.context.changed();
+  };
+  return html`<button
+      class="tool ${call.status}"
+      part="tool"
+      aria-expanded=${isExpanded}
+      data-harmless
+      @click=${toggle}
+    >
+      ${row}<span class="more">${view.language.t('details')}</span>
+    </button>
+    ${isExpanded ? html`<div class="decided">${details(view, call)}</div>` : nothing}`;
 }
 
 /** A call that may repeat a write is decided alone. The buttons are new for each set of calls, and so wait a moment. */

@@ -57,6 +57,7 @@ export const WidgetEvent = oneOf(
     toolError: call.extend({
       outcomeUnknown: z.boolean().optional().describe('The write may have taken effect.'),
       interrupted: z.boolean().optional(),
+      code: z.string().optional().describe('`SECRET_MISSING` if the call needed a secret that is not set.'),
     }),
     stateChanged: z.object({
       toState: enumOf('WIDGET_OBJECTIVE_STATE', [

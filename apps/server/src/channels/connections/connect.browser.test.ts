@@ -91,7 +91,7 @@ it("hands the code to an opener on the widget's origin, and to no other", async 
   }
 });
 
-it("goes from the widget's button to the answer, past a closed window, a refusal and a double click", async () => {
+it("goes from the widget's button to the answer, past a closed window, a refusal, a double click and a reload", async () => {
   const chat = `<script src="${app.server.url}/widget.js"></script><cadenya-chat session-url="/session"></cadenya-chat>`;
   const site = await listen(async ({ path }, response) => {
     if (path !== '/session') return response.setHeader('content-type', 'text/html').end(chat);
@@ -131,6 +131,8 @@ it("goes from the widget's button to the answer, past a closed window, a refusal
     for (const [name, one] of Object.entries({ connect: page, refused: popup }))
       await one.screenshot({ path: `${process.env.SCREENSHOTS}/widget-${name}.png` });
   await popup.getByRole('link', { name: 'Try again' }).click();
+  await page.reload();
+  await page.getByPlaceholder('Or paste the code').waitFor();
   // The chat closes the window as soon as it has the code.
   await signIn(popup, 'dee').catch(() => {});
   await page.getByText('It has shipped.').waitFor();

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import type { SessionCredentials } from '@cadenya/contract';
 import { Sealer } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
@@ -21,7 +21,10 @@ export function sessionIdIn(token: string): string | undefined {
 /** When a verified token stops being accepted. */
 export const expiryOf = (token: string) => (decodeJwt(token).exp! + TOLERANCE_SECONDS) * 1000;
 
-/** A token says only which session it is of and until when, so a visitor learns nothing from it. */
+/** The same in every session of a subject, so that a page can tell when its user has changed. */
+const pseudonymOf = ({ subjectId }: SessionRow) => createHash('sha256').update(subjectId).digest('hex').slice(0, 24);
+
+/** A token says only which session it is of, until when, and a pseudonym, so a visitor learns nothing from it. */
 @Injectable()
 export class SessionTokens {
   constructor(
@@ -35,7 +38,7 @@ export class SessionTokens {
 
   async issue(session: SessionRow, dnsLabel: string): Promise<SessionCredentials> {
     const expiry = new Date(Math.min(Date.now() + LIFETIME_MS, session.expiresAt.getTime()));
-    const claims = new SignJWT()
+    const claims = new SignJWT({ visitor: pseudonymOf(session) })
       .setProtectedHeader({ alg: 'HS256' })
       .setSubject(session.id)
       .setIssuedAt()

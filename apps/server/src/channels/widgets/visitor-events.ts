@@ -25,7 +25,8 @@ function shown(data: EventData, entry?: EventEntry): [WidgetEvent['type'], objec
     case 'userMessage':
       return [data.type, { content: data.userMessage.content, files: data.userMessage.files }];
     case 'assistantMessage': {
-      const { content, files, completionId } = data.assistantMessage;
+      const { content, files, completionId, toolCalls } = data.assistantMessage;
+      if (!content?.trim() && toolCalls.length === 0) return ['error', { message: TROUBLE, code: 'empty_reply' }];
       return content ? [data.type, { content, files, completionId }] : undefined;
     }
     case 'assistantMessageDelta': {
@@ -61,8 +62,9 @@ function shown(data: EventData, entry?: EventEntry): [WidgetEvent['type'], objec
     case 'toolResult':
       return [data.type, callOf(data.toolResult)];
     case 'toolError': {
-      const { outcomeUnknown, interrupted } = entry?.type === 'toolError' ? entry : {};
-      return [data.type, { ...callOf(data.toolError), outcomeUnknown, interrupted }];
+      const { outcomeUnknown, interrupted, lacksSecret } = entry?.type === 'toolError' ? entry : {};
+      const code = lacksSecret && 'SECRET_MISSING';
+      return [data.type, { ...callOf(data.toolError), outcomeUnknown, interrupted, code }];
     }
     case 'stateChanged':
       return [data.type, { toState: `WIDGET_${data.stateChanged.toState.replace('INTERRUPTING', 'RUNNING')}` }];

@@ -6,5 +6,10 @@ export function factOf(call: CallState, outcome: Outcome, startedAt?: number, mo
   const details = { startedAt, secrets: secrets?.length ? secrets : undefined, ...more };
   return kind === 'result'
     ? succeeded(call, text, { ...details, files })
-    : failed(call, text, { ...details, outcomeUnknown: kind === 'unknown' || undefined, wasMade: outcome.wasMade });
+    : failed(call, text, {
+        ...details,
+        outcomeUnknown: kind === 'unknown' || undefined,
+        wasMade: outcome.wasMade,
+        lacksSecret: outcome.lacksSecret,
+      });
 }
