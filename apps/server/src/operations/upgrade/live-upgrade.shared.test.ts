@@ -77,10 +77,11 @@ async function leaveWork() {
   return work;
 }
 
-/** A link to an image is signed anew at each read, and its result now also lists it as a file. */
-const withoutLinks = (value) =>
+/** A link to an image is signed anew at each read. A result now also lists its files, and an error its doubt. */
+const comparable = (value) =>
   JSON.parse(JSON.stringify(value), (key, member) => {
     if (key === 'result') return { ...member, files: undefined };
+    if (key === 'toolError') return { ...member, outcomeUnknown: undefined };
     return key === 'image' && member.url ? { ...member, url: 'link', expiresAt: 'soon' } : member;
   });
 
@@ -93,7 +94,7 @@ async function readObjective(id) {
       api.all(`${path}/${list}?includeInfo=true`),
     ),
   ]);
-  return withoutLinks({ objective, events, toolCalls, windows, queued });
+  return comparable({ objective, events, toolCalls, windows, queued });
 }
 
 const listIds = async () => (await app.api.all('~/objectives')).map(({ metadata }) => metadata.id);
@@ -172,7 +173,7 @@ describe('what 0.2.0 stored', { timeout: 5 * MINUTES }, () => {
       const stream = await app.api.stream('GET', path, undefined, { 'last-event-id': last.metadata.id });
       const stored = () => stream.frames.filter(({ id }) => id);
       await until(() => stored().length >= rest.length, `the events of ${path}`).finally(stream.close);
-      expect(withoutLinks(stored()).map(({ id, data }) => [id, data.metadata, data.data])).toEqual(
+      expect(comparable(stored()).map(({ id, data }) => [id, data.metadata, data.data])).toEqual(
         rest.map(({ metadata, data }) => [metadata.id, metadata, data]),
       );
     });
@@ -228,6 +229,7 @@ describe('what 0.2.0 left unfinished', { timeout: 5 * MINUTES }, () => {
 
   it('asks before repeating a write of unknown outcome', async () => {
     const { unknown } = left;
+    expect(await unknown.payloads('toolError')).toMatchObject([{ outcomeUnknown: true }]);
     await unknown.continue('Try again.');
     await unknown.untilEvents('toolApprovalRequested');
     expect(refundsOf('lost')).toHaveLength(1);
