@@ -148,7 +148,10 @@ it('explains a queue and an empty reply, and keeps details, numbers and footnote
 
 it("tells the developer of a missing secret and a missing session-url, and no error's text", async () => {
   await app.api.patch(`~/tool_sets/${toolSet.metadata.id}`, {
-    spec: { perUserSecrets: ['SHOP_TOKEN'], adapter: { openapi: { headers: { 'x-token': '{{ secrets.SHOP_TOKEN }}' } } } },
+    spec: {
+      perUserSecrets: ['SHOP_TOKEN'],
+      adapter: { openapi: { headers: { 'x-token': '{{ secrets.SHOP_TOKEN }}' } } },
+    },
     updateMask: 'spec.perUserSecrets,spec.adapter.openapi.headers',
   });
   const { page, ask, sees, press, errors } = await site.visit();

@@ -32,16 +32,19 @@ export function Composer({ send, autoFocus, children }: Props) {
   // A message that is sent again must name the same uploads.
   const [uploads] = useState(() => new WeakMap<File, Attachment>());
   const forgetChoice = useRef<() => void>(null);
-  const action = useAction(async (api) => {
+  // Tells a next message from a second press for this one.
+  const sent = useRef(0);
+  const action = useAction<void, number>(async (api) => {
     for (const file of files) if (!uploads.has(file)) uploads.set(file, await api.attach(file));
     const attachments = files.length > 0 ? files.map((file) => uploads.get(file)!) : undefined;
     const message = { message: text, attachments };
     await resender.send(JSON.stringify(message), (idempotencyKey) => send(api, message, { idempotencyKey }));
+    sent.current++;
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     setFiles((now) => now.filter((file) => !files.includes(file)));
   });
   useUnsaved(!action.isPending && (text.trim() !== '' || files.length > 0));
-  const submit = () => (text.trim() || files.length > 0) && action.mutate();
+  const submit = () => (text.trim() || files.length > 0) && action.mutate(sent.current);
 
   function attach(chosen: File[]) {
     setFiles([...files, ...chosen]);

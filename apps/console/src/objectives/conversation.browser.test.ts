@@ -1,15 +1,9 @@
-import { APPROVE_WRITES, callTool, say, setUpLinkOf, signUp, startApp, together } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { MARKUP, inspect, launch, markupIn, signedInAs, visitIn } from '../../test/browser.mjs';
+import { APPROVE_WRITES, callTool, say, signUp, together } from '@cadenya/testing';
+import { expect, it } from 'vitest';
+import { MARKUP, inspect, markupIn } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path, person = admin) => visitIn(browser, app.server.url + path, signedInAs(person, app.server.url));
+const { app, admin, visit } = await startConsole();
 
 const refund = (order) => callTool('refund', { order });
 

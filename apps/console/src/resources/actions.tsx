@@ -116,24 +116,36 @@ function ActionMenu<T>({ name, actions, isBusy, onChoose }: MenuProps<T>) {
   );
 }
 
+const dialogOf = (title: string, content: unknown) => (isValidElement(content) ? { title, content } : undefined);
+
 /** The menus of a kind's resources, and the one dialog that they share, which outlives a row that leaves its list. */
 export function useActions<T>(kind: Kind<T>, onDeleted?: () => unknown) {
   const can = useCan();
   const [shown, setShown] = useState<{ title: string; content: ReactNode }>();
   const close = () => setShown(undefined);
-  const show = (title: string, content: unknown) => setShown(isValidElement(content) ? { title, content } : undefined);
+  const show = (title: string, content: unknown) => setShown(dialogOf(title, content));
   const actions = actionsOf(kind, close, onDeleted).filter(({ needs = kind.manage }) => can(needs ?? undefined));
   const titleOf = ({ label }: Action<T>, item: T) => `${label}: ${identify(kind, item).name}`;
+  /** For what arrives late: it goes only where its dialog is still open. */
+  const replace = (waiting: ReactNode, title: string, content: unknown) =>
+    setShown((now) => (now?.content === waiting ? dialogOf(title, content) : now));
+
   const immediate = useAction(async (api, [action, item]: [Action<T>, T]) => {
     const title = titleOf(action, item);
-    if (action.label === 'Edit') show(title, <Loading />);
-    show(title, await action.run(api, item, undefined as never).catch((error: unknown) => <Problem error={error} />));
+    const waiting = action.label === 'Edit' ? <Loading /> : undefined;
+    show(title, waiting);
+    const result = await action.run(api, item, undefined as never).catch((error: unknown) => <Problem error={error} />);
+    replace(waiting, title, result);
   });
 
   function start(action: Action<T>, item: T) {
     if (!action.confirm && !action.fields) return immediate.mutate([action, item]);
     const [title, { id }] = [titleOf(action, item), identify(kind, item)];
-    return show(title, <ActionForm action={action} item={item} id={id} onDone={(result) => show(title, result)} />);
+    // A result such as a new token is shown even if the form was closed meanwhile.
+    const done = (result: unknown): void =>
+      isValidElement(result) ? show(title, result) : replace(form, title, undefined);
+    const form = <ActionForm action={action} item={item} id={id} onDone={done} />;
+    return show(title, form);
   }
 
   return {

@@ -1,15 +1,9 @@
-import { APPROVE_WRITES, gate, say, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { act, inspect, launch, signedInAs, tab, visitIn } from '../../test/browser.mjs';
+import { APPROVE_WRITES, gate, say } from '@cadenya/testing';
+import { expect, it } from 'vitest';
+import { act, inspect, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path) => visitIn(browser, app.server.url + path, signedInAs(admin, app.server.url));
+const { app, visit } = await startConsole();
 
 it('overwrites what someone changed meanwhile only when told to', async () => {
   const { toolSet } = await app.agentWithApi({ adapter: { ...APPROVE_WRITES, headers: { 'X-Team': 'a' } } });

@@ -1,17 +1,10 @@
 import { runInNewContext } from 'node:vm';
-import { MODEL_KEY, callTool, openApi, say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { act, inspect, launch, menu, signedInAs, tab, visitIn } from '../../test/browser.mjs';
+import { MODEL_KEY, callTool, openApi, say, until } from '@cadenya/testing';
+import { expect, it, vi } from 'vitest';
+import { act, inspect, menu, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path, options = {}) =>
-  visitIn(browser, app.server.url + path, { ...signedInAs(admin, app.server.url), ...options });
+const { app, admin, visit } = await startConsole();
 
 const closed = (page) => page.getByRole('dialog').waitFor({ state: 'detached' });
 
@@ -30,7 +23,7 @@ async function agentCalled(name, options) {
 
 it('makes, changes and deletes plain resources, and shows a refusal in the words of the form', async () => {
   const agentId = await app.agent();
-  const page = await visit('/memory', { colorScheme: 'dark' });
+  const page = await visit('/memory', admin, { colorScheme: 'dark' });
   await page.getByText('No memory layers').waitFor();
   await inspect(page, 'memory-empty');
   await create(page, 'memory layer', { Name: 'x'.repeat(65) });
@@ -132,7 +125,7 @@ it('sets a schedule in a form, says why it does not work, and runs it now', asyn
   const agentId = await agentCalled('Reporter');
   await app.api.post(`~/agents/${agentId}:unpublish`);
   const schedules = `~/agents/${agentId}/schedules`;
-  const page = await visit(`/agents/${agentId}?tab=Schedules`, { timezoneId: 'Europe/Berlin' });
+  const page = await visit(`/agents/${agentId}?tab=Schedules`, admin, { timezoneId: 'Europe/Berlin' });
   const message = app.model.script([say('Nine orders.')], 'Report on yesterday');
   await create(page, 'schedule', { Name: 'Morning', Message: message, Time: '08:30' }, async () => {
     for (const day of ['Sat', 'Sun']) await page.getByText(day, { exact: true }).click();

@@ -1,17 +1,10 @@
-import { PASSWORD, gate, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { inspect, launch, menu, openWorkspace, signedInAs, visitIn } from '../../test/browser.mjs';
+import { PASSWORD, gate, signUp } from '@cadenya/testing';
+import { expect, it } from 'vitest';
+import { inspect, menu, openWorkspace } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin, home;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-  home = (await app.api.get('/v1/whoami')).defaultWorkspace.id;
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path, person = admin, options = {}) =>
-  visitIn(browser, app.server.url + path, { ...signedInAs(person, app.server.url), ...options });
+const { app, admin, visit } = await startConsole();
+const home = (await app.api.get('/v1/whoami')).defaultWorkspace.id;
 
 it('names the workspace in every address, so that a link opens the same page for anyone', async () => {
   const agentId = await app.agent();

@@ -1,16 +1,10 @@
 import { CLIENT, consent, startAuthorizationServer } from '@cadenya/gateway/testing';
-import { say, setUpLinkOf, signUp, startApp, until } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { MARKUP, act, inspect, launch, markupIn, signedInAs, tab, visitIn } from '../../test/browser.mjs';
+import { say, until } from '@cadenya/testing';
+import { expect, it, onTestFinished } from 'vitest';
+import { MARKUP, act, inspect, markupIn, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path) => visitIn(browser, app.server.url + path, signedInAs(admin, app.server.url));
+const { app, admin, visit } = await startConsole();
 
 async function connectAccount(parties) {
   const [issuer, upstream] = await Promise.all([startAuthorizationServer(), app.upstream()]);

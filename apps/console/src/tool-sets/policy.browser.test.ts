@@ -1,28 +1,9 @@
-import {
-  APPROVE_WRITES,
-  ORDERS_API,
-  cadenya,
-  callTool,
-  jsonBody,
-  matching,
-  openApi,
-  say,
-  setUpLinkOf,
-  signUp,
-  startApp,
-} from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
-import { MARKUP, inspect, launch, markupIn, signedInAs, tab, visitIn } from '../../test/browser.mjs';
+import { APPROVE_WRITES, ORDERS_API, cadenya, callTool, jsonBody, matching, openApi, say } from '@cadenya/testing';
+import { expect, it } from 'vitest';
+import { MARKUP, inspect, markupIn, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path, person = admin, options = {}) =>
-  visitIn(browser, app.server.url + path, { ...signedInAs(person, app.server.url), ...options });
+const { app, visit } = await startConsole();
 
 it('previews and saves a policy, tries a tool, and keeps markup as text', async () => {
   const { upstream, toolSet, agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });

@@ -1,16 +1,10 @@
 import { CLIENT, claimsIn, startAuthorizationServer } from '@cadenya/gateway/testing';
-import { ORDERS_API, callTool, setUpLinkOf, signUp, startApp } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { act, inspect, launch, menu, signedInAs, tab, visitIn } from '../../test/browser.mjs';
+import { ORDERS_API, callTool, signUp } from '@cadenya/testing';
+import { expect, it, onTestFinished } from 'vitest';
+import { act, inspect, menu, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
 
-let app, browser, admin;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launch()]);
-  admin = await signUp(app.server, 'admin@example.com', setUpLinkOf(app.server));
-});
-afterAll(() => Promise.all([browser?.close(), app?.stop()]));
-
-const visit = (path, person = admin) => visitIn(browser, app.server.url + path, signedInAs(person, app.server.url));
+const { app, admin, visit } = await startConsole();
 const setsNamed = (name) => app.api.all(`~/tool_sets?query=${name}`);
 const saved = (page) => page.getByText('Saved.', { exact: true }).waitFor();
 const confirm = (page, name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click();

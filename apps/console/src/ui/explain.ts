@@ -3,6 +3,9 @@ import { messageOf } from '../api';
 
 /** `spec.adapter.openapi.base_url` becomes "base URL", and `spec.origin_allowlist[1]` "origin allowlist, item 2". */
 export function nameOfPath(path: string): string {
+  const [, map, key] = /(pinned_parameters|headers|labels)\.(.+)$/.exec(path) ?? [];
+  // A map's keys are the user's own words.
+  if (map) return `${nameOfPath(map)}, “${key}”`;
   const [, name = path, index] = /(\w+)(?:\[(\d+)\])?$/.exec(path) ?? [];
   const words = name
     .replaceAll(/(?<=[a-z])(?=[A-Z])|_/g, ' ')

@@ -1,11 +1,15 @@
-import { Suspense, lazy, memo } from 'react';
+import { type ComponentType, Suspense, lazy, memo } from 'react';
 
-const Renderer = lazy(() => import('./markdown-renderer'));
+const AsItIs = ({ text }: { text: string }) => <p className="prose">{text}</p>;
 
-/** Shows the text as it is until the renderer has loaded. */
+// The download can fail, as in a page that was open while the server was upgraded.
+const Renderer = lazy<ComponentType<{ text: string }>>(() =>
+  import('./markdown-renderer').catch(() => ({ default: AsItIs })),
+);
+
 export const Markdown = memo(({ children }: { children: string }) => (
   <div className="markdown" dir="auto">
-    <Suspense fallback={<p className="prose">{children}</p>}>
+    <Suspense fallback={<AsItIs text={children} />}>
       <Renderer text={children} />
     </Suspense>
   </div>

@@ -14,6 +14,8 @@ export const Assertion = z
         error: ({ input }) =>
           input === undefined ? 'is required' : 'must be text, or a whole number of at most 15 digits',
       })
+      // A lookup would take it for the id after the prefix, which is someone else's.
+      .refine((id) => !String(id).startsWith('external_id:'), 'must not begin with "external_id:"')
       .describe('Your own id, such as a number, an email address or `auth0|123`. A number stands for its digits.'),
     name: line.max(64).optional(),
   })

@@ -83,6 +83,7 @@ it('takes ordinary ids for tenants and subjects, and finds each again', async ()
     [undefined, 'is required'],
     ['', 'must have at least 1 character'],
     ['x'.repeat(181), 'must have at most 180 characters'],
+    ['external_id:42', 'must not begin with'],
     ['a\nb', 'control characters'],
   ])
     expect(JSON.stringify(violationsIn(await mint(id)))).toContain(why);

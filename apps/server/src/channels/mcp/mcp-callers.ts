@@ -121,8 +121,12 @@ export class McpCallers {
     if (tenant !== undefined || subject !== undefined) {
       // The same authority as starting an objective for anyone, which a key that is handed to one user lacks.
       if (!holdsScope(scopes, 'objectives:manage')) throw needs('objectives:manage', 'to name a subject');
-      if (![tenant, subject].every((id) => Assertion.safeParse({ id }).success)) {
-        throw invalid(SUBJECT_HEADERS.subject, `must come with ${SUBJECT_HEADERS.tenant}, and each be an external id`);
+      // A header has no agreed encoding beyond ASCII.
+      if (![tenant, subject].every((id) => Assertion.safeParse({ id }).success && /^[ -~]+$/.test(id as string))) {
+        throw invalid(
+          SUBJECT_HEADERS.subject,
+          `must come with ${SUBJECT_HEADERS.tenant}, and each be an external id in ASCII`,
+        );
       }
       subjectId = await this.subjectOf(view, profileId, tenant as string, subject as string);
     }

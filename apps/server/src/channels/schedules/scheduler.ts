@@ -53,14 +53,12 @@ export class Scheduler {
     const firing = await this.fire(row, caller.revision, `now-${key.slice(0, 18)}`);
     if ('skipped' in firing) throw wrongState(firing.skipped);
     if (!firing.isNew) return;
-    await db
-      .update(schedules)
-      .set({
-        lastFireAt: new Date(),
-        lastObjectiveId: firing.objectiveId,
-        totalFires: sql`${schedules.totalFires} + 1`,
-      })
-      .where(eq(schedules.id, row.id));
+    const record = {
+      lastFireAt: new Date(),
+      lastObjectiveId: firing.objectiveId,
+      totalFires: sql`${schedules.totalFires} + 1`,
+    };
+    await this.database.transact(caller, (tx) => tx.update(schedules).set(record).where(eq(schedules.id, row.id)));
   }
 
   /** The next firing is counted from now, so that after downtime a schedule fires once and not once for each miss. */

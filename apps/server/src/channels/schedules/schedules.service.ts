@@ -6,13 +6,15 @@ import {
   type UpdateBody,
   type scheduleRoutes,
 } from '@cadenya/contract';
-import type { Queries } from '@cadenya/store';
+import { isSettled } from '@cadenya/loop';
+import type { ObjectiveRow, Queries } from '@cadenya/store';
 import { describeViolations, violationsOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { isTimeZone, nextFiring } from '../../catalog/agents/next-firing';
 import { type ScheduleRow, Schedules, WorkspaceSchedules, inState } from '../../catalog/agents/schedules';
 import { type AgentRow, Agents, Variations } from '../../catalog/references/agents';
 import { PinCheck } from '../../catalog/snapshots/pin-check';
+import { Objectives } from '../../engine/log/collections';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { Database } from '../../platform/database/database';
@@ -39,11 +41,14 @@ async function checked(tx: Queries, agent: AgentRow, spec: ScheduleSpec): Promis
   return { ...spec, variationId: named?.id };
 }
 
-function problemOf({ state, lastFireAt, lastSkippedAt, lastSkipReason }: ScheduleRow, agent: AgentRow) {
+/** A firing that was dropped for an overlap is no problem once the run that it waited for has ended. */
+function problemOf(row: ScheduleRow, agent: AgentRow, last: ObjectiveRow | undefined) {
+  const { state, lastFireAt, lastSkippedAt, lastSkipReason } = row;
   if (state !== 'STATE_ACTIVE') return undefined;
   if (agent.state !== 'STATE_PUBLISHED') return 'Its agent is not published, so every firing is dropped.';
-  const wasDropped = lastSkippedAt && (!lastFireAt || lastSkippedAt > lastFireAt);
-  return wasDropped ? `Its last firing was dropped. ${lastSkipReason}` : undefined;
+  if (!lastSkippedAt || (lastFireAt && lastFireAt >= lastSkippedAt)) return undefined;
+  if (last && lastSkipReason!.includes(last.id) && isSettled(last.state)) return undefined;
+  return `Its last firing was dropped. ${lastSkipReason}`;
 }
 
 export const presentSchedule = (row: ScheduleRow, info?: Partial<Schedule['info']>): Schedule => ({
@@ -150,11 +155,13 @@ export class SchedulesService {
     const { db } = this.database;
     const agentIds = rows.map(({ agentId }) => agentId);
     const [makerOf, agents] = await Promise.all([makersOf(db, rows), Agents.byIds(db, agentIds)]);
+    const overtaken = rows.flatMap(({ lastSkippedAt, lastObjectiveId }) => (lastSkippedAt && lastObjectiveId) ?? []);
+    const runs = await Objectives.byIds(db, overtaken);
     return rows.map((row) => {
       const agent = agents.get(row.agentId);
       return presentSchedule(row, {
         agent: { id: row.agentId, name: agent?.name },
-        problem: agent && problemOf(row, agent),
+        problem: agent && problemOf(row, agent, runs.get(row.lastObjectiveId ?? '')),
         createdBy: makerOf(row),
       });
     });

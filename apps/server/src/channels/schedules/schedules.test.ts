@@ -60,9 +60,11 @@ it.concurrent('skips a firing while the last objective is under way', async () =
   expect(await schedule.fallDue()).toMatchObject({
     totalFires: 1,
     lastSkipReason: expect.stringContaining(lastObjectiveId),
+    problem: expect.stringContaining('still under way'),
   });
   reply.open(say('Done.'));
   const objective = await objectiveAt(app.api, lastObjectiveId).untilIdle();
+  expect((await app.api.get(schedule.path)).info.problem).toBeUndefined();
   await expect(objective.continue('More')).rejects.toThrow('cannot be continued');
   expect((await schedule.fallDue()).totalFires).toBe(2);
 });
