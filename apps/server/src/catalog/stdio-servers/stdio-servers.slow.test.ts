@@ -116,6 +116,10 @@ it('tells the model once that its state is gone, when another worker takes its n
   expect(results.map(({ content }) => content.includes('new session'))).toEqual([false, false, true, false]);
 });
 
+it('needs no trusted host', async () => {
+  expect((await create({ stdioServer: 'notes' })).info.untrustedHosts).toEqual([]);
+});
+
 it('gives each objective one process, and ends them all at shutdown', async () => {
   const toolSet = await create({ stdioServer: 'notes' });
   const twice = () => resultsOf(toolSet, [together(callTool('pid'), callTool('pid', { afterMs: 1 }))]);
@@ -123,8 +127,4 @@ it('gives each objective one process, and ends them all at shutdown', async () =
   expect(pids.map((pid) => [pids.indexOf(pid), isRunning(pid)])).toEqual([0, 0, 2, 2].map((at) => [at, true]));
   await app.server.stop();
   expect(pids.filter(isRunning)).toEqual([]);
-});
-
-it('needs no trusted host', async () => {
-  expect((await create({ stdioServer: 'notes' })).info.untrustedHosts).toEqual([]);
 });
