@@ -174,19 +174,23 @@ async function timeReply({ url, site, staff, visitor }, objective, start) {
   const shown = (text) =>
     Promise.all([
       timeTo(visitor, '[aria-live=off]', text, async () => {}),
-      timeTo(staff, '[aria-posinset]', text, async () => {}),
+      timeTo(staff, '[aria-label=Conversation]', text, async () => {}),
     ]);
   const meters = [await meterOf(visitor), await meterOf(staff)];
   const read = () => Promise.all(meters.map((meter) => meter()));
 
-  write(`${start}Begun. ${fill('and so on ', 1.2)}`);
+  // A stream drops the deltas of a burst that its socket cannot take at once.
+  for (const part of `${start}Begun. ${fill('and so on ', 1.2)}`.match(/[^]{1,4000}/g)) {
+    write(part);
+    await sleep(3 * GAP_MS);
+  }
   await shown('Begun.');
   await sleep(200);
   const before = await read();
   for (let n = 1; n <= DELTAS; n++, await sleep(GAP_MS)) write(`${PHRASE} ${n}, `);
   // A page that has fallen behind has yet to pay for them, so the meters are read once it shows them all.
   write(fill('The end. ', 1.2));
-  await shown(`${PHRASE} ${DELTAS}, The end.`);
+  await shown('The end.');
   const after = await read();
   site.reply.end(lastFrame({}, 'stop'));
   await objective.untilIdle();

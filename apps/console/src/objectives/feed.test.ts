@@ -13,8 +13,15 @@ it('keeps a long reply whole, in pieces that end with a paragraph', () => {
   expect(Math.max(...draft.map(({ length }) => length))).toBeLessThan(2100);
 });
 
-it('does not cut a block of code', () => {
-  expect(draftAfter(deltas('```\n', ...Array.from({ length: 500 }, () => 'code\n\n')))).toHaveLength(1);
+it.each(['- item\n', 'word ', 'x'])('keeps the open piece short in a long run of %j', (text) => {
+  const draft = draftAfter(deltas(...Array.from({ length: 5000 }, () => text)));
+  expect(draft.join('')).toBe(text.repeat(5000));
+  expect(Math.max(...draft.map(({ length }) => length))).toBeLessThan(2100);
+});
+
+it('opens a block of code again where it cuts one', () => {
+  const draft = draftAfter(deltas('```\n', ...Array.from({ length: 1000 }, () => 'code\n\n')));
+  expect(draft.map((piece) => piece.slice(0, 4))).toEqual(['```\n', '```\n', '```\n', '```\n']);
 });
 
 it('keeps a reply across other events, until it is stored or begun again', () => {

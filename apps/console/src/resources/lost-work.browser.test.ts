@@ -66,3 +66,15 @@ it('keeps what is typed in a dialog at Escape, and in the playground while a mes
   await page.keyboard.type(' more');
   expect(await box.inputValue()).toBe('And more');
 });
+
+it('shows a reply as plain text if it is nested too deep, or the renderer cannot be loaded', async () => {
+  const objective = await app.run(await app.agent(), [say(`${'> '.repeat(5000)}Deep`), say('**Bold**')]);
+  await objective.continue('More');
+  const page = await visit(`/objectives/${objective.id}`);
+  await page.locator('strong', { hasText: 'Bold' }).waitFor();
+  await page.getByText('> > Deep').waitFor();
+  await page.route('**/markdown-renderer-*', (route) => route.abort());
+  await page.reload();
+  await page.getByText('**Bold**').waitFor();
+  await page.getByLabel('Message', { exact: true }).fill('Still here');
+});

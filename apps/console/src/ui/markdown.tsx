@@ -1,16 +1,29 @@
-import { type ComponentType, Suspense, lazy, memo } from 'react';
+import { PureComponent, Suspense, lazy } from 'react';
 
-const AsItIs = ({ text }: { text: string }) => <p className="prose">{text}</p>;
+const Renderer = lazy(() => import('./markdown-renderer'));
 
-// The download can fail, as in a page that was open while the server was upgraded.
-const Renderer = lazy<ComponentType<{ text: string }>>(() =>
-  import('./markdown-renderer').catch(() => ({ default: AsItIs })),
-);
+/** More than 20 quotes and lists in one another, which take the parser seconds. */
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){21}/m;
 
-export const Markdown = memo(({ children }: { children: string }) => (
-  <div className="markdown" dir="auto">
-    <Suspense fallback={<AsItIs text={children} />}>
-      <Renderer text={children} />
-    </Suspense>
-  </div>
-));
+/** Shows the text as it is while the renderer loads, and if that or the rendering fails. */
+export class Markdown extends PureComponent<{ children: string }, { hasFailed: boolean }> {
+  override state = { hasFailed: false };
+
+  static getDerivedStateFromError = () => ({ hasFailed: true });
+
+  override render() {
+    const text = this.props.children;
+    const asItIs = <p className="prose">{text}</p>;
+    return (
+      <div className="markdown" dir="auto">
+        {this.state.hasFailed || TOO_DEEP.test(text) ? (
+          asItIs
+        ) : (
+          <Suspense fallback={asItIs}>
+            <Renderer text={text} />
+          </Suspense>
+        )}
+      </div>
+    );
+  }
+}
