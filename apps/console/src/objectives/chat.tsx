@@ -1,6 +1,7 @@
 import { UnstyledButton, VisuallyHidden } from '@mantine/core';
 import { Brain, ChevronRight, CircleAlert, Info, Wrench } from 'lucide-react';
 import { useMemo } from 'react';
+import { forPeople } from '../ui/explain';
 import { elapsed } from '../ui/format';
 import { VirtualList } from '../ui/virtual-list';
 import { CallSummary } from './call-status';
@@ -43,7 +44,7 @@ function Aside({ step, kind, toggle }: { step: Step; kind: keyof typeof ICONS; t
         {call ? (
           <CallSummary step={step} call={call} />
         ) : (
-          <span className="prose">{kind === 'Thought' ? kind : text}</span>
+          <span className="prose">{kind === 'Thought' ? kind : forPeople(text)}</span>
         )}
         {call && ms !== undefined && <small className="nowrap">{elapsed(ms)}</small>}
         <ChevronRight size={14} />

@@ -13,7 +13,8 @@ export interface Message {
 }
 
 interface Props {
-  send: (api: Cadenya, message: Message, options: CallOptions) => Promise<unknown>;
+  /** Without it, a message can be typed but not yet sent. */
+  send?: (api: Cadenya, message: Message, options: CallOptions) => Promise<unknown>;
   autoFocus?: boolean;
   children?: ReactNode;
 }
@@ -38,13 +39,13 @@ export function Composer({ send, autoFocus, children }: Props) {
     for (const file of files) if (!uploads.has(file)) uploads.set(file, await api.attach(file));
     const attachments = files.length > 0 ? files.map((file) => uploads.get(file)!) : undefined;
     const message = { message: text, attachments };
-    await resender.send(JSON.stringify(message), (idempotencyKey) => send(api, message, { idempotencyKey }));
+    await resender.send(JSON.stringify(message), (idempotencyKey) => send!(api, message, { idempotencyKey }));
     sent.current++;
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     setFiles((now) => now.filter((file) => !files.includes(file)));
   });
   useUnsaved(!action.isPending && (text.trim() !== '' || files.length > 0));
-  const submit = () => (text.trim() || files.length > 0) && action.mutate(sent.current);
+  const submit = () => send && (text.trim() || files.length > 0) && action.mutate(sent.current);
 
   function attach(chosen: File[]) {
     setFiles([...files, ...chosen]);
@@ -96,7 +97,7 @@ export function Composer({ send, autoFocus, children }: Props) {
             )}
           </FileButton>
           {children}
-          <Button rightSection={<SendHorizontal size={15} />} loading={action.isPending} onClick={submit}>
+          <Button rightSection={<SendHorizontal size={15} />} loading={action.isPending || !send} onClick={submit}>
             Send
           </Button>
         </Group>

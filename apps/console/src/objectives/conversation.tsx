@@ -31,7 +31,8 @@ interface Props {
 function Reply({ state, autoFocus }: { state: ObjectiveState; autoFocus?: boolean }) {
   const { id, objective } = useRun();
   const stop = useAction((api) => api.objectives.interrupt(id));
-  if (!useCan()('objectives:manage') || !objective) return null;
+  if (!useCan()('objectives:manage')) return null;
+  if (!objective) return autoFocus && <Composer autoFocus />;
   if (isOver(state) || objective.parentObjectiveId || objective.configSnapshot.agentSchedule)
     return (
       <Text size="sm" c="dimmed">
@@ -103,12 +104,19 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
 });
 
 /** An objective as it runs, and all that can be done about it. Give it a new `key` with each `id`, and a `TapGuard`. */
-export const Conversation = (props: Props) => (
-  <Loaded query={useEvents(props.id)}>
-    {({ events, draft }) => (
-      <Draft value={draft}>
-        <Live {...props} events={events} />
-      </Draft>
-    )}
-  </Loaded>
-);
+export function Conversation(props: Props) {
+  const query = useEvents(props.id);
+  return (
+    <>
+      <Loaded query={query}>
+        {({ events, draft }) => (
+          <Draft value={draft}>
+            <Live {...props} events={events} />
+          </Draft>
+        )}
+      </Loaded>
+      {/* Someone who has just sent a first message may still be typing. */}
+      {props.autoFocus && !query.data && <Composer autoFocus />}
+    </>
+  );
+}

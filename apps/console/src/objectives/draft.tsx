@@ -1,4 +1,5 @@
 import { createContext, use } from 'react';
+import { forPeople } from '../ui/explain';
 import { Markdown } from '../ui/markdown';
 import type { Step } from './steps';
 
@@ -20,7 +21,7 @@ export function Words({ step: { id, kind, text } }: { step: Step }) {
     <Markdown>{text}</Markdown>
   ) : (
     <div className="prose" dir="auto">
-      {text}
+      {kind === 'Problem' ? forPeople(text) : text}
     </div>
   );
 }

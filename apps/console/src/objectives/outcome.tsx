@@ -45,7 +45,9 @@ export function causeOf(objective: Objective): string | undefined {
   if (outcome === 'unknown') return 'A write may have taken effect.';
   if (outcome !== 'failed') return undefined;
   if (!hasOpenFailure(objective)) return 'Dismissed.';
-  return /WAITING|FAILED/.test(objective.state) ? shortened(objective.stateMessage, 110) : 'It ended with no answer.';
+  return /WAITING|FAILED/.test(objective.state)
+    ? shortened(forPeople(objective.stateMessage), 110)
+    : 'It ended with no answer.';
 }
 
 /** Of an objective that was read with its `info`. */

@@ -61,10 +61,15 @@ it('keeps what is typed in a dialog at Escape, and in the playground while a mes
   await box.fill(app.model.script([say('Hello.')]));
   await box.press('Enter');
   await page.keyboard.type('And');
+  const loading = gate();
+  await page.route('**/events?*', (route) => loading.opened.then(() => route.continue()));
   network.open();
+  await page.getByRole('button', { name: 'New conversation' }).waitFor();
+  await page.keyboard.type(' some');
+  loading.open();
   await page.getByText('Hello.').waitFor();
   await page.keyboard.type(' more');
-  expect(await box.inputValue()).toBe('And more');
+  expect(await box.inputValue()).toBe('And some more');
 });
 
 it('shows a reply as plain text if it is nested too deep, or the renderer cannot be loaded', async () => {

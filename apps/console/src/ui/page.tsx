@@ -19,7 +19,7 @@ export function Page({ title, about, back, badge, actions, children }: PageProps
     <Stack maw={1180} mx="auto">
       <title>{`${title} · Cadenya`}</title>
       <Group justify="space-between" align="flex-end">
-        <Stack gap={2} miw={0} flex="1 1 320px">
+        <Stack gap={2} miw={0} flex="1 1 220px">
           {back && (
             <Anchor component={Link} to={back.to} size="sm" c="dimmed" className="back">
               <ChevronLeft size={14} /> {back.label}
