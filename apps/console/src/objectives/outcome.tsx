@@ -1,5 +1,6 @@
 import type { Objective, ObjectiveOutcome } from '@cadenya/sdk';
 import { Status, type Tone } from '../ui/bits';
+import { forPeople } from '../ui/explain';
 
 export const OUTCOMES = {
   running: { label: 'Running', tone: 'busy' },
