@@ -81,5 +81,6 @@ it('shows a reply as plain text if it is nested too deep, or the renderer cannot
   await page.route('**/markdown-renderer-*', (route) => route.abort());
   await page.reload();
   await page.getByText('**Bold**').waitFor();
-  await page.getByLabel('Message', { exact: true }).fill('Still here');
+  await page.getByLabel('Message', { exact: true }).waitFor();
+  expect(await page.locator('strong').count()).toBe(0);
 });
