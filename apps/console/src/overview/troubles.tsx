@@ -33,11 +33,9 @@ async function loadTroubles(api: Cadenya) {
   ].filter(({ why }) => why);
 }
 
-export const useTroubles = () => useLoad(['troubles'], loadTroubles, { refetchInterval: 30_000 });
-
 /** What is switched on and does not work. Nothing, if all does. */
 export function Troubles() {
-  const { data = [], error } = useTroubles();
+  const { data = [], error } = useLoad(['troubles'], loadTroubles, { refetchInterval: 30_000 });
   if (data.length === 0) return <Problem error={error} />;
   return (
     <>

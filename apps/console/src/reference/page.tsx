@@ -19,6 +19,7 @@ import { baseUrl } from '../api';
 import { ConsoleLink } from '../panel';
 import { nameOfPath } from '../ui/explain';
 import { useFilters } from '../ui/filters';
+import { capitalized } from '../ui/format';
 import { Logo } from '../ui/logo';
 import { Empty } from '../ui/page';
 import { Field, Fold, NamedSchemas, type Schema } from './fields';
@@ -83,7 +84,7 @@ const COLORS: Record<string, string> = { GET: 'teal', DELETE: 'red' };
 /** `toolSets.tools` becomes "Tool sets: tools". */
 function titleOf(tag: string): string {
   const words = tag.split('.').map(nameOfPath).join(': ').replace(/^ai /, 'AI ');
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalized(words);
 }
 
 export function Component() {

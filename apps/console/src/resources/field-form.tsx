@@ -46,14 +46,12 @@ interface Props<R> {
   disabled?: boolean;
   save: (api: Cadenya, body: never) => Promise<R>;
   onDone?: (saved?: R) => void;
-  /** Offers a way out of a refusal. Every form offers to trust a host that was refused. */
-  remedy?: (error: Error, retry: () => void) => ReactNode;
   children?: ReactNode;
 }
 
-/** A form from a list of fields. A refusal is shown, and what was typed stays. */
+/** A form from a list of fields. A refusal is shown, what was typed stays, and a refused host can be trusted. */
 export function FieldForm<R>(props: Props<R>) {
-  const { fields, item, reload, submit, danger, disabled, save, onDone, remedy, children } = props;
+  const { fields, item, reload, submit, danger, disabled, save, onDone, children } = props;
   const closeDialog = useEnclosingDialog();
   const [typed, setTyped] = useState<Entries>({});
   const { base, ...conflicts } = useConflicts(item, Object.keys(typed).length > 0, reload);
@@ -109,7 +107,6 @@ export function FieldForm<R>(props: Props<R>) {
           <Problem error={error && new Error(explain(error, (path) => labelAt(shown, path)))}>
             <TrustHost host={untrustedHostOf(error)} onTrusted={send} />
             {conflicts.choices(error, dropEdits)}
-            {error && remedy?.(error, send)}
           </Problem>
           <Group gap="xs" mt={4} justify={closeDialog && 'flex-end'}>
             {closeDialog && (

@@ -22,7 +22,7 @@ export interface Field {
   /** Where the value lives in a request, and in the resource: `spec.constraints.maxToolCalls`. */
   path: string;
   label: string;
-  type?: 'text' | 'secret' | 'long' | 'number' | 'flag' | 'lines' | 'json' | 'choice' | 'choices' | 'time' | 'pairs';
+  type?: 'text' | 'secret' | 'long' | 'number' | 'flag' | 'lines' | 'json' | 'choice' | 'choices' | 'pairs';
   /** A control of its own, in place of a `type`. Its entry is `initial`, or `''`, while nothing is stored. */
   // oxlint-disable-next-line typescript/no-explicit-any -- each control has its own kind of entry
   Input?: ComponentType<InputProps<any>>;

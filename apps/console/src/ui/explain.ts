@@ -1,5 +1,6 @@
 import { ApiError } from '@cadenya/sdk';
 import { messageOf } from '../api';
+import { capitalized } from './format';
 
 /** `spec.adapter.openapi.base_url` becomes "base URL", and `spec.origin_allowlist[1]` "origin allowlist, item 2". */
 export function nameOfPath(path: string): string {
@@ -14,8 +15,6 @@ export function nameOfPath(path: string): string {
     .replaceAll(/\b(url|api|json|mcp|http)\b/g, (letters) => letters.toUpperCase());
   return index ? `${words}, item ${Number(index) + 1}` : words;
 }
-
-const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Filled in by the build. */
 declare const API_FIELDS: string[];

@@ -42,6 +42,8 @@ export function plain(text = ''): string {
   return body.textContent.replaceAll(/\s+/g, ' ').trim();
 }
 
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 export const json = (value: unknown) => JSON.stringify(value, null, 2);
 
 /** These characters reorder the text around them, so that an approver would read another value than is sent. */

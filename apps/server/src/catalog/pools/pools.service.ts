@@ -19,7 +19,7 @@ import { invalid, wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
-import { Agents } from '../references/agents';
+import { type AgentRow, Agents } from '../references/agents';
 import { checkUnused } from '../references/dependents';
 import { type PoolRow, Pools, memberIdsOf } from './collections';
 import { MEMBER } from './delegates';
@@ -43,6 +43,9 @@ async function check(tx: Queries, workspaceId: string, { assignments, state }: A
   if (isObject(state?.properties) && MEMBER in state.properties)
     throw invalid('spec.state', `cannot have a property called ${MEMBER}, which chooses the member`);
 }
+
+const hasPublishedMember = (pool: PoolRow, agents: Map<string, AgentRow>) =>
+  memberIdsOf(pool).some((id) => agents.get(id)?.state === 'STATE_PUBLISHED');
 
 @Injectable()
 export class PoolsService {
@@ -80,8 +83,7 @@ export class PoolsService {
       const { to, notFrom } = MOVES[verb];
       if (current.state === notFrom)
         throw wrongState(`Cannot ${verb} a pool that is ${notFrom.replace('AGENT_POOL_STATE_', '').toLowerCase()}.`);
-      const members = [...(await Agents.byIds(tx, memberIdsOf(current))).values()];
-      if (verb === 'activate' && !members.some(({ state }) => state === 'STATE_PUBLISHED'))
+      if (verb === 'activate' && !hasPublishedMember(current, await Agents.byIds(tx, memberIdsOf(current))))
         throw wrongState('A pool needs a published member to be activated. Publish one first.');
       return Pools.update(tx, current, { state: to });
     });
@@ -102,9 +104,7 @@ export class PoolsService {
   private async present(rows: PoolRow[]): Promise<AgentPool[]> {
     const { db } = this.database;
     const [makerOf, members] = await Promise.all([makersOf(db, rows), Agents.byIds(db, rows.flatMap(memberIdsOf))]);
-    const isIdle = (row: PoolRow) =>
-      row.state === 'AGENT_POOL_STATE_ACTIVE' &&
-      !memberIdsOf(row).some((id) => members.get(id)?.state === 'STATE_PUBLISHED');
+    const isIdle = (row: PoolRow) => row.state === 'AGENT_POOL_STATE_ACTIVE' && !hasPublishedMember(row, members);
     return rows.map((row) => ({
       metadata: metaOf(row),
       spec: row.spec,

@@ -83,7 +83,7 @@ export class SchedulesService {
   }
 
   async create(caller: WorkspaceCaller, agentId: string, body: BodyOf<typeof scheduleRoutes.create>) {
-    await this.checkPins(caller, agentId, body.spec);
+    await this.checkPins(caller, (await Agents.get(this.database.db, caller.workspaceId, agentId)).id, body.spec);
     return this.write(caller, agentId, async (tx, agent) => {
       const spec = await checked(tx, agent, body.spec);
       return Schedules.insert(tx, caller, body.metadata, {
@@ -102,7 +102,7 @@ export class SchedulesService {
   async update(caller: WorkspaceCaller, agentId: string, id: string, body: UpdateBody) {
     const { db } = this.database;
     const before = await Schedules.get(db, (await Agents.get(db, caller.workspaceId, agentId)).id, id);
-    await this.checkPins(caller, agentId, updated(before, ScheduleSpec, body).spec);
+    await this.checkPins(caller, before.agentId, updated(before, ScheduleSpec, body).spec);
     return this.write(caller, agentId, async (tx, agent) => {
       const current = await Schedules.get(tx, agent.id, id);
       const next = updated(current, ScheduleSpec, body);
@@ -136,8 +136,7 @@ export class SchedulesService {
 
   /** Before the transaction, since it reads on a connection of its own. */
   private async checkPins(caller: WorkspaceCaller, agentId: string, { pinnedParameters = {} }: ScheduleSpec) {
-    const agent = await Agents.get(this.database.db, caller.workspaceId, agentId);
-    await this.pins.check(caller, [agent.id], pinnedParameters, 'spec.pinned_parameters');
+    await this.pins.check(caller, [agentId], pinnedParameters, 'spec.pinned_parameters');
   }
 
   private async write(
