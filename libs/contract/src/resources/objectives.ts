@@ -16,6 +16,7 @@ import {
 import { route } from '../route';
 import { count, enumOf, jsonObject, oneOf, stringMap, timestamp } from '../wire';
 import { Agent, Variation } from './agents';
+import { ClientTools } from './client-tools';
 import { Compaction, WindowData } from './compaction';
 import { ObjectiveEvent, ObjectiveState } from './events';
 import { CreateFeedback, Feedback } from './feedback';
@@ -28,20 +29,6 @@ import { SecretValues } from './secrets';
 import { Assertion, PartyRef } from './tenants';
 import { toolCallRoutes } from './tool-calls';
 import { Tool } from './tool-sets';
-
-const ClientTool = z
-  .strictObject({
-    name: z
-      .string()
-      .regex(/^(?!_)[\w-]{1,64}(?<!_)$/, 'must be 1 to 64 letters, digits, "-" or "_", with no "_" at either end'),
-    description: z.string().max(10_000).optional(),
-    parameters: jsonObject.optional(),
-    requiresApproval: z.boolean().optional(),
-  })
-  .meta({ id: 'ClientTool' });
-export type ClientTool = z.infer<typeof ClientTool>;
-
-const ClientTools = z.strictObject({ definitions: z.array(ClientTool).max(128).default([]) });
 
 export const CreateObjective = z.strictObject({
   agentId: reference,
