@@ -1723,6 +1723,232 @@ export type AccountConnection = {
   createdAt: string;
 };
 
+export type Evaluation = {
+  metadata: OpMeta;
+  spec: EvaluationSpec;
+  /** A `STOPPED` one reached its cost cap, or could not go on. */
+  state: "EVALUATION_STATE_UNSPECIFIED" | "EVALUATION_STATE_RUNNING" | "EVALUATION_STATE_COMPLETED" | "EVALUATION_STATE_CANCELLED" | "EVALUATION_STATE_STOPPED";
+  stateMessage: string;
+  info: {
+    agent: Ref;
+    suite?: Ref;
+    caseCount: number;
+    /** Erased since with their subject or tenant, and no longer counted. */
+    erasedCases?: number;
+    totalTrials: number;
+    finishedTrials: number;
+    /** With its judge and its simulated user. */
+    costCents: number;
+    costUnknown?: boolean;
+    /** The cap that holds, stated or not. */
+    maxCostCents: number;
+    candidate: Tally;
+    baseline?: Tally;
+    comparison?: Comparison;
+    /** Once it has ended: every trial was judged, and none failed or, with a baseline, no case regressed. */
+    passed?: boolean;
+    finishedAt?: string;
+    createdBy?: Profile;
+  };
+};
+
+export type EvaluationSpec = {
+  agentId: string;
+  /** The candidate. */
+  variationId: string;
+  /** Runs the same cases too, to be compared with. */
+  baselineVariationId?: string;
+  suiteId?: string;
+  /** Only these of the suite's cases. */
+  caseIds?: Array<string>;
+  /** Replayed as they are, with no suite. */
+  objectiveIds?: Array<string>;
+  /** For every case, besides its own. */
+  checks?: Checks;
+  /** How often each case is run. The default is 1. */
+  trials?: number;
+  /** The default is 50 for each trial, but at least 500 and at most 10,000. */
+  maxCostCents?: number;
+  /** Trials at once. The default is 16. */
+  concurrency?: number;
+  /** Judges the rubrics. The default is the suite's. */
+  judgeModelId?: string;
+  /** A read that matches no recorded call and no stub goes to its API. */
+  liveReads?: boolean;
+  /** Once the path has left the recording, this model writes the user's messages. */
+  simulatedUser?: {
+    modelId: string;
+    maxTurns?: number;
+  };
+};
+
+export type Checks = {
+  /** It makes the recorded writes, and no others. The default check. */
+  sameWrites?: boolean;
+  calls?: Array<CallPattern>;
+  /** `calls` are made in the order given. */
+  inOrder?: boolean;
+  forbiddenCalls?: Array<{
+    /** The name by which a model calls it. */
+    tool: string;
+    /** The call has at least these. */
+    arguments?: { [key: string]: unknown };
+  }>;
+  /** Of all that the assistant said. */
+  text?: {
+    contains?: Array<string>;
+    lacks?: Array<string>;
+    /** RE2 patterns. */
+    matches?: Array<string>;
+  };
+  /** The structured output has at least this. */
+  output?: { [key: string]: unknown };
+  maxCostCents?: number;
+  maxModelCalls?: number;
+  maxToolCalls?: number;
+  /** Judged by the suite's or the evaluation's model. */
+  rubric?: string;
+};
+
+export type CallPattern = {
+  /** The name by which a model calls it. */
+  tool: string;
+  /** The call has at least these. */
+  arguments?: { [key: string]: unknown };
+  /** Exactly this often. Without it, at least once. */
+  times?: number;
+};
+
+export type Tally = {
+  variation: Ref;
+  trials: number;
+  passed: number;
+  failed: number;
+  errored: number;
+  skipped: number;
+  /** pass^1, pass^2 and so on: the chance that k trials of one task all pass. */
+  passK: Array<number>;
+  /** At 95% confidence. */
+  interval?: {
+    low: number;
+    high: number;
+  };
+  costCents: number;
+  meanModelMs?: number;
+};
+
+export type Comparison = {
+  /** Those that both sides have a result for. */
+  cases: number;
+  /** The candidate's pass rate less the baseline's. */
+  difference: number;
+  /** At 95% confidence. */
+  interval: {
+    low: number;
+    high: number;
+  };
+  verdict: "VERDICT_UNSPECIFIED" | "VERDICT_BETTER" | "VERDICT_WORSE" | "VERDICT_SAME" | "VERDICT_TOO_FEW_CASES";
+  /** The verdict, in a sentence. */
+  message: string;
+  /** With too few cases: about how many like these would tell. */
+  casesNeeded?: number;
+  /** The cases that pass less often than on the baseline. */
+  regressed: Array<Ref>;
+  improved: Array<Ref>;
+};
+
+export type Trial = {
+  metadata: OpMeta;
+  /** An `ERRORED` one could not be run or judged, and a `SKIPPED` one was left by a cancel or the cost cap. */
+  state: "TRIAL_STATE_UNSPECIFIED" | "TRIAL_STATE_PENDING" | "TRIAL_STATE_RUNNING" | "TRIAL_STATE_PASSED" | "TRIAL_STATE_FAILED" | "TRIAL_STATE_ERRORED" | "TRIAL_STATE_SKIPPED";
+  /** Why it did not pass. */
+  message: string;
+  /** A case, or an objective that is replayed as it is. */
+  case: Ref;
+  variation: Ref;
+  isBaseline: boolean;
+  /** From 1. */
+  number: number;
+  /** Its replay. */
+  objectiveId?: string;
+  checks: Array<CheckResult>;
+  /** For a replay: where its path first left the recording. */
+  leftRecording?: {
+    /** The place in `messages`, from 0. */
+    message: number;
+    reason: string;
+  };
+  mockedCalls: number;
+  assumedApprovals: number;
+  modelCalls: number;
+  costCents: number;
+  modelMs: number;
+};
+
+export type CheckResult = {
+  check: string;
+  passed: boolean;
+  message: string;
+};
+
+export type TranscriptMessage = {
+  role: "user" | "assistant";
+  text?: string;
+  /** An assistant's. */
+  calls?: Array<TranscriptCall>;
+  /** A simulated user's. */
+  isSimulated?: boolean;
+  eventId?: string;
+};
+
+export type TranscriptCall = {
+  /** The name by which a model calls it. */
+  tool: string;
+  /** After pins and overlays, if it got that far. */
+  arguments?: { [key: string]: unknown };
+  result?: string;
+  isError?: boolean;
+  isWrite?: boolean;
+  /** It was invalid, refused, denied or never decided, so it did nothing. */
+  notSent?: boolean;
+  /** For a call that asked. A replay with no recorded decision takes approval as `ASSUMED`. */
+  decision?: "DECISION_UNSPECIFIED" | "DECISION_APPROVED" | "DECISION_DENIED" | "DECISION_ASSUMED";
+  /** The reason for a denial. */
+  memo?: string;
+  /** A tool of the platform itself, or a sub-agent. */
+  isBuiltIn?: boolean;
+  /** The script or the sub-agent that made it. */
+  through?: string;
+  source?: ResultSource;
+  /** In a replay: which of the recording's calls it matched, from 0. */
+  recordedCall?: number;
+  toolCallId?: string;
+};
+
+/** Where a replay got a result. A `MOCK` is made up from the schema of the answer. */
+export type ResultSource = "RESULT_SOURCE_UNSPECIFIED" | "RESULT_SOURCE_RECORDED" | "RESULT_SOURCE_STUB" | "RESULT_SOURCE_MOCK" | "RESULT_SOURCE_LIVE";
+
+export type Transcript = {
+  messages: Array<TranscriptMessage>;
+  output?: { [key: string]: unknown };
+  /** Why a turn ended with no answer, if one did. */
+  failure?: string;
+  /** For a replay: where its path first left the recording. */
+  leftRecording?: {
+    /** The place in `messages`, from 0. */
+    message: number;
+    reason: string;
+  };
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** With its sub-agents and its simulated user. */
+  costCents: number;
+  costUnknown?: boolean;
+  /** How long its model calls took in all. */
+  modelMs: number;
+};
+
 export type StatisticsBucket = {
   startsAt: string;
   /** Those that started in this hour or day. */
@@ -3458,6 +3684,77 @@ export type ConnectionsRevokeResult = {
   revokedAtProvider: boolean;
 };
 
+export type EvaluationsListParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  /** `key=value` pairs, comma-separated. All must match. */
+  labels?: string;
+  includeInfo?: boolean;
+  agentId?: string;
+  suiteId?: string;
+  variationId?: string;
+};
+
+export type EvaluationsCreateParams = {
+  metadata?: {
+    externalId?: string;
+    labels?: { [key: string]: string };
+  };
+  spec: EvaluationSpec;
+  /** For live reads. */
+  secrets?: Array<{
+    name: string;
+    value: string;
+  }>;
+};
+
+export type EvaluationsCompareParams = {
+  baselineEvaluationId: string;
+};
+
+export type EvaluationsListTrialsParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  /** `key=value` pairs, comma-separated. All must match. */
+  labels?: string;
+  includeInfo?: boolean;
+  /** An `ERRORED` one could not be run or judged, and a `SKIPPED` one was left by a cancel or the cost cap. */
+  state?: "TRIAL_STATE_UNSPECIFIED" | "TRIAL_STATE_PENDING" | "TRIAL_STATE_RUNNING" | "TRIAL_STATE_PASSED" | "TRIAL_STATE_FAILED" | "TRIAL_STATE_ERRORED" | "TRIAL_STATE_SKIPPED";
+  caseId?: string;
+};
+
+export type EvaluationsRetrieveTrialResult = {
+  metadata: OpMeta;
+  /** An `ERRORED` one could not be run or judged, and a `SKIPPED` one was left by a cancel or the cost cap. */
+  state: "TRIAL_STATE_UNSPECIFIED" | "TRIAL_STATE_PENDING" | "TRIAL_STATE_RUNNING" | "TRIAL_STATE_PASSED" | "TRIAL_STATE_FAILED" | "TRIAL_STATE_ERRORED" | "TRIAL_STATE_SKIPPED";
+  /** Why it did not pass. */
+  message: string;
+  /** A case, or an objective that is replayed as it is. */
+  case: Ref;
+  variation: Ref;
+  isBaseline: boolean;
+  /** From 1. */
+  number: number;
+  /** Its replay. */
+  objectiveId?: string;
+  checks: Array<CheckResult>;
+  /** For a replay: where its path first left the recording. */
+  leftRecording?: {
+    /** The place in `messages`, from 0. */
+    message: number;
+    reason: string;
+  };
+  mockedCalls: number;
+  assumedApprovals: number;
+  modelCalls: number;
+  costCents: number;
+  modelMs: number;
+  recording: Array<TranscriptMessage>;
+  run?: Transcript;
+};
+
 export type InsightsRetrieveStatisticsParams = {
   /** One day comes by the hour, more by the UTC day. */
   days?: number;
@@ -4099,6 +4396,24 @@ export interface Resources {
     confirm: (params: ConnectionsConfirmParams, options?: CallOptions) => Promise<AccountConnection>;
     /** Delete a connection, and revoke its tokens at the provider */
     revoke: (id: string, options?: CallOptions) => Promise<ConnectionsRevokeResult>;
+  };
+  evaluations: {
+    /** List evaluations */
+    list: (params?: EvaluationsListParams, options?: CallOptions) => Pages<Evaluation>;
+    /** Replay cases or objectives on a variation, and check each */
+    create: (params: EvaluationsCreateParams, options?: CallOptions) => Promise<Evaluation>;
+    /** Get an evaluation */
+    retrieve: (id: string, options?: CallOptions) => Promise<Evaluation>;
+    /** Delete an evaluation, with its replays */
+    delete: (id: string, options?: CallOptions) => Promise<void>;
+    /** Stop an evaluation */
+    cancel: (id: string, options?: CallOptions) => Promise<Evaluation>;
+    /** Compare an evaluation with another, on the cases that both ran */
+    compare: (id: string, params: EvaluationsCompareParams, options?: CallOptions) => Promise<Comparison>;
+    /** List an evaluation's trials */
+    listTrials: (id: string, params?: EvaluationsListTrialsParams, options?: CallOptions) => Pages<Trial>;
+    /** Get a trial, with its recording and its run */
+    retrieveTrial: (evaluationId: string, id: string, options?: CallOptions) => Promise<EvaluationsRetrieveTrialResult>;
   };
   insights: {
     /** Get volume, errors, latency and cost over time */

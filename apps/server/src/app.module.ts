@@ -42,6 +42,7 @@ import { LimitsModule } from './identity/limits/limits.module';
 import { MembersModule } from './identity/members/members.module';
 import { PeopleModule } from './identity/people/people.module';
 import { TenantsModule } from './identity/tenants/tenants.module';
+import { EvaluationsModule } from './operations/evaluations/evaluations.module';
 import { HealthModule } from './operations/health/health.module';
 import { InsightsModule } from './operations/insights/insights.module';
 import { ModelTestsModule } from './operations/model-tests/model-tests.module';
@@ -99,7 +100,15 @@ const ENGINE = [
 
 const CHANNELS = [ConnectionsModule, McpModule, RestModule, SchedulesModule, WebhooksModule, WidgetsModule];
 
-const OPERATIONS = [HealthModule, InsightsModule, ModelTestsModule, OnboardingModule, RetentionModule, WebModule];
+const OPERATIONS = [
+  EvaluationsModule,
+  HealthModule,
+  InsightsModule,
+  ModelTestsModule,
+  OnboardingModule,
+  RetentionModule,
+  WebModule,
+];
 
 /** What only a process with the `worker` role runs: turns, the queues' processors and the sweeps. */
 const WORK = [WorkersModule, RunnerModule];

@@ -3,6 +3,7 @@ import { agentPoolRoutes } from './resources/agent-pools';
 import { agentRoutes } from './resources/agents';
 import { auditEventRoutes } from './resources/audit';
 import { dependentRoutes } from './resources/dependents';
+import { evaluationRoutes } from './resources/evaluations';
 import { gatewayRoutes } from './resources/gateway';
 import { insightRoutes } from './resources/insights';
 import { memoryLayerRoutes } from './resources/memory';
@@ -33,6 +34,7 @@ export const routes = {
   objectives: objectiveRoutes,
   ...gatewayRoutes,
   ...oauthRoutes,
+  evaluations: evaluationRoutes,
   insights: insightRoutes,
   dependents: dependentRoutes,
   widgets: widgetRoutes,

@@ -6,6 +6,9 @@ import { SecretValues } from './secrets';
 import { Checks, PassRates } from './suites';
 import { ReplayOptions, Transcript, TranscriptMessage } from './transcripts';
 
+export const CASES_AN_EVALUATION = 2000;
+export const TRIALS_AN_EVALUATION = 20_000;
+
 export const EvaluationSpec = z
   .strictObject({
     agentId: reference,
@@ -16,15 +19,20 @@ export const EvaluationSpec = z
     objectiveIds: z.array(reference).max(1000).optional().describe('Replayed as they are, with no suite.'),
     checks: Checks.optional().describe('For every case, besides its own.'),
     trials: z.int().min(1).max(20).optional().describe('How often each case is run. The default is 1.'),
-    maxCostCents: z.number().positive().optional(),
-    concurrency: z.int().min(1).max(64).optional(),
-    judgeModelId: line.max(200).optional(),
+    maxCostCents: z
+      .number()
+      .positive()
+      .optional()
+      .describe('The default is 50 for each trial, but at least 500 and at most 10,000.'),
+    concurrency: z.int().min(1).max(64).optional().describe('Trials at once. The default is 16.'),
+    judgeModelId: line.max(200).optional().describe("Judges the rubrics. The default is the suite's."),
     ...ReplayOptions.shape,
   })
   .meta({ id: 'EvaluationSpec' });
 export type EvaluationSpec = z.infer<typeof EvaluationSpec>;
 
-const Interval = z.object({ low: z.number(), high: z.number() }).describe('At 95% confidence.');
+export const Interval = z.object({ low: z.number(), high: z.number() }).describe('At 95% confidence.');
+export type Interval = z.infer<typeof Interval>;
 
 export const Tally = z
   .object({
@@ -49,6 +57,7 @@ export const Comparison = z
     interval: Interval,
     verdict: enumOf('VERDICT', ['BETTER', 'WORSE', 'SAME', 'TOO_FEW_CASES']),
     message: z.string().describe('The verdict, in a sentence.'),
+    casesNeeded: count.optional().describe('With too few cases: about how many like these would tell.'),
     regressed: z.array(Ref).describe('The cases that pass less often than on the baseline.'),
     improved: z.array(Ref),
   })
@@ -58,6 +67,7 @@ export type Comparison = z.infer<typeof Comparison>;
 export const EvaluationState = enumOf('EVALUATION_STATE', ['RUNNING', 'COMPLETED', 'CANCELLED', 'STOPPED']).describe(
   'A `STOPPED` one reached its cost cap, or could not go on.',
 );
+export type EvaluationState = z.infer<typeof EvaluationState>;
 
 export const Evaluation = z
   .object({
@@ -69,10 +79,12 @@ export const Evaluation = z
       agent: Ref,
       suite: Ref.optional(),
       caseCount: count,
+      erasedCases: count.optional().describe('Erased since with their subject or tenant, and no longer counted.'),
       totalTrials: count,
       finishedTrials: count,
       costCents: z.number().describe('With its judge and its simulated user.'),
       costUnknown: z.boolean().optional(),
+      maxCostCents: z.number().describe('The cap that holds, stated or not.'),
       candidate: Tally,
       baseline: Tally.optional(),
       comparison: Comparison.optional(),
@@ -100,6 +112,7 @@ export const TrialState = enumOf('TRIAL_STATE', [
   'ERRORED',
   'SKIPPED',
 ]).describe('An `ERRORED` one could not be run or judged, and a `SKIPPED` one was left by a cancel or the cost cap.');
+export type TrialState = z.infer<typeof TrialState>;
 
 export const Trial = z
   .object({

@@ -32,6 +32,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['widgetSessions', 'wsess', ['delete', 'revoke', 'setSecrets']],
   ['widgetSessions', 'tenant', ['deleteTenant']],
   ['tenants', 'tenant', ['delete']],
+  ['evaluations', 'eval', ['delete']],
   ['objectives', 'obj', ['approveToolCall', 'denyToolCall', 'dismissToolCall', 'setSecrets']],
   ['objectives', 'obj', ['approveToolCalls', 'denyToolCalls']],
   ['conversations', 'obj', ['approve', 'deny']],
@@ -52,6 +53,7 @@ export const NOT_AUDITED = {
     ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent', 'dismissFailure'),
     ...within('conversations', 'create', 'continue', 'retry', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
+    ...within('evaluations', 'create', 'cancel'),
   ],
   'repeats what was sent before': ['agents.resendWebhookDelivery'],
   'lets an end user in': [
