@@ -867,6 +867,10 @@ export type VariationSpec = {
     memoryLayerId: string;
     position?: number;
   }>;
+  /** A draft gets no traffic but what names it. */
+  draft?: boolean;
+  /** Its share of new objectives. The live variations with no share divide the rest. */
+  trafficPercent?: number;
 };
 
 export type ModelConfig = {
@@ -916,6 +920,23 @@ export type Compaction = {
   toolResultClearing?: {
     preserveRecentResults?: number;
   };
+};
+
+export type Traffic = {
+  /** Who gets what, in a sentence. */
+  message: string;
+  variations: Array<VariationTraffic>;
+};
+
+export type VariationTraffic = {
+  variation: Ref;
+  draft: boolean;
+  /** Of new objectives. For one that takes the rest, all of the rest. */
+  percent: number;
+  /** It is live and has no share. Several such divide the rest by the agent's mode. */
+  takesRest: boolean;
+  /** Those that its promotion made drafts, and that rolling it back makes live again. */
+  replaced: Array<Ref>;
 };
 
 export type Feedback = {
@@ -3006,6 +3027,11 @@ export type AgentsUpdateParams = {
   updateMask?: string;
 };
 
+export type AgentsRetrieveReachParams = {
+  /** A draft that counts too. */
+  variationId?: string;
+};
+
 export type AgentsRetrieveReachResult = {
   toolSetIds: Array<string>;
   /** The pins that their overlays and templates name. */
@@ -3125,9 +3151,18 @@ export type AgentsVariationsUpdateParams = {
       memoryLayerId: string;
       position?: number;
     }>;
+    /** A draft gets no traffic but what names it. */
+    draft?: boolean;
+    /** Its share of new objectives. The live variations with no share divide the rest. */
+    trafficPercent?: number;
   };
   /** Comma-separated dotted paths. Only these change. */
   updateMask?: string;
+};
+
+export type AgentsVariationsShareParams = {
+  /** From 0.01 to 100. */
+  percent: number;
 };
 
 export type AgentsVariationsAddMemoryLayerParams = {
@@ -4204,8 +4239,10 @@ export interface Resources {
     archive: (id: string, options?: CallOptions) => Promise<Agent>;
     /** Unarchive an agent, as a draft */
     unarchive: (id: string, options?: CallOptions) => Promise<Agent>;
-    /** Get the tool sets that an agent can call, through any variation or sub-agent */
-    retrieveReach: (id: string, options?: CallOptions) => Promise<AgentsRetrieveReachResult>;
+    /** Get the tool sets that an agent can call, through any live variation or sub-agent */
+    retrieveReach: (id: string, params?: AgentsRetrieveReachParams, options?: CallOptions) => Promise<AgentsRetrieveReachResult>;
+    /** Get how an agent's new objectives are divided among its variations */
+    retrieveTraffic: (id: string, options?: CallOptions) => Promise<Traffic>;
     /** List the feedback on an agent's objectives */
     listFeedback: (id: string, params?: AgentsListFeedbackParams, options?: CallOptions) => Pages<Feedback>;
     /** List an agent's webhook deliveries */
@@ -4225,6 +4262,12 @@ export interface Resources {
       update: (agentId: string, id: string, params?: AgentsVariationsUpdateParams, options?: CallOptions) => Promise<Variation>;
       /** Delete a variation */
       delete: (agentId: string, id: string, options?: CallOptions) => Promise<void>;
+      /** Make a variation live with a share of new objectives */
+      share: (agentId: string, id: string, params: AgentsVariationsShareParams, options?: CallOptions) => Promise<Traffic>;
+      /** Give a variation all traffic, and make the others drafts */
+      promote: (agentId: string, id: string, options?: CallOptions) => Promise<Traffic>;
+      /** Make a variation a draft, and bring back those that its promotion replaced */
+      rollBack: (agentId: string, id: string, options?: CallOptions) => Promise<Traffic>;
       /** Give a variation a tool, a tool set, a sub-agent or a pool */
       addAssignment: (agentId: string, id: string, params: Assignment, options?: CallOptions) => Promise<Variation>;
       /** Take an assignment away */

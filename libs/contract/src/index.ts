@@ -11,6 +11,7 @@ export * from './resources/agent-pools';
 export * from './resources/agents';
 export * from './resources/audit';
 export * from './resources/memory';
+export * from './resources/roll-out';
 export * from './resources/schedules';
 export * from './resources/dependents';
 export * from './resources/events';

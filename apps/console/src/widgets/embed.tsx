@@ -12,8 +12,8 @@ const scriptOf = (info: Widget['info']) =>
   `${/^(.*)\/widgets\/\w+$/.exec(info?.baseUrl ?? '')?.[1] ?? baseUrl}/widget.js`;
 
 /** The pins and secrets of every tool set that the agent can call. A secret is the user's if any set says so. */
-async function loadNeeds(api: Cadenya, agentId: string) {
-  const { toolSetIds, pinnedParameters } = await api.agents.retrieveReach(agentId);
+async function loadNeeds(api: Cadenya, { agentId, variationId }: Widget['spec']) {
+  const { toolSetIds, pinnedParameters } = await api.agents.retrieveReach(agentId, { variationId });
   const sets = await Promise.all(toolSetIds.map((id) => api.toolSets.retrieve(id)));
   const all = sets.flatMap(({ info }) => info?.secretSources ?? []);
   const byName = new Map([...all, ...all.filter(isUsersOwn)].map((secret) => [secret.name, secret]));
@@ -23,7 +23,7 @@ async function loadNeeds(api: Cadenya, agentId: string) {
 /** What to paste into a page and a backend. */
 export function Embed({ widget: { metadata, spec, info } }: { widget: Widget }) {
   const workspaceUrl = `${baseUrl}/v1/workspaces/${usePlace().workspaceId}`;
-  const needs = useLoad(['needs', spec.agentId], (api) => loadNeeds(api, spec.agentId));
+  const needs = useLoad(['needs', spec.agentId, spec.variationId], (api) => loadNeeds(api, spec));
   return (
     <Stack>
       <Problem error={info?.problem && new Error(info.problem)} />

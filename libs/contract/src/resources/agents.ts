@@ -4,6 +4,7 @@ import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, duration, durationBetween, enumOf, jsonObject, oneOf, secondsOf } from '../wire';
 import { Compaction } from './compaction';
 import { Feedback, FeedbackQuery } from './feedback';
+import { retrieveTraffic, rollOutFields, rollOutRoutes } from './roll-out';
 import { scheduleRoutes } from './schedules';
 import { DeliveryStatus, EventType, WebhookDelivery } from './webhooks';
 
@@ -96,6 +97,7 @@ export const VariationSpec = z
     codeMode: z.boolean().optional(),
     compactionConfig: Compaction.optional(),
     memoryLayerAssignments: z.array(LayerAssignment).max(100).optional(),
+    ...rollOutFields,
   })
   .meta({ id: 'VariationSpec' });
 export type VariationSpec = z.infer<typeof VariationSpec>;
@@ -156,13 +158,15 @@ export const agentRoutes = {
   retrieveReach: route({
     method: 'GET',
     path: `${WORKSPACE}/agents/{id}/reach`,
-    summary: 'Get the tool sets that an agent can call, through any variation or sub-agent',
+    summary: 'Get the tool sets that an agent can call, through any live variation or sub-agent',
     scope: scopes.read,
+    query: z.strictObject({ variationId: reference.optional().describe('A draft that counts too.') }),
     response: z.object({
       toolSetIds: z.array(z.string()),
       pinnedParameters: z.array(z.string()).describe('The pins that their overlays and templates name.'),
     }),
   }),
+  retrieveTraffic,
   listFeedback: route({
     method: 'GET',
     path: `${WORKSPACE}/agents/{id}/feedback`,
@@ -200,6 +204,7 @@ export const agentRoutes = {
   }),
   variations: {
     ...variations.crud,
+    ...rollOutRoutes,
     addAssignment: {
       ...variations.verb('addAssignment', 'Give a variation a tool, a tool set, a sub-agent or a pool'),
       body: Assignment,

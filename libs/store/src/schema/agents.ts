@@ -54,6 +54,8 @@ export const variations = pgTable(
     /** With canonical ids. The model and the assignments are repeated in columns and rows, to be searched. */
     spec: document<VariationSpec>().notNull(),
     modelId: id().notNull(),
+    /** The variations that its promotion made drafts, with the shares that they had. */
+    replaced: document<{ id: string; trafficPercent?: number }[]>(),
   },
   (table) => [...within('variations', table.agentId, table), index('variations_by_model').on(table.modelId)],
 );

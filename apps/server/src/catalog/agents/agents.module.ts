@@ -4,13 +4,15 @@ import { AgentsController } from './agents.controller';
 import { AgentsService } from './agents.service';
 import { AssignablesService } from './assignables.service';
 import { ModelSwaps } from './model-swaps';
+import { RollOuts } from './roll-outs';
+import { RollOutsController } from './roll-outs.controller';
 import { VariationsController } from './variations.controller';
 import { VariationsService } from './variations.service';
 
 /** Agents and their variations. */
 @Module({
   imports: [ToolSetsModule],
-  controllers: [AgentsController, VariationsController],
-  providers: [AgentsService, AssignablesService, ModelSwaps, VariationsService],
+  controllers: [AgentsController, RollOutsController, VariationsController],
+  providers: [AgentsService, AssignablesService, ModelSwaps, RollOuts, VariationsService],
 })
 export class AgentsModule {}

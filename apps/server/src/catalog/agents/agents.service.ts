@@ -8,7 +8,7 @@ import {
   specified,
 } from '@cadenya/contract';
 import { TERMINAL } from '@cadenya/loop';
-import { type Queries, agents, objectives, variations } from '@cadenya/store';
+import { type Queries, agents, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, isNull, ne, notInArray, sql } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -16,11 +16,12 @@ import { Database } from '../../platform/database/database';
 import { wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
-import { type AgentRow, Agents } from '../references/agents';
+import { type AgentRow, Agents, Variations } from '../references/agents';
 import { checkUnused } from '../references/dependents';
 import { checkAgent } from './check-agent';
 import { presentAgents } from './present';
 import { followAgent } from './schedules';
+import { checkTraffic } from './traffic';
 import { addVariation } from './variations.service';
 
 type Routes = typeof routes.agents;
@@ -82,8 +83,10 @@ export class AgentsService {
       const { to, notFrom } = MOVES[verb];
       if (current.state === notFrom)
         throw wrongState(`Cannot ${verb} an agent that is ${notFrom.replace('STATE_', '').toLowerCase()}.`);
-      if (verb === 'publish' && (await tx.$count(variations, eq(variations.agentId, current.id))) === 0) {
-        throw wrongState('An agent needs a variation to be published. Add one first.');
+      if (verb === 'publish') {
+        const all = await Variations.all(tx, current.id);
+        if (all.length === 0) throw wrongState('An agent needs a variation to be published. Add one first.');
+        checkTraffic(all, true);
       }
       await followAgent(tx, current.id, verb);
       return Agents.update(tx, current, { state: to });

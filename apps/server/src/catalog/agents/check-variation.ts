@@ -80,6 +80,8 @@ export async function checkVariation(
   under: string,
   before?: VariationSpec,
 ) {
+  if (spec.draft && spec.trafficPercent !== undefined)
+    throw invalid(`${under}.traffic_percent`, 'a draft gets no traffic; set draft to false, or leave the share out');
   checkPrompt(spec.systemPromptTemplate, `${under}.system_prompt_template`);
   checkPrompt(spec.firstUserMessageTemplate, `${under}.first_user_message_template`);
 

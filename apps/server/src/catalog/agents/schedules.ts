@@ -1,5 +1,7 @@
 import { type Queries, schedules } from '@cadenya/store';
+import { wrongState } from '../../platform/http/api-error';
 import { Collection } from '../../platform/resources/collection';
+import type { VariationRow } from '../references/agents';
 import { nextFiring } from './next-firing';
 
 export type ScheduleRow = typeof schedules.$inferSelect;
@@ -33,5 +35,18 @@ export async function followAgent(
     if (verb !== 'publish' && (row.state === 'STATE_ACTIVE' || row.resumesOnPublish)) {
       await Schedules.update(tx, row, inState(row, 'STATE_PAUSED', verb === 'unpublish'));
     }
+  }
+}
+
+/** Before a draft goes live: a schedule with no message of its own relies on each live variation's template. */
+export async function checkSchedulesCanRun(tx: Queries, variation: VariationRow): Promise<void> {
+  if (variation.spec.firstUserMessageTemplate) return;
+  const silent = (await Schedules.all(tx, variation.agentId)).find(
+    ({ spec, state }) => state !== 'STATE_ARCHIVED' && !spec.variationId && !spec.firstUserMessage?.trim(),
+  );
+  if (silent) {
+    throw wrongState(
+      `The schedule "${silent.name}" has no first message, and "${variation.name}" has no firstUserMessageTemplate. Give one of them that first.`,
+    );
   }
 }

@@ -16,11 +16,13 @@ import { alreadyExists, invalid, notFound, wrongState } from '../../platform/htt
 import { mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { Layers } from '../memory/collections';
-import { Agents, type VariationRow, Variations } from '../references/agents';
+import { type AgentRow, Agents, type VariationRow, Variations } from '../references/agents';
 import { idOfAssignment } from '../references/assignments';
 import { checkUnused } from '../references/dependents';
 import { type Target, checkVariation, resolveAssignment } from './check-variation';
 import { presentVariations } from './present';
+import { checkSchedulesCanRun } from './schedules';
+import { checkTraffic, isLive } from './traffic';
 
 type NewVariation = BodyOf<typeof routes.agents.variations.create>;
 type LayerAssignment = BodyOf<typeof routes.agents.variations.addMemoryLayer>;
@@ -37,6 +39,9 @@ async function writeAssignments(tx: Queries, variationId: string, targets: Targe
   }));
   if (rows.length > 0) await tx.insert(assignments).values(rows);
 }
+
+const checkTrafficOf = async (tx: Queries, agent: AgentRow) =>
+  checkTraffic(await Variations.all(tx, agent.id), agent.state === 'STATE_PUBLISHED');
 
 /** `under` is the path of the variation's spec within the request. */
 export async function addVariation(
@@ -63,8 +68,12 @@ export class VariationsService {
   }
 
   async create(caller: WorkspaceCaller, agentId: string, body: NewVariation) {
-    const add = async (tx: Queries) =>
-      addVariation(tx, caller, (await Agents.get(tx, caller.workspaceId, agentId)).id, body);
+    const add = async (tx: Queries) => {
+      const agent = await Agents.get(tx, caller.workspaceId, agentId);
+      const row = await addVariation(tx, caller, agent.id, body);
+      await checkTrafficOf(tx, agent);
+      return row;
+    };
     return this.one(await this.database.configure(caller, add));
   }
 
@@ -74,7 +83,12 @@ export class VariationsService {
   }
 
   update(caller: WorkspaceCaller, agentId: string, id: string, body: UpdateBody) {
-    return this.change(caller, agentId, id, (current) => Promise.resolve(updated(current, VariationSpec, body)));
+    return this.change(caller, agentId, id, (current) => {
+      const next = updated(current, VariationSpec, body);
+      // A variation that becomes a draft gives up its share.
+      if (next.spec.draft && next.spec.trafficPercent === current.spec.trafficPercent) delete next.spec.trafficPercent;
+      return Promise.resolve(next);
+    });
   }
 
   addAssignment(caller: WorkspaceCaller, agentId: string, id: string, assignment: Assignment) {
@@ -122,6 +136,7 @@ export class VariationsService {
       }
       await checkUnused(tx, row);
       await Variations.remove(tx, row);
+      await checkTrafficOf(tx, agent);
     });
   }
 
@@ -132,11 +147,22 @@ export class VariationsService {
     next: (current: VariationRow, tx: Queries) => Promise<Change>,
   ) {
     const row = await this.database.configure(caller, async (tx) => {
-      const current = await Variations.get(tx, (await Agents.get(tx, caller.workspaceId, agentId)).id, id);
+      const agent = await Agents.get(tx, caller.workspaceId, agentId);
+      const current = await Variations.get(tx, agent.id, id);
       const change = await next(current, tx);
       const { targets, ...values } = await checkVariation(tx, caller.workspaceId, change.spec, 'spec', current.spec);
       await writeAssignments(tx, current.id, targets);
-      return Variations.update(tx, current, { ...change, ...values });
+      const next = { ...current, ...values };
+      const isMoved = isLive(next) !== isLive(current) || next.spec.trafficPercent !== current.spec.trafficPercent;
+      // Once its traffic is set by hand, there is no promotion left to undo.
+      const changed = await Variations.update(tx, current, {
+        ...change,
+        ...values,
+        ...(isMoved && { replaced: null }),
+      });
+      if (isLive(changed) && !isLive(current)) await checkSchedulesCanRun(tx, changed);
+      if (isMoved) await checkTrafficOf(tx, agent);
+      return changed;
     });
     return this.one(row);
   }

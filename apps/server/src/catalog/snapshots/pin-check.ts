@@ -7,8 +7,9 @@ import { ne } from 'drizzle-orm';
 import { Cache, type ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
+import { isLive } from '../agents/traffic';
 import { Pools, memberIdsOf } from '../pools/collections';
-import { Variations } from '../references/agents';
+import { type VariationRow, Variations } from '../references/agents';
 import { idOfAssignment } from '../references/assignments';
 import { isJustInTime, isSynced } from '../tool-sets/adapter';
 import { ToolSets, WorkspaceTools, briefRowsOf } from '../tool-sets/collections';
@@ -19,13 +20,19 @@ interface Survey {
   toolSetIds: Set<string>;
 }
 
-/** Every variation counts, since an objective may get any, and so does every sub-agent, however deep. */
+/** What holds an objective's tools: its agent, and the variation that it names, which may be a draft. */
+export const holdersOf = (agentId: string, variationId?: string | null) => [agentId, variationId || []].flat();
+
+/** Every live variation counts, since an objective may get any, and so does every sub-agent, however deep. */
 async function heldBy(db: Queries, holders: string[]): Promise<Set<string>> {
   const ids = new Set(holders);
+  const counts = (row: VariationRow) => isLive(row) || holders.includes(row.id);
   // A set's iterator also visits what is added on the way.
   for (const id of ids) {
     const held = [
-      ...(await Variations.all(db, id)).flatMap(({ spec }) => spec.assignments?.map(idOfAssignment) ?? []),
+      ...(await Variations.all(db, id))
+        .filter(counts)
+        .flatMap(({ spec }) => spec.assignments?.map(idOfAssignment) ?? []),
       ...[...(await Pools.byIds(db, [id])).values()].flatMap(memberIdsOf),
     ];
     for (const one of held) ids.add(one);
@@ -40,7 +47,7 @@ export class PinCheck {
 
   constructor(private readonly database: Database) {}
 
-  /** `holders` are the ids of agents and tool sets, and `field` is where the request has the pins. */
+  /** `holders` are the ids of agents, of their named variations and of tool sets, and `field` is where the request has the pins. */
   async check(view: ConfigView, holders: string[], pins: Pins, field: string, clientTools: ClientTool[] = []) {
     const names = Object.keys(pins);
     if (names.length === 0) return;
@@ -54,8 +61,8 @@ export class PinCheck {
   }
 
   /** The tool sets that an agent can come to call, and the pins that their overlays and templates name. */
-  async reachOf(view: ConfigView, agentId: string) {
-    const { uses, toolSetIds } = await this.survey(view, [agentId]);
+  async reachOf(view: ConfigView, holders: string[]) {
+    const { uses, toolSetIds } = await this.survey(view, holders);
     return { toolSetIds: [...toolSetIds], pinnedParameters: uses.expected };
   }
 

@@ -2,8 +2,8 @@ import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
 import { Database } from '../../platform/database/database';
 import { type Call, Route } from '../../platform/http/route';
-import { Agents } from '../references/agents';
-import { PinCheck } from './pin-check';
+import { Agents, Variations } from '../references/agents';
+import { PinCheck, holdersOf } from './pin-check';
 
 @Controller()
 export class ReachController {
@@ -13,7 +13,12 @@ export class ReachController {
   ) {}
 
   @Route(routes.agents.retrieveReach)
-  async retrieve({ caller, params }: Call<typeof routes.agents.retrieveReach>) {
-    return this.pins.reachOf(caller, (await Agents.get(this.database.db, caller.workspaceId, params.id)).id);
+  async retrieve({ caller, params, query }: Call<typeof routes.agents.retrieveReach>) {
+    const { db } = this.database;
+    const agent = await Agents.get(db, caller.workspaceId, params.id);
+    const named = query.variationId
+      ? await Variations.named(db, agent.id, query.variationId, 'variation_id')
+      : undefined;
+    return this.pins.reachOf(caller, holdersOf(agent.id, named?.id));
   }
 }

@@ -3,11 +3,13 @@ import { type Snapshot, assignments, snapshots, toolSets } from '@cadenya/store'
 import { scriptOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
 import { Cache, type ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
 import { presentAgents, presentVariations } from '../agents/present';
 import { type Posterior, posteriorsOf, sampleBest } from '../agents/scores';
+import { Dealer, hasShare, isLive, shareOfUser, takesRest, withoutRollOut } from '../agents/traffic';
 import { delegatesOf } from '../pools/delegates';
 import { type AgentRow, Agents, type VariationRow, Variations } from '../references/agents';
 import { hasSource } from '../tool-sets/adapter';
@@ -16,14 +18,33 @@ import { Versions } from '../tool-sets/versions';
 
 export type StoredSnapshot = Snapshot & { id: string };
 
+type UserOf = () => Promise<string | null>;
+
 /** Feedback is no configuration, so it is read anew this often. */
 const SCORES_MS = 5000;
+
+/**
+ * Feedback, a step of a roll-out and another variation's arrival change nothing that an objective does, and a new
+ * snapshot would have its tools worked out anew. So the id leaves out what they touch.
+ */
+function idOf({ agent, variation, ...rest }: Snapshot): string {
+  const settled = {
+    agent: { ...agent, info: { ...agent.info, variationCount: 0 } },
+    variation: {
+      ...variation,
+      metadata: { ...variation.metadata, updatedAt: undefined },
+      info: { ...variation.info, feedbackCount: 0, score: 0 },
+    },
+  };
+  return hash('sha256', JSON.stringify({ ...settled, ...rest }), 'base64url');
+}
 
 /** Freezes an agent's configuration for its objectives. While nothing changes, that takes no query. */
 @Injectable()
 export class Snapshots {
   private readonly choices = new Cache<{ agent: AgentRow; variations: VariationRow[] }>(5000);
   private readonly scores = new Cache<(id: string) => Posterior>(5000);
+  private readonly dealers = new LRUCache<string, Dealer>({ max: 5000, memoMethod: () => new Dealer() });
   private readonly current = new Cache<StoredSnapshot>(5000);
   private readonly stored = new Cache<StoredSnapshot>(5000);
 
@@ -32,20 +53,26 @@ export class Snapshots {
     private readonly versions: Versions,
   ) {}
 
-  /** The snapshot for a new objective: of the variation named, or else of one chosen among the agent's. */
-  async choose(view: ConfigView, agentId: string, variationId?: string, hasCascade = false): Promise<StoredSnapshot> {
+  /**
+   * The snapshot for a new objective: of the variation named, or else of one chosen among the agent's live ones.
+   * `userOf` tells whom it is for. It is asked only while a variation has a share, which keeps each user on one side.
+   */
+  async choose(
+    view: ConfigView,
+    agentId: string,
+    variationId?: string,
+    hasCascade = false,
+    userOf?: UserOf,
+  ): Promise<StoredSnapshot> {
     const { agent, variations } = await this.choices.at(view, JSON.stringify([agentId, variationId]), async () => {
       const { db } = this.database;
       const row = await Agents.get(db, view.workspaceId, agentId);
       const named = variationId ? [await Variations.named(db, row.id, variationId, 'variation_id')] : undefined;
-      return { agent: row, variations: named ?? (await Variations.all(db, row.id)) };
+      return { agent: row, variations: named ?? (await Variations.all(db, row.id)).filter(isLive) };
     });
     if (agent.state !== 'STATE_PUBLISHED' || variations.length === 0)
       throw invalid('agent_id', 'agent must be published to create an objective');
-    const isWeighted = variations.length > 1 && agent.selectionMode === 'VARIATION_SELECTION_MODE_WEIGHTED';
-    const variation = isWeighted
-      ? sampleBest(variations, await this.scoresOf(view, agent, variations))
-      : variations[randomInt(variations.length)]!;
+    const variation = variations.length > 1 ? await this.draw(view, agent, variations, userOf) : variations[0]!;
     return this.current.at(view, `${variation.id} ${hasCascade}`, () => this.take(agent, variation, hasCascade));
   }
 
@@ -54,6 +81,17 @@ export class Snapshots {
       const [row] = await this.database.db.select().from(snapshots).where(eq(snapshots.id, id));
       return { ...row!.content, id };
     });
+  }
+
+  private async draw(view: ConfigView, agent: AgentRow, live: VariationRow[], userOf?: UserOf): Promise<VariationRow> {
+    if (live.some(hasShare)) {
+      const user = await userOf?.();
+      const shared = user ? shareOfUser(live, user) : this.dealers.memo(agent.id).next(live);
+      if (shared) return shared;
+    }
+    const rest = live.filter(takesRest);
+    const isWeighted = rest.length > 1 && agent.selectionMode === 'VARIATION_SELECTION_MODE_WEIGHTED';
+    return isWeighted ? sampleBest(rest, await this.scoresOf(view, agent, rest)) : rest[randomInt(rest.length)]!;
   }
 
   private scoresOf(view: ConfigView, agent: AgentRow, variations: VariationRow[]) {
@@ -78,7 +116,7 @@ export class Snapshots {
     const { db } = this.database;
     const [[agent], [variation], assigned] = await Promise.all([
       presentAgents(db, [agentRow]),
-      presentVariations(db, [variationRow]),
+      presentVariations(db, [{ ...variationRow, spec: withoutRollOut(variationRow.spec) }]),
       db
         .select({
           toolSetId: toolSets.id,
@@ -106,9 +144,7 @@ export class Snapshots {
       delegates: await delegatesOf(db, variationRow.spec),
       hasCascade: hasCascade || undefined,
     };
-    // Feedback is no change of configuration, and a new snapshot would have its tools worked out anew.
-    const unscored = { ...variation, info: { ...variation!.info, feedbackCount: 0, score: 0 } };
-    const id = hash('sha256', JSON.stringify({ ...content, variation: unscored }), 'base64url');
+    const id = idOf(content);
     await db.insert(snapshots).values({ id, workspaceId: agentRow.workspaceId, content }).onConflictDoNothing();
     return this.get(id);
   }

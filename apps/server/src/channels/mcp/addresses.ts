@@ -3,6 +3,7 @@ import { CallError, viewTool, waitsForAnswer } from '@cadenya/tools';
 import { type Steps, inSlices } from '@cadenya/tools/steps';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { takesRest } from '../../catalog/agents/traffic';
 import { Agents, Variations } from '../../catalog/references/agents';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
 import { JustInTime } from '../../catalog/tool-calls/just-in-time';
@@ -127,10 +128,17 @@ export class Addresses {
     return { key: snapshot.id, versionIds: snapshot.toolSets.map(({ versionId }) => versionId), list };
   }
 
-  /** Objectives draw a variation each, but a client needs the same tools at each request. So it gets the oldest. */
+  /**
+   * Objectives draw a variation each, but a client needs the same tools at each request. So it gets the oldest of
+   * those that are live and not on trial with a share.
+   */
   private async snapshotOf(view: ConfigView, agentId: string, variation?: string) {
     const oldest = () =>
-      this.variations.at(view, agentId, async () => (await Variations.all(this.database.db, agentId))[0]?.id ?? '');
+      this.variations.at(
+        view,
+        agentId,
+        async () => (await Variations.all(this.database.db, agentId)).find(takesRest)?.id ?? '',
+      );
     return this.snapshots.choose(view, agentId, variation || (await oldest()));
   }
 }

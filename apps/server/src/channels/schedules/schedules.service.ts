@@ -12,8 +12,9 @@ import { describeViolations, violationsOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { isTimeZone, nextFiring } from '../../catalog/agents/next-firing';
 import { type ScheduleRow, Schedules, WorkspaceSchedules, inState } from '../../catalog/agents/schedules';
+import { isLive } from '../../catalog/agents/traffic';
 import { type AgentRow, Agents, Variations } from '../../catalog/references/agents';
-import { PinCheck } from '../../catalog/snapshots/pin-check';
+import { PinCheck, holdersOf } from '../../catalog/snapshots/pin-check';
 import { Objectives } from '../../engine/log/collections';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
@@ -34,7 +35,7 @@ async function checked(tx: Queries, agent: AgentRow, spec: ScheduleSpec): Promis
   const named = spec.variationId
     ? await Variations.named(tx, agent.id, spec.variationId, 'spec.variation_id')
     : undefined;
-  const candidates = named ? [named] : await Variations.all(tx, agent.id);
+  const candidates = named ? [named] : (await Variations.all(tx, agent.id)).filter(isLive);
   if (!spec.firstUserMessage?.trim() && candidates.some((variation) => !variation.spec.firstUserMessageTemplate)) {
     throw invalid('spec.first_user_message', "is required unless the variation's firstUserMessageTemplate gives one");
   }
@@ -135,8 +136,13 @@ export class SchedulesService {
   }
 
   /** Before the transaction, since it reads on a connection of its own. */
-  private async checkPins(caller: WorkspaceCaller, agentId: string, { pinnedParameters = {} }: ScheduleSpec) {
-    await this.pins.check(caller, [agentId], pinnedParameters, 'spec.pinned_parameters');
+  private async checkPins(
+    caller: WorkspaceCaller,
+    agentId: string,
+    { pinnedParameters = {}, variationId }: ScheduleSpec,
+  ) {
+    const named = variationId ? await Variations.find(this.database.db, agentId, variationId) : undefined;
+    await this.pins.check(caller, holdersOf(agentId, named?.id), pinnedParameters, 'spec.pinned_parameters');
   }
 
   private async write(

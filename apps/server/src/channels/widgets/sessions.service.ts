@@ -10,7 +10,7 @@ import { type Queries, Sealer, objectives, widgetSessions, widgets } from '@cade
 import { Injectable } from '@nestjs/common';
 import { type SQL, and, desc, eq, gte, inArray, isNotNull, isNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
 import { Agents } from '../../catalog/references/agents';
-import { PinCheck } from '../../catalog/snapshots/pin-check';
+import { PinCheck, holdersOf } from '../../catalog/snapshots/pin-check';
 import { SessionBinding } from '../../engine/context/session-binding';
 import { openSecrets, sealSecrets } from '../../engine/log/objective-secrets';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -123,7 +123,10 @@ export class WidgetSessionsService {
     if (expiresAt.getTime() <= Date.now()) throw invalid('spec.expires_at', 'Session expiry must be in the future');
     const id = Sessions.newId();
     const named = spec.pinnedParameters && (await Widgets.find(this.database.db, caller.workspaceId, spec.widgetId));
-    if (named) await this.pins.check(caller, [named.agentId], spec.pinnedParameters!, 'spec.pinned_parameters');
+    if (named) {
+      const holders = holdersOf(named.agentId, named.variationId);
+      await this.pins.check(caller, holders, spec.pinnedParameters!, 'spec.pinned_parameters');
+    }
 
     const { row, dnsLabel } = await this.database.db.transaction(async (tx) => {
       // Held until the commit, so that archiving the widget cannot miss this session.

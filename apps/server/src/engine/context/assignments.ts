@@ -1,6 +1,7 @@
 import { type Delegate, type Snapshot, assignments as assignmentRows } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, isNull, min, or } from 'drizzle-orm';
+import { isLive } from '../../catalog/agents/traffic';
 import { delegatesOf } from '../../catalog/pools/delegates';
 import { Agents, Variations } from '../../catalog/references/agents';
 import { idOfAssignment } from '../../catalog/references/assignments';
@@ -33,7 +34,7 @@ export class Assignments {
 
   constructor(private readonly database: Database) {}
 
-  /** Undefined if the agent has been deleted. If only the variation has, what any other one has counts. */
+  /** Undefined if the agent has been deleted. If only the variation has, what any live one has counts. */
   load(view: ConfigView, { agent, variation }: Snapshot): Promise<Assigned | undefined> {
     return this.known.at(view, variation.metadata.id, async () => {
       const { db } = this.database;
@@ -41,7 +42,7 @@ export class Assignments {
       if (all.length === 0 && !(await Agents.find(db, view.workspaceId, agent.metadata.id))) return undefined;
       const own = all.filter(({ id }) => id === variation.metadata.id);
       const ids = new Set<string>();
-      for (const { spec } of own.length > 0 ? own : all) {
+      for (const { spec } of own.length > 0 ? own : all.filter(isLive)) {
         const { assignments = [], memoryLayerAssignments = [] } = spec;
         const held = [
           ...assignments.filter(({ type }) => type === 'toolSetId' || type === 'toolId').map(idOfAssignment),

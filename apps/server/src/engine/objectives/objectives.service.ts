@@ -4,7 +4,7 @@ import { ObjectiveLog, type ObjectiveRow, Sealer, isAmong, objectives, stillUnkn
 import { Injectable } from '@nestjs/common';
 import { type SQL, eq } from 'drizzle-orm';
 import { memoryFor } from '../../catalog/memory/cascade';
-import { PinCheck } from '../../catalog/snapshots/pin-check';
+import { PinCheck, holdersOf } from '../../catalog/snapshots/pin-check';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
 import { type Attached, Attacher } from '../../catalog/uploads/attacher';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -94,7 +94,7 @@ export class ObjectivesService {
     else
       await this.pins.check(
         caller,
-        [row.agentId],
+        holdersOf(row.agentId, body.variationId && row.variationId),
         row.setup.pinnedParameters,
         'pinned_parameters',
         row.setup.clientTools,
@@ -121,11 +121,14 @@ export class ObjectivesService {
   ): Promise<NewRow> {
     const { accountId, workspaceId, profileId } = caller;
     const { db } = this.database;
+    let asserted: Promise<Partial<Origin>> | undefined;
+    const originOf = async () => origin ?? (await (asserted ??= assertParties(db, caller, body)));
     const snapshot = await this.snapshots.choose(
       caller,
       body.agentId,
       body.variationId,
       Boolean(body.memoryCascade?.length),
+      async () => (await originOf()).subjectId ?? null,
     );
     const setup = setUp(snapshot, body);
     checkClientTools(
@@ -145,7 +148,7 @@ export class ObjectivesService {
       snapshotId: snapshot.id,
       setup,
       ...NO_ORIGIN,
-      ...(origin ?? (await assertParties(db, caller, body))),
+      ...(await originOf()),
       sealedSecrets: sealSecrets(this.sealer, { id, sealedSecrets: null }, body.secrets) ?? null,
     };
     setup.memory = await memoryFor(db, snapshot, row, body, origin?.subjectId ? '' : episodicKey);

@@ -103,10 +103,11 @@ export class Spawner {
     const { [MEMBER]: _, ...rest } = values;
     const input = delegate.members ? rest : values;
     const agentId = agentOf(delegate, values);
-    const { variation } = await this.snapshots.choose(view, agentId);
+    const { rootId = parentId, depth = 0 } = setup.delegation ?? {};
+    const userOf = () => Promise.resolve(subjectId ?? rootId);
+    const { variation } = await this.snapshots.choose(view, agentId, undefined, false, userOf);
     const task =
       typeof input.prompt === 'string' && Object.keys(input).length === 1 ? input.prompt : stringifyJson(input);
-    const { rootId = parentId, depth = 0 } = setup.delegation ?? {};
     const body = {
       agentId,
       variationId: variation.metadata.id,

@@ -26,6 +26,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['agents', 'agent', [...CRUD, ...ARCHIVAL, 'publish', 'unpublish']],
   ['agents.variations', 'agentvar', [...CRUD, 'addAssignment', 'removeAssignment']],
   ['agents.variations', 'agentvar', ['addMemoryLayer', 'updateMemoryLayer', 'removeMemoryLayer']],
+  ['agents.variations', 'agentvar', ['share', 'promote', 'rollBack']],
   ['agents.schedules', 'as', [...CRUD, 'run', 'pause', 'resume', 'archive']],
   ['agentPools', 'apool', [...CRUD, ...ARCHIVAL, 'activate', 'deactivate']],
   ['widgets', 'wgt', [...CRUD, ...ARCHIVAL]],
