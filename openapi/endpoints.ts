@@ -172,6 +172,7 @@ export const endpoints: Record<string, Endpoint> = {
   'objectives.listQueuedActions': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/queued_actions","ids":["id"],"takes":"query","gives":"page"},
   'objectives.removeQueuedAction': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{objectiveId}/queued_actions/{id}:remove","ids":["objectiveId","id"],"takes":"json"},
   'objectives.listTools': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/tools","ids":["id"],"takes":"query","gives":"page"},
+  'objectives.retrieveTranscript': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/transcript","ids":["id"]},
   'objectives.listContextWindows': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/context_windows","ids":["id"],"takes":"query","gives":"page"},
   'objectives.retrieveDiagnostics': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/diagnostics","ids":["id"]},
   'objectives.listFeedback': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}/feedback","ids":["id"],"takes":"query","gives":"page"},

@@ -1171,6 +1171,11 @@ export type Objective = {
   systemPromptData?: { [key: string]: unknown };
   firstUserMessageData?: { [key: string]: unknown };
   output?: { [key: string]: unknown };
+  /** Present for a replay, whose writes reach no API. */
+  replay?: {
+    evaluationId?: string;
+    liveReads?: boolean;
+  };
   info?: {
     totalEvents: number;
     totalToolCalls: number;
@@ -1335,6 +1340,7 @@ export type EventData = {
     llmToolName: string;
     tool?: Callable;
     result: ToolResult;
+    source?: ResultSource;
   };
 } | {
   type: "toolError";
@@ -1345,6 +1351,7 @@ export type EventData = {
     message: string;
     /** The call was a write, and may have taken effect. */
     outcomeUnknown?: boolean;
+    source?: ResultSource;
   };
 } | {
   type: "memoryRead";
@@ -1521,6 +1528,9 @@ export type ToolResult = {
   files?: Array<ObjectiveFile>;
 };
 
+/** Where a replay got a result. A `MOCK` is made up from the schema of the answer. */
+export type ResultSource = "RESULT_SOURCE_UNSPECIFIED" | "RESULT_SOURCE_RECORDED" | "RESULT_SOURCE_STUB" | "RESULT_SOURCE_MOCK" | "RESULT_SOURCE_LIVE";
+
 export type WindowData = {
   objectiveId: string;
   previousWindowContinueInstructions: string;
@@ -1554,6 +1564,76 @@ export type QueuedAction = {
       compactionConfig?: Compaction;
     };
   };
+};
+
+export type Transcript = {
+  messages: Array<TranscriptMessage>;
+  output?: { [key: string]: unknown };
+  /** Why a turn ended with no answer, if one did. */
+  failure?: string;
+  /** For a replay: where its path first left the recording. */
+  leftRecording?: {
+    /** The place in `messages`, from 0. */
+    message: number;
+    reason: string;
+  };
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** With its sub-agents and its simulated user. */
+  costCents: number;
+  costUnknown?: boolean;
+  /** How long its model calls took in all. */
+  modelMs: number;
+};
+
+export type TranscriptMessage = {
+  role: "user" | "assistant";
+  text?: string;
+  /** An assistant's. */
+  calls?: Array<TranscriptCall>;
+  /** Stored files of this workspace. */
+  fileIds?: Array<string>;
+  /** A simulated user's. */
+  isSimulated?: boolean;
+  eventId?: string;
+};
+
+export type TranscriptCall = {
+  /** The name by which a model calls it. */
+  tool: string;
+  /** After pins and overlays, if it got that far. */
+  arguments?: { [key: string]: unknown };
+  result?: string;
+  isError?: boolean;
+  outcomeUnknown?: boolean;
+  /** What the model was told after the result, such as a link to the next page. */
+  note?: string;
+  /** The jq filter that a script's result had been through. */
+  filter?: string;
+  /** What a script was told of the answer. */
+  http?: {
+    status: number;
+    headers?: { [key: string]: string };
+    hasNextPage?: true;
+  };
+  /** Stored files of this workspace. */
+  fileIds?: Array<string>;
+  isWrite?: boolean;
+  /** It was invalid, refused, denied or never decided, so it did nothing. */
+  notSent?: boolean;
+  /** For a call that asked. A replay with no recorded decision takes approval as `ASSUMED`. */
+  decision?: "DECISION_UNSPECIFIED" | "DECISION_APPROVED" | "DECISION_DENIED" | "DECISION_UNDECIDED" | "DECISION_ASSUMED";
+  /** The reason for a denial. */
+  memo?: string;
+  /** A tool of the platform itself, or a sub-agent. */
+  isBuiltIn?: boolean;
+  /** The script or the sub-agent that made it. */
+  through?: string;
+  source?: ResultSource;
+  /** In a replay: which of the recording's calls it matched, from 0. */
+  recordedCall?: number;
+  toolCallId?: string;
 };
 
 export type ContextWindow = {
@@ -1910,64 +1990,6 @@ export type CheckResult = {
   check: string;
   passed: boolean;
   message: string;
-};
-
-export type TranscriptMessage = {
-  role: "user" | "assistant";
-  text?: string;
-  /** An assistant's. */
-  calls?: Array<TranscriptCall>;
-  /** A simulated user's. */
-  isSimulated?: boolean;
-  eventId?: string;
-};
-
-export type TranscriptCall = {
-  /** The name by which a model calls it. */
-  tool: string;
-  /** After pins and overlays, if it got that far. */
-  arguments?: { [key: string]: unknown };
-  result?: string;
-  isError?: boolean;
-  isWrite?: boolean;
-  /** It was invalid, refused, denied or never decided, so it did nothing. */
-  notSent?: boolean;
-  /** For a call that asked. A replay with no recorded decision takes approval as `ASSUMED`. */
-  decision?: "DECISION_UNSPECIFIED" | "DECISION_APPROVED" | "DECISION_DENIED" | "DECISION_ASSUMED";
-  /** The reason for a denial. */
-  memo?: string;
-  /** A tool of the platform itself, or a sub-agent. */
-  isBuiltIn?: boolean;
-  /** The script or the sub-agent that made it. */
-  through?: string;
-  source?: ResultSource;
-  /** In a replay: which of the recording's calls it matched, from 0. */
-  recordedCall?: number;
-  toolCallId?: string;
-};
-
-/** Where a replay got a result. A `MOCK` is made up from the schema of the answer. */
-export type ResultSource = "RESULT_SOURCE_UNSPECIFIED" | "RESULT_SOURCE_RECORDED" | "RESULT_SOURCE_STUB" | "RESULT_SOURCE_MOCK" | "RESULT_SOURCE_LIVE";
-
-export type Transcript = {
-  messages: Array<TranscriptMessage>;
-  output?: { [key: string]: unknown };
-  /** Why a turn ended with no answer, if one did. */
-  failure?: string;
-  /** For a replay: where its path first left the recording. */
-  leftRecording?: {
-    /** The place in `messages`, from 0. */
-    message: number;
-    reason: string;
-  };
-  modelCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** With its sub-agents and its simulated user. */
-  costCents: number;
-  costUnknown?: boolean;
-  /** How long its model calls took in all. */
-  modelMs: number;
 };
 
 export type StatisticsBucket = {
@@ -3368,6 +3390,8 @@ export type ObjectivesListParams = {
   needsAttention?: boolean;
   /** Whether it has had a failed tool call, a warning or an error. */
   hasErrors?: boolean;
+  /** Lists replays, which are otherwise left out. */
+  replays?: boolean;
   /** The `llmToolName` of a tool that it has called. */
   toolName?: string;
   createdAfter?: string;
@@ -4375,6 +4399,8 @@ export interface Resources {
     removeQueuedAction: (objectiveId: string, id: string, params?: ObjectivesRemoveQueuedActionParams, options?: CallOptions) => Promise<QueuedAction>;
     /** List the tools that an objective started with */
     listTools: (id: string, params?: ObjectivesListToolsParams, options?: CallOptions) => Pages<ObjectivesListToolsResult>;
+    /** Get an objective's messages, with their calls and results */
+    retrieveTranscript: (id: string, options?: CallOptions) => Promise<Transcript>;
     /** List an objective's latest five context windows */
     listContextWindows: (id: string, params?: ObjectivesListContextWindowsParams, options?: CallOptions) => Pages<ContextWindow>;
     /** See what filled the context of the latest model call */

@@ -28,6 +28,7 @@ import { ContextModule } from './engine/context/context.module';
 import { FeedModule } from './engine/feed/feed.module';
 import { LogModule } from './engine/log/log.module';
 import { ObjectivesModule } from './engine/objectives/objectives.module';
+import { ReplaysModule } from './engine/replays/replays.module';
 import { RunnerModule } from './engine/runner/runner.module';
 import { SlotsModule } from './engine/slots/slots.module';
 import { StreamsModule } from './engine/streams/streams.module';
@@ -92,6 +93,7 @@ const ENGINE = [
   LogModule,
   ObjectivesModule,
   SlotsModule,
+  ReplaysModule,
   StreamsModule,
   SubAgentsModule,
   TurnTelemetryModule,

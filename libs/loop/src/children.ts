@@ -69,10 +69,10 @@ function copyOf(entry: Entry, call: CallRef): Fact | undefined {
       return { type, ...common, arguments: entry.arguments, request, files, config, grantedBy, expiresAt, visitor };
     }
     case 'toolResult':
-      return { type: entry.type, ...common, texts: entry.texts };
+      return { type: entry.type, ...common, texts: entry.texts, source: entry.source };
     case 'toolError': {
-      const { type, message, interrupted, outcomeUnknown } = entry;
-      return { type, ...common, message, interrupted, outcomeUnknown };
+      const { type, message, interrupted, outcomeUnknown, source } = entry;
+      return { type, ...common, message, interrupted, outcomeUnknown, source };
     }
     default:
       return undefined;

@@ -7,6 +7,7 @@ import type {
   QueuedActionData,
   Ref,
   ResolvedSecret,
+  ResultSource,
   ToolConfig,
   Usage,
 } from '@cadenya/contract';
@@ -84,6 +85,11 @@ export interface Write {
   shared?: true;
 }
 
+/** In a replay: which of the recording's calls this one stands for. */
+interface Matched {
+  recordedCall?: number;
+}
+
 /** Definitions of tools. `ownTools` names those that the objective's user or caller brought. */
 export interface Offers {
   tools: readonly ToolOffer[];
@@ -99,6 +105,8 @@ export interface ResultDetails extends Partial<Offers> {
   http?: HttpFacts;
   /** A saved script has made writes, or may have, and then it or one of its writes failed. */
   isHalfDone?: true;
+  /** In a replay. */
+  source?: ResultSource;
 }
 
 export interface SuccessDetails extends ResultDetails {
@@ -156,7 +164,14 @@ export type Standing = 'withdrawn' | 'asks' | 'added' | 'restored';
 
 /** The entries that clients see as events, each with what it holds. A view shows only the fields that it names. */
 interface Events {
-  userMessage: { text: string; files?: StoredFile[]; idempotency?: Idempotency; actionId?: string };
+  userMessage: {
+    text: string;
+    files?: StoredFile[];
+    idempotency?: Idempotency;
+    actionId?: string;
+    /** A replay said it to itself. */
+    scripted?: 'recorded' | 'simulated';
+  };
   reasoning: { text: string; completionId?: string };
   assistantMessage: Charge & {
     text: string;
@@ -182,14 +197,17 @@ interface Events {
       expiresAt: number;
       visitor?: VisitorView;
     };
-  /** With `granted`, the turn's later calls of the same tool do not ask. */
-  toolApproved: CallRef & Decider & { granted?: true };
-  toolDenied: CallRef & Decider & { memo: string };
+  /** With `granted`, the turn's later calls of the same tool do not ask. A replay may have `assumed` it. */
+  toolApproved: CallRef & Decider & { granted?: true; assumed?: true };
+  toolDenied: CallRef & Decider & Matched & { memo: string };
   /** The intent to send. With `expiresAt`, the call waits until then for someone to give its result. */
   toolCalled: CallRef &
+    Matched &
     Outgoing & {
       config?: ToolConfig;
       write?: Write;
+      /** In a replay: whether it would change something, as its scenario or else its tool says. */
+      isWrite?: boolean;
       /** The call whose approval granted the tool. */
       grantedBy?: string;
       expiresAt?: number;

@@ -81,6 +81,10 @@ export const closeAll = (state: LoopState, cause: string) => [
   ...openCalls(state).map((call) => closed(call, cause)),
 ];
 
+/** What a model reads of a call that a person denied. */
+export const denial = (memo: string) =>
+  `A reviewer denied this call, so it was not made.${memo && ` Their reason: ${memo}`}`;
+
 export const expired = (call: CallState): Fact =>
   awaited(call) === 'approval'
     ? { type: 'toolDenied', ...refTo(call), memo: 'The request for approval expired, so this call was not made.' }

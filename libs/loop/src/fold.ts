@@ -2,8 +2,10 @@ import { briefed } from './briefing';
 import { callsIn, compact } from './compaction';
 import { addDoubt, endDoubt, intentOf } from './doubts';
 import type { CallRequest, Charge, Entry } from './entries';
+import { denial } from './facts';
 import { applyToGrants } from './grants';
 import { isError, turnOutcomeOf } from './outcomes';
+import { applyToReplay } from './replay';
 import {
   type ActionState,
   type CallState,
@@ -13,9 +15,6 @@ import {
   isTerminal,
   newWindow,
 } from './state';
-
-const denial = (memo: string, by: string | undefined) =>
-  by ? `A reviewer denied this call, so it was not made.${memo && ` Their reason: ${memo}`}` : memo;
 
 const shownBy = ({ result }: CallState) => result?.tools?.map(({ name }) => name) ?? result?.loaded ?? [];
 
@@ -150,7 +149,7 @@ function changeOf(state: LoopState, call: CallState, entry: CallEntry): Partial<
       if (fingerprint) state.denials.push(fingerprint);
       return {
         approval: { status: 'denied', position, memo, by, byVisitor },
-        result: { text: denial(memo, by), isError: true },
+        result: { text: by ? denial(memo) : memo, isError: true },
       };
     }
     case 'connectionAwaited':
@@ -243,6 +242,7 @@ export function apply(state: LoopState, entry: Entry): LoopState {
   state.at = at;
   if (isError(entry)) state.firstErrorPosition ??= entry.position;
   applyToGrants(state, entry);
+  applyToReplay(state, entry);
 
   switch (entry.type) {
     case 'stateChanged':

@@ -11,4 +11,5 @@ export * from './model-requests';
 export * from './next-step';
 export * from './outcomes';
 export * from './projections';
+export * from './replay';
 export * from './state';

@@ -123,6 +123,18 @@ export interface WindowState {
   lastInputTokens: number;
 }
 
+/** How far a replay has come. */
+export interface ReplayState {
+  /** How many of the user's messages it has said to itself, of each kind. */
+  recorded: number;
+  simulated: number;
+  /** The recording's calls that its own have stood for, in that order. */
+  matched: number[];
+  hasLeft?: true;
+  /** Its simulated user has no more to say. */
+  isOver?: true;
+}
+
 /** `stopped` is a turn that ended with no answer, in a conversation that can go on. */
 export const TURN_OUTCOMES = ['completed', 'stopped', 'interrupted', 'cancelled', 'failed'] as const;
 
@@ -195,6 +207,7 @@ export interface LoopState {
   actions: Map<string, ActionState>;
   /** The actions that still wait, oldest first. */
   queue: ActionState[];
+  replay?: ReplayState;
   cancelling?: { message: string; by?: string };
   output?: JsonObject;
   totals: { toolCalls: number; modelCalls: number; inputTokens: number; outputTokens: number; costCents: number };

@@ -137,7 +137,12 @@ export function convertDocument(root: JsonObject, options: ConvertOptions = {}):
       scopes: listAt(extension.scopes).map(textAt),
       parameters: schema,
       responseFields: fields,
-      response: { headers: responses.headersOf(node), type: types?.type, declarations: types?.declarations },
+      response: {
+        headers: responses.headersOf(node),
+        type: types?.type,
+        declarations: types?.declarations,
+        sample: types?.sample,
+      },
       responseFilter: extension.responseFilterType === 'jq' ? 'jq' : undefined,
       confirm: extension.confirm && extension.confirm !== 'never' ? true : undefined,
       operation: {

@@ -117,6 +117,8 @@ export interface ResponseDetails {
   /** The TypeScript type of a successful answer, and the declarations of the named types in it. */
   type?: string;
   declarations?: string[];
+  /** A small successful answer that fits its schema, as JSON. */
+  sample?: string;
 }
 
 export interface OperationTool {

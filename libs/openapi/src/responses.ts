@@ -3,6 +3,7 @@ import { hasAny } from './keywords';
 import { isJsonType } from './media-types';
 import { type References } from './references';
 import { ResponseTypes } from './response-types';
+import { sampleOf } from './sample';
 
 const FIELD_LIMIT = 80;
 const HEADER_LIMIT = 50;
@@ -10,7 +11,7 @@ const DEPTH_LIMIT = 3;
 /** A property with none of these is a field with nothing under it. */
 const TELLING = new Set(['$ref', 'items', 'properties', 'allOf', 'oneOf', 'anyOf', 'writeOnly']);
 
-type Types = ReturnType<ResponseTypes['of']>;
+type Types = ReturnType<ResponseTypes['of']> & { sample?: string };
 
 interface Described {
   accept?: string;
@@ -57,7 +58,11 @@ export class Responses {
     if (!best.includes('*') && /^[\x20-\x7e]+$/.test(best)) answer.accept = best;
     const given = this.references.follow(content[best]).schema;
     const key = objectAt(given).$ref ?? given;
-    if (!this.types.has(key)) this.types.set(key, this.writer.of(given));
+    if (!this.types.has(key))
+      this.types.set(key, {
+        ...this.writer.of(given),
+        sample: isJsonType(best) ? sampleOf(given, this.references) : undefined,
+      });
     answer.types = this.types.get(key);
     const schema = this.references.follow(given);
     if (!this.fields.has(schema)) this.fields.set(schema, this.fieldsOf(schema));

@@ -8,6 +8,7 @@ export * from './log/head';
 export { percentilesOf } from './log/histogram';
 export * from './log/import-logs';
 export * from './log/objective-log';
+export * from './log/pack';
 export type { Append, LeaseChange, NewObjective, Outgoing } from './log/statements';
 export { FIRST_UNPRICED_LANE } from './log/totals';
 export * from './migrations';

@@ -8,11 +8,18 @@ export const isAmong = (column: Column, ids: string[]) => sql`${column} = any(${
 const after = (seconds: number) => sql`now() + make_interval(secs => ${seconds}::float)`;
 const isDue = lte(objectives.dueAt, sql`now()`);
 
-/** Workspaces with an objective that wants a runner, or whose runner has gone silent. */
-export async function workspacesWithDueWork(db: Queries): Promise<string[]> {
-  const rows = await db.selectDistinct({ id: objectives.workspaceId }).from(objectives).where(isDue);
-  return rows.map(({ id }) => id);
+/** A workspace's live objectives, or its replays. They wait for a runner apart. */
+export interface Lane {
+  workspaceId: string;
+  isReplay: boolean;
 }
+
+/** Lanes with an objective that wants a runner, or whose runner has gone silent. */
+export const lanesWithDueWork = (db: Queries): Promise<Lane[]> =>
+  db
+    .selectDistinct({ workspaceId: objectives.workspaceId, isReplay: objectives.isReplay })
+    .from(objectives)
+    .where(isDue);
 
 /**
  * Takes the turns of up to `limit` due objectives, longest waiting first. A database that has just started gives
@@ -20,7 +27,7 @@ export async function workspacesWithDueWork(db: Queries): Promise<string[]> {
  */
 export function claimDue(
   db: Queries,
-  workspaceId: string,
+  { workspaceId, isReplay }: Lane,
   limit: number,
   { leaseSeconds, mayTakeOver }: { leaseSeconds: number; mayTakeOver: boolean },
 ) {
@@ -28,7 +35,14 @@ export function claimDue(
   const due = db
     .select({ id: objectives.id })
     .from(objectives)
-    .where(and(eq(objectives.workspaceId, workspaceId), isDue, or(isNull(objectives.lease), isAbandoned)))
+    .where(
+      and(
+        eq(objectives.workspaceId, workspaceId),
+        eq(objectives.isReplay, isReplay),
+        isDue,
+        or(isNull(objectives.lease), isAbandoned),
+      ),
+    )
     .orderBy(asc(objectives.dueAt))
     .limit(limit)
     .for('no key update', { skipLocked: true });

@@ -56,6 +56,11 @@ export const ApprovalReason = enumOf('APPROVAL_REASON', [
   .meta({ id: 'ApprovalReason' });
 export type ApprovalReason = z.infer<typeof ApprovalReason>;
 
+export const ResultSource = enumOf('RESULT_SOURCE', ['RECORDED', 'STUB', 'MOCK', 'LIVE'])
+  .describe('Where a replay got a result. A `MOCK` is made up from the schema of the answer.')
+  .meta({ id: 'ResultSource' });
+export type ResultSource = z.infer<typeof ResultSource>;
+
 export const grantable = z
   .boolean()
   .optional()
@@ -109,10 +114,11 @@ export const EventData = oneOf({
     config: ToolConfig.optional(),
     grantedByToolCallId,
   }),
-  toolResult: call.extend({ result: ToolResult }),
+  toolResult: call.extend({ result: ToolResult, source: ResultSource.optional() }),
   toolError: call.extend({
     message: z.string(),
     outcomeUnknown: z.boolean().optional().describe('The call was a write, and may have taken effect.'),
+    source: ResultSource.optional(),
   }),
   memoryRead: told.extend({ memoryLayerId: z.string(), memoryEntryId: z.string() }),
   subAgentSpawned: z.object({ agent: Meta, objective: OpMeta, task: z.string() }),

@@ -35,6 +35,7 @@ export const ObjectiveFilters = z.strictObject({
   outcome: ObjectiveOutcome.optional(),
   needsAttention: flag.describe('Whether its last turn failed, or it holds a write of unknown outcome.'),
   hasErrors: flag.describe('Whether it has had a failed tool call, a warning or an error.'),
+  replays: flag.describe('Lists replays, which are otherwise left out.'),
   toolName: words.describe('The `llmToolName` of a tool that it has called.'),
   createdAfter: timestamp.optional(),
   createdBefore: timestamp.optional(),

@@ -29,6 +29,7 @@ import { SecretValues } from './secrets';
 import { Assertion, PartyRef } from './tenants';
 import { toolCallRoutes } from './tool-calls';
 import { Tool } from './tool-sets';
+import { Transcript } from './transcripts';
 
 export const CreateObjective = z.strictObject({
   agentId: reference,
@@ -66,6 +67,10 @@ export const Objective = z
     systemPromptData: jsonObject.optional(),
     firstUserMessageData: jsonObject.optional(),
     output: jsonObject.optional(),
+    replay: z
+      .object({ evaluationId: z.string().optional(), liveReads: z.boolean().optional() })
+      .optional()
+      .describe('Present for a replay, whose writes reach no API.'),
     info: z
       .object({
         totalEvents: count,
@@ -244,6 +249,12 @@ export const objectiveRoutes = {
     summary: 'List the tools that an objective started with',
     query: z.strictObject(pagePosition),
     response: pageOf(z.object({ metadata: Ref, snapshot: Tool })),
+  }),
+  retrieveTranscript: route({
+    ...read,
+    path: `${ONE}/transcript`,
+    summary: "Get an objective's messages, with their calls and results",
+    response: Transcript,
   }),
   listContextWindows: route({
     ...read,

@@ -1,8 +1,9 @@
 // A conversation as plain data: what a replay is given, and what it leaves.
 import { z } from 'zod';
 import { line, pins } from '../envelope';
-import { count, enumOf, jsonObject } from '../wire';
+import { count, enumOf, jsonObject, stringMap } from '../wire';
 import { ClientTools } from './client-tools';
+import { ResultSource } from './events';
 import { MEMORY_LAYER_LIMIT, MemoryRef } from './memory';
 import { message } from './objective-routes';
 
@@ -10,21 +11,27 @@ export const MESSAGES_A_TRANSCRIPT = 2000;
 
 export const toolName = line.min(1).max(200).describe('The name by which a model calls it.');
 
-export const ResultSource = enumOf('RESULT_SOURCE', ['RECORDED', 'STUB', 'MOCK', 'LIVE'])
-  .describe('Where a replay got a result. A `MOCK` is made up from the schema of the answer.')
-  .meta({ id: 'ResultSource' });
-export type ResultSource = z.infer<typeof ResultSource>;
+const isError = z.boolean().optional();
 
-const answer = { result: z.string().optional(), isError: z.boolean().optional() };
+const fileIds = z.array(line.max(200)).max(1000).optional().describe('Stored files of this workspace.');
 
 export const TranscriptCall = z
   .strictObject({
     tool: toolName,
     arguments: jsonObject.optional().describe('After pins and overlays, if it got that far.'),
-    ...answer,
+    result: z.string().optional(),
+    isError,
+    outcomeUnknown: z.boolean().optional(),
+    note: z.string().optional().describe('What the model was told after the result, such as a link to the next page.'),
+    filter: z.string().optional().describe("The jq filter that a script's result had been through."),
+    http: z
+      .strictObject({ status: z.int(), headers: stringMap.optional(), hasNextPage: z.literal(true).optional() })
+      .optional()
+      .describe('What a script was told of the answer.'),
+    fileIds,
     isWrite: z.boolean().optional(),
     notSent: z.boolean().optional().describe('It was invalid, refused, denied or never decided, so it did nothing.'),
-    decision: enumOf('DECISION', ['APPROVED', 'DENIED', 'ASSUMED'])
+    decision: enumOf('DECISION', ['APPROVED', 'DENIED', 'UNDECIDED', 'ASSUMED'])
       .optional()
       .describe('For a call that asked. A replay with no recorded decision takes approval as `ASSUMED`.'),
     memo: z.string().max(10_000).optional().describe('The reason for a denial.'),
@@ -42,11 +49,15 @@ export const TranscriptMessage = z
     role: z.enum(['user', 'assistant']),
     text: message.optional(),
     calls: z.array(TranscriptCall).max(5000).optional().describe("An assistant's."),
+    fileIds,
     isSimulated: z.boolean().optional().describe("A simulated user's."),
     eventId: line.max(200).optional(),
   })
   .refine(({ role, calls }) => role === 'assistant' || !calls, { path: ['calls'], error: 'are for an assistant only' })
-  .refine(({ role, text }) => role === 'assistant' || Boolean(text?.trim()), { path: ['text'], error: 'is required' })
+  .refine((one) => one.role === 'assistant' || Boolean(one.text?.trim() || one.fileIds?.length), {
+    path: ['text'],
+    error: 'is required',
+  })
   .meta({ id: 'TranscriptMessage' });
 export type TranscriptMessage = z.infer<typeof TranscriptMessage>;
 
@@ -55,10 +66,16 @@ export const Stub = z
     tool: toolName,
     arguments: jsonObject.optional().describe('It answers only a call that has at least these.'),
     result: z.unknown().describe('Text, or any JSON.'),
-    isError: answer.isError,
+    isError,
   })
   .meta({ id: 'Stub' });
 export type Stub = z.infer<typeof Stub>;
+
+export const IgnoredArguments = z
+  .array(line.max(400).regex(/^[^.]+(\.[^.]+)+$/, 'must be a tool or *, a dot and an argument, such as sendMail.body'))
+  .max(200)
+  .optional()
+  .describe('Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`.');
 
 /** All that a replay needs to know. */
 export const Scenario = z.strictObject({
@@ -77,7 +94,15 @@ export const Scenario = z.strictObject({
     .max(1000)
     .optional()
     .describe("The tools that change something. Without it, each tool's own definition says."),
+  ignoredArguments: IgnoredArguments,
   userGoal: z.string().max(20_000).optional().describe('What a simulated user wants, and knows.'),
+  date: z.iso.date().optional().describe('What the model is told is today.'),
+  userSecrets: z
+    .array(line.max(200))
+    .max(200)
+    .optional()
+    .describe("The names of its user's own secrets. No shared one stands in for them in a live read."),
+  episodicKey: line.max(256).optional(),
   pinnedParameters: pins.optional(),
   systemPromptData: jsonObject.optional(),
   firstUserMessageData: jsonObject.optional(),

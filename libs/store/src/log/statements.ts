@@ -76,7 +76,7 @@ const packStored = ({ stored }: { stored: unknown }) => pack(stored);
 export const countedIn = (batch: NewObjective[]) =>
   batch.map(({ objective, entries, state }) => ({
     objective,
-    increments: incrementsOf(entries, state, objective.createdAt.getTime()),
+    increments: objective.isReplay ? [] : incrementsOf(entries, state, objective.createdAt.getTime()),
   }));
 
 /** The part of a statement that fills the outbox for the objectives in `source`. With no webhook there is none. */
@@ -115,15 +115,16 @@ export function writeCreations(sql: Sql, batch: Encoded<NewObjective>[], leaseSe
         "snapshotId" text, setup text, "sealedSecrets" text, position int, state text, "totalEvents" int,
         "lastMessagePosition" int, lease text, "tenantId" text, "subjectId" text, "widgetId" text,
         "widgetSessionId" text, "scheduleId" text, "parentId" text, "relayFrom" int, "idempotencyKeyHash" text,
-        start int, length int)
+        "isReplay" boolean, start int, length int)
     ), created as (
       insert into objectives (id, account_id, workspace_id, profile_id, external_id, labels, created_at, agent_id,
         variation_id, snapshot_id, setup, sealed_secrets, tenant_id, subject_id, widget_id, widget_session_id, position,
-        state, schedule_id, parent_id, relay_from, idempotency_key_hash, total_events, last_message_position, lease, due_at)
+        state, schedule_id, parent_id, relay_from, idempotency_key_hash, total_events, last_message_position, is_replay,
+        lease, due_at)
       select id, "accountId", "workspaceId", "profileId", "externalId", labels, "createdAt", "agentId", "variationId",
         "snapshotId", setup, decode("sealedSecrets", 'hex'), "tenantId", "subjectId", "widgetId", "widgetSessionId",
         position, state, "scheduleId", "parentId", "relayFrom", "idempotencyKeyHash", "totalEvents",
-        "lastMessagePosition", lease,
+        "lastMessagePosition", "isReplay", lease,
         now() + make_interval(secs => case when lease is null then 0 else ${leaseSeconds}::float end)
       from wanted on conflict do nothing
       returning id, log_id, account_id, workspace_id, profile_id, labels, agent_id, variation_id

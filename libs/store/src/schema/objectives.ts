@@ -5,6 +5,7 @@ import type {
   MemoryRef,
   Objective,
   ObjectiveState,
+  ReplayOptions,
   Schedule,
   Variation,
   WebhookDelivery,
@@ -64,6 +65,20 @@ export interface ObjectiveMemory {
   manifests: { skills: string; episodic: string };
 }
 
+/** How a replay runs. Its sub-agents have the same, and use its scenario. */
+export interface ReplaySetup extends ReplayOptions {
+  evaluationId?: string;
+  maxCostCents?: number;
+  /** What its model is told is today. */
+  date?: string;
+  /** Other objectives' files that it may read. */
+  fileIds?: string[];
+  /** It waits for more messages once the recorded ones are used. */
+  staysOpen?: true;
+  /** How much of its scenario its log held from the start, if that is more than the first message. */
+  startsAt?: { userMessages: number; calls: number };
+}
+
 /** What an objective was started with. */
 export type ObjectiveSetup = Pick<
   Objective,
@@ -80,6 +95,7 @@ export type ObjectiveSetup = Pick<
   lentSecrets?: string[];
   memory?: ObjectiveMemory;
   schedule?: Schedule;
+  replay?: ReplaySetup;
   /** For a sub-agent: the call that it answers, the top of its tree, and its share of the tree's limits. */
   delegation?: { toolCallId: string; rootId: string; depth: number; allowance: Allowance };
 };
@@ -115,6 +131,8 @@ export const objectives = pgTable(
     widgetSessionId: id(),
     scheduleId: id(),
     parentId: id().references((): AnyPgColumn => objectives.id, { onDelete: 'cascade' }),
+    /** Whether `setup` has a `replay`. */
+    isReplay: boolean().notNull().default(false),
     /** Of the request that created it. */
     idempotencyKeyHash: text(),
     /** Set while the log holds news that its parent or a child has yet to get: a position before that news. */
@@ -194,6 +212,9 @@ export const objectives = pgTable(
     index('objectives_children')
       .on(table.parentId, table.id)
       .where(sql`${table.parentId} is not null`),
+    index('objectives_replays')
+      .on(table.workspaceId, table.id)
+      .where(sql`${table.isReplay}`),
     index('objectives_delegated')
       .on(table.id)
       .where(sql`${table.relayFrom} is not null`),
@@ -212,6 +233,12 @@ export const objectives = pgTable(
 );
 
 export type ObjectiveRow = Omit<typeof objectives.$inferSelect, 'logId'>;
+
+/** What a replay plays, packed. It is a copy, so no edit of a case changes a replay that has begun. */
+export const scenarios = pgTable('scenarios', {
+  objectiveId: owner(() => objectives.id).primaryKey(),
+  content: bytes().notNull(),
+});
 
 /** What belongs to an objective and is listed by its agent. */
 const ofObjective = () => ({

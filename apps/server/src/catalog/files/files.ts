@@ -9,7 +9,7 @@ import {
 import { newId } from '@cadenya/contract/ids';
 import { type ObjectiveRow, type Queries, files, isAmong, rootOf, untilAvailable } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { type SQL, and, eq, gt, inArray, isNotNull, isNull, lt, sql, sum } from 'drizzle-orm';
+import { type SQL, and, eq, gt, inArray, isNotNull, isNull, lt, or, sql, sum } from 'drizzle-orm';
 import { Database } from '../../platform/database/database';
 import { Sweep } from '../../platform/queues/sweeps';
 import { DEFAULT_PAGE_SIZE, checkCursor, toPage } from '../../platform/resources/collection';
@@ -28,6 +28,8 @@ export class TreeFiles implements FileStore {
     private readonly rootId: string,
     private readonly limitBytes = TREE_LIMIT_BYTES,
     private readonly retrying: Retrying = untilAvailable,
+    /** Files of others that it may read too. */
+    private readonly borrowed?: string[],
   ) {}
 
   async find(ids: readonly string[]) {
@@ -84,7 +86,8 @@ export class TreeFiles implements FileStore {
   }
 
   private whole(matching: SQL | undefined, limit?: number) {
-    const where = and(eq(files.objectiveId, this.rootId), isNotNull(files.sha256), matching);
+    const isHeld = or(eq(files.objectiveId, this.rootId), this.borrowed && isAmong(files.id, this.borrowed));
+    const where = and(isHeld, isNotNull(files.sha256), matching);
     const select = () => this.db.select(FILE_COLUMNS).from(files).where(where).orderBy(files.id);
     return this.retrying(() => (limit ? select().limit(limit) : select())) as Promise<StoredFile[]>;
   }
@@ -96,7 +99,7 @@ export class Files {
   constructor(private readonly database: Database) {}
 
   of(objective: Pick<ObjectiveRow, 'id' | 'setup'>): TreeFiles {
-    return new TreeFiles(this.database.db, rootOf(objective));
+    return new TreeFiles(this.database.db, rootOf(objective), undefined, undefined, objective.setup.replay?.fileIds);
   }
 
   /** What a process was writing when it died. */

@@ -19,7 +19,7 @@ const MANIFEST_LIMIT = 200;
 
 type Owner = Pick<
   ObjectiveRow,
-  'id' | 'accountId' | 'workspaceId' | 'profileId' | 'agentId' | 'tenantId' | 'subjectId'
+  'id' | 'accountId' | 'workspaceId' | 'profileId' | 'agentId' | 'tenantId' | 'subjectId' | 'setup'
 >;
 
 export const hasMemory = ({ agent, variation, hasCascade }: Snapshot) =>
@@ -97,7 +97,7 @@ async function layersOfSubject(
   return rows.map(({ id }) => id);
 }
 
-/** Finds or makes the layer of this agent, tenant, subject and key, and pushes its expiry out. */
+/** Finds or makes the layer of this agent, tenant, subject and key, and pushes its expiry out. A replay only looks. */
 async function openEpisode(
   db: Queries,
   snapshot: Snapshot,
@@ -106,7 +106,9 @@ async function openEpisode(
 ): Promise<ObjectiveMemory['episodic']> {
   const { accountId, workspaceId, profileId, agentId, tenantId, subjectId } = owner;
   const renewed = { expiresAt: expiryOf(snapshot), updatedAt: new Date() };
-  const [layer] = await db
+  const episode = hash('sha256', JSON.stringify([agentId, tenantId, subjectId, key]), 'base64url');
+  const found = db.select({ id: memoryLayers.id }).from(memoryLayers).where(eq(memoryLayers.episode, episode));
+  const opened = db
     .insert(memoryLayers)
     .values({
       ...renewed,
@@ -120,15 +122,16 @@ async function openEpisode(
       name: 'Episodic memory',
       type: 'MEMORY_LAYER_TYPE_EPISODIC',
       episodicKey: key,
-      episode: hash('sha256', JSON.stringify([agentId, tenantId, subjectId, key]), 'base64url'),
+      episode,
     })
     .onConflictDoUpdate({ target: memoryLayers.episode, set: renewed })
     .returning({ id: memoryLayers.id });
+  const [{ id: memoryLayerId } = { id: '' }] = await (owner.setup.replay ? found : opened);
   const includes = subjectId && snapshot.agent.spec.alwaysIncludeSubjectMemories;
   return {
     key,
-    memoryLayerId: layer!.id,
-    includedMemoryLayerIds: includes ? await layersOfSubject(db, owner, layer!.id) : undefined,
+    memoryLayerId,
+    includedMemoryLayerIds: includes ? await layersOfSubject(db, owner, memoryLayerId) : undefined,
   };
 }
 
@@ -199,9 +202,10 @@ export async function memoryFor(
 
   const given = await checkCascade(db, owner, memoryCascade);
   const episodic = enableEpisodicMemory ? await openEpisode(db, snapshot, owner, key!) : undefined;
-  const [own, included] = [episodic ? [episodic.memoryLayerId] : [], episodic?.includedMemoryLayerIds ?? []].map(
-    (ids) => ids.map((memoryLayerId) => ({ memoryLayerId })),
-  );
+  const [own, included] = [
+    episodic?.memoryLayerId ? [episodic.memoryLayerId] : [],
+    episodic?.includedMemoryLayerIds ?? [],
+  ].map((ids) => ids.map((memoryLayerId) => ({ memoryLayerId })));
   const cascade = [...own!, ...given, ...included!, ...assigned];
   return { given, episodic, cascade, manifests: await manifestsOf(db, cascade) };
 }

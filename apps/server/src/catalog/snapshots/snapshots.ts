@@ -76,6 +76,19 @@ export class Snapshots {
     return this.current.at(view, `${variation.id} ${hasCascade}`, () => this.take(agent, variation, hasCascade));
   }
 
+  /** The snapshot of a variation, whether or not it may serve anyone. */
+  async named(view: ConfigView, agentId: string, variationId: string): Promise<StoredSnapshot> {
+    const { db } = this.database;
+    const agent = await Agents.get(db, view.workspaceId, agentId);
+    const variation = await Variations.named(db, agent.id, variationId, 'variation_id');
+    return this.current.at(view, `${variation.id} false`, () => this.take(agent, variation, false));
+  }
+
+  /** The same configuration, for an objective that brings memory layers of its own. */
+  withCascade({ id: _, ...content }: StoredSnapshot): Promise<StoredSnapshot> {
+    return this.store({ ...content, hasCascade: true });
+  }
+
   get(id: string): Promise<StoredSnapshot> {
     return this.stored.get(id, async () => {
       const [row] = await this.database.db.select().from(snapshots).where(eq(snapshots.id, id));
@@ -136,16 +149,19 @@ export class Snapshots {
         sets.set(toolSetId, { toolSetId, versionId, toolIds: held && toolId ? [...held, toolId] : undefined });
     }
     const written = new Set(assigned.flatMap(({ toolSetId, spec }) => (hasSource(spec.adapter) ? [] : toolSetId)));
-    const content: Snapshot = {
+    return this.store({
       agent: agent!,
       variation: variation!,
       toolSets: [...sets.values()],
       scriptSets: await this.scriptSetsOf([...written].flatMap((id) => sets.get(id) ?? [])),
       delegates: await delegatesOf(db, variationRow.spec),
       hasCascade: hasCascade || undefined,
-    };
-    const id = idOf(content);
-    await db.insert(snapshots).values({ id, workspaceId: agentRow.workspaceId, content }).onConflictDoNothing();
+    });
+  }
+
+  private async store(content: Snapshot): Promise<StoredSnapshot> {
+    const [id, { workspaceId }] = [idOf(content), content.agent.metadata];
+    await this.database.db.insert(snapshots).values({ id, workspaceId, content }).onConflictDoNothing();
     return this.get(id);
   }
 }

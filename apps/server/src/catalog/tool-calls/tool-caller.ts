@@ -44,6 +44,8 @@ export interface CallContext {
   objective?: { id: string; externalId: string; labels: Record<string, string>; agentId: string; variationId: string };
   /** The files of the objective's tree. */
   files?: FileStore;
+  /** A replay needs no connection until it makes a live read, and sends no write. */
+  replay?: { liveReads?: boolean };
 }
 
 type Sending = Pick<SendContext, 'callId' | 'idempotencyKey' | 'signal' | 'lastSession'>;
@@ -109,7 +111,7 @@ export class ToolCaller {
       : { argumentsText };
     const files = await context.files?.find(fileIdsIn(text));
     const prepared = prepare(tool.definition, tool.connection, text, context.pins, context.objective, files);
-    if (policy.offered) await this.auth.check(context.view, tool.toolSetId, context);
+    if (policy.offered && !context.replay) await this.auth.check(context.view, tool.toolSetId, context);
     const given = prepared.convertedText ?? text;
     const isRun = isScript(known.definition);
     return {
@@ -162,6 +164,8 @@ export class ToolCaller {
     shape = (outcome: Outcome) => outcome as T | Promise<T>,
   ): Promise<T> {
     const { view, objective, subjectId } = context;
+    if (context.replay && !(context.replay.liveReads && prepared.effect === 'read'))
+      throw new Error('A replay was about to reach an API.');
     const owner = { workspaceId: view.workspaceId, id: objective?.id ?? subjectId ?? '' };
     const slot = await this.slots.take({ owner, isWrite: prepared.effect === 'write', signal: sending.signal });
     if (!slot) return shape(notSent('The call was cancelled.'));

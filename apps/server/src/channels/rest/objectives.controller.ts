@@ -7,6 +7,7 @@ import { idempotencyOf } from '../../engine/objectives/idempotency';
 import { ObjectivesService } from '../../engine/objectives/objectives.service';
 import { SteeringService } from '../../engine/objectives/steering.service';
 import { ToolCallsService } from '../../engine/objectives/tool-calls.service';
+import { Transcripts } from '../../engine/replays/transcripts';
 import { download } from '../../platform/http/download';
 import { type Call, Route } from '../../platform/http/route';
 
@@ -21,6 +22,7 @@ export class ObjectivesController {
     private readonly steering: SteeringService,
     private readonly objectives: ObjectivesService,
     private readonly calls: ToolCallsService,
+    private readonly transcripts: Transcripts,
   ) {}
 
   @Route(api.list)
@@ -36,6 +38,11 @@ export class ObjectivesController {
   @Route(api.retrieve)
   retrieve({ caller, params }: Call<typeof api.retrieve>) {
     return this.objectives.retrieve(caller, params.id);
+  }
+
+  @Route(api.retrieveTranscript)
+  retrieveTranscript({ caller, params }: Call<typeof api.retrieveTranscript>) {
+    return this.transcripts.retrieve(caller, params.id);
   }
 
   @Route(api.continue)

@@ -4,6 +4,7 @@ import { FilesModule } from '../../catalog/files/files.module';
 import { ToolSetsModule } from '../../catalog/tool-sets/tool-sets.module';
 import { LogModule } from '../../engine/log/log.module';
 import { ObjectivesModule } from '../../engine/objectives/objectives.module';
+import { ReplaysModule } from '../../engine/replays/replays.module';
 import { FilesController } from './files.controller';
 import { MediaLinkAuthenticator } from './media-link.authenticator';
 import { ObjectivesController } from './objectives.controller';
@@ -11,7 +12,7 @@ import { ToolSearchController } from './tool-search.controller';
 
 /** The engine's routes in the public API. */
 @Module({
-  imports: [EmbeddingsModule, FilesModule, LogModule, ObjectivesModule, ToolSetsModule],
+  imports: [EmbeddingsModule, FilesModule, LogModule, ObjectivesModule, ReplaysModule, ToolSetsModule],
   controllers: [FilesController, ObjectivesController, ToolSearchController],
   providers: [MediaLinkAuthenticator],
 })

@@ -28,6 +28,6 @@ const builtIns = {
 @Module({
   imports: [ContextModule, EmbeddingsModule, FilesModule, ToolCallsModule],
   providers: [CallResults, Sandboxes, Scripts, ...SOURCES, builtIns],
-  exports: [BuiltIns, CallResults, Discovery, Sandboxes, Scripts],
+  exports: [BuiltIns, CallResults, Discovery, LargeResults, Sandboxes, Scripts],
 })
 export class BuiltInsModule {}

@@ -1,3 +1,4 @@
+import type { ResultSource } from '@cadenya/contract';
 import { type StoredFile, describeFile } from '@cadenya/contract/files';
 import type { CallState, Fact, SuccessDetails } from '@cadenya/loop';
 import { type Outcome, type Owner, filesAsData } from '@cadenya/tools';
@@ -26,6 +27,7 @@ interface Sent {
   /** What the model should know of the call, beside its outcome. */
   caveats: string[];
   startedAt: number;
+  source?: ResultSource;
 }
 
 type Answered = { texts: string[] } & SuccessDetails;
@@ -58,7 +60,7 @@ export class CallResults {
 
   /** Clients see the API's answer whatever the model's filter, and only the model a shorter view of it. */
   async resultOf(context: TurnContext, call: CallState, outcome: Outcome, sent: Sent): Promise<Fact> {
-    const { filter, caveats, startedAt } = sent;
+    const { filter, caveats, startedAt, source } = sent;
     const { kind, text: cut, whole = cut } = outcome;
     const filtered =
       filter && kind === 'result' && !outcome.hasNoText
@@ -70,13 +72,22 @@ export class CallResults {
     const { text, stored } = bounded;
     const footnote = [outcome.footnote ?? [], caveats].flat().join('\n') || undefined;
     if (kind !== 'result')
-      return factOf(call, { ...bounded, text: footnote ? `${text}\n${footnote}` : text }, startedAt, { stored });
+      return factOf(call, { ...bounded, text: footnote ? `${text}\n${footnote}` : text }, startedAt, {
+        stored,
+        source,
+      });
 
     const isPreviewed = text === whole && (!filtered || filterProblem(filtered)) && isLongList(text);
     const unfiltered = isPreviewed ? await this.large.preview(context, call, text).catch(() => text) : text;
     const shown = filtered ? filteredText(call, filtered, sent.isWrite, unfiltered) : unfiltered;
     const session = sessionOf(outcome, sent);
-    return factOf(call, bounded, startedAt, { stored, shown: shown === text ? undefined : shown, footnote, session });
+    return factOf(call, bounded, startedAt, {
+      stored,
+      shown: shown === text ? undefined : shown,
+      footnote,
+      session,
+      source,
+    });
   }
 
   /** The result of a call that the application has answered with texts and files. */
@@ -107,6 +118,10 @@ export class CallResults {
       ...(filtered?.isError ? [ignoredFilter(filtered)] : []),
     ];
     const details = { stored: bounded.stored, http: outcome.http, caveats: caveats.length > 0 ? caveats : undefined };
-    return factOf(call, bounded, sent.startedAt, { ...details, session: sessionOf(outcome, sent) });
+    return factOf(call, bounded, sent.startedAt, {
+      ...details,
+      source: sent.source,
+      session: sessionOf(outcome, sent),
+    });
   }
 }

@@ -67,7 +67,7 @@ export class LargeResults implements BuiltInSource {
   }
 
   /** The whole text of a call's result. */
-  async textOf({ objective }: TurnContext, call: CallState): Promise<string> {
+  async textOf({ objective }: Pick<TurnContext, 'objective'>, call: CallState): Promise<string> {
     if (!call.result?.stored) return call.result?.answer ?? call.result?.text ?? '';
     let text = this.texts.get(call);
     if (text === undefined) {

@@ -126,6 +126,7 @@ export class MemoryTools implements BuiltInSource {
     const problem = memoryKey.safeParse(key).error?.issues[0]?.message;
     if (problem) return Promise.resolve([failed(call, `The key ${problem}.`)]);
     const { accountId, workspaceId, profileId, setup } = objective;
+    if (setup.replay) return Promise.resolve([succeeded(call, 'Saved.', { source: 'RESULT_SOURCE_MOCK' })]);
     const layerId = setup.memory!.episodic!.memoryLayerId;
     const renewed = { expiresAt: expiryOf(snapshot), updatedAt: new Date() };
     return this.database.db.transaction(async (tx) => {

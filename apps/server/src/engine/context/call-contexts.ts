@@ -21,6 +21,7 @@ export class CallContexts {
       pins: setup.pinnedParameters,
       secrets: () => openSecrets(this.sealer, objective),
       objective: { id, externalId: externalId ?? '', labels, agentId, variationId: snapshot.variation.metadata.id },
+      replay: setup.replay,
       files: this.files.of(objective),
     };
   }

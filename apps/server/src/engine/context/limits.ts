@@ -14,9 +14,10 @@ export function limitsOf({ snapshot: { variation }, objective }: ObjectiveContex
     inactivityTimeout = objective.widgetId ? A_MONTH : A_DAY,
     approvalTimeout = A_DAY,
   } = variation.spec.constraints ?? {};
+  const cap = objective.setup.replay?.maxCostCents;
   return {
     maxToolCalls,
-    maxCostCents,
+    maxCostCents: cap ? Math.min(cap, maxCostCents || cap) : maxCostCents,
     maxSubObjectives,
     allowance: objective.setup.delegation?.allowance,
     inactivityMs: secondsOf(inactivityTimeout) * 1000,

@@ -81,8 +81,17 @@ const VIEWS: Views = {
     config: entry.config,
     grantedByToolCallId: entry.grantedBy,
   }),
-  toolResult: (entry, objective, links) => ({ ...callOf(entry), result: toolResultOf(entry, objective, links) }),
-  toolError: (entry) => ({ ...callOf(entry), message: entry.message, outcomeUnknown: entry.outcomeUnknown }),
+  toolResult: (entry, objective, links) => ({
+    ...callOf(entry),
+    result: toolResultOf(entry, objective, links),
+    source: entry.source,
+  }),
+  toolError: (entry) => ({
+    ...callOf(entry),
+    message: entry.message,
+    outcomeUnknown: entry.outcomeUnknown,
+    source: entry.source,
+  }),
   memoryRead: ({ message, memoryLayerId, memoryEntryId }) => ({ message, memoryLayerId, memoryEntryId }),
   // A child has its parent's owner and labels.
   subAgentSpawned: ({ agent, childId, childCreatedAt, task }, parent) => ({

@@ -42,7 +42,7 @@ export function presentObjective(
   info?: Pick<Info, 'createdBy' | 'tenant' | 'subject' | 'widget' | 'costUnknown'> & { unknownWrites: number },
 ): Objective {
   const { setup } = row;
-  const { contextWindowId, memory, schedule } = setup;
+  const { contextWindowId, memory, schedule, replay } = setup;
   return {
     metadata: opMetaOf(row),
     state: row.state,
@@ -58,6 +58,7 @@ export function presentObjective(
     memoryCascade: memory?.given ?? [],
     episodicMemory: memory?.episodic,
     output: row.output === null ? undefined : (parseJson(row.output) as JsonObject),
+    replay: replay && { evaluationId: replay.evaluationId, liveReads: replay.liveReads },
     info: info && {
       totalEvents: row.totalEvents,
       totalToolCalls: row.totalToolCalls,

@@ -8,7 +8,7 @@ import { Snapshots } from '../../catalog/snapshots/snapshots';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { Database } from '../../platform/database/database';
-import { alreadyExists } from '../../platform/http/api-error';
+import { alreadyExists, wrongState } from '../../platform/http/api-error';
 import { Collection, holdsText, mapPage } from '../../platform/resources/collection';
 import { opMetaOf } from '../../platform/resources/metadata';
 import { Objectives } from '../log/collections';
@@ -30,6 +30,8 @@ export class FeedbackService {
   ) {
     const { db } = this.database;
     const objective = await Objectives.get(db, workspaceId, id);
+    if (objective.isReplay)
+      throw wrongState("A replay takes no feedback, which would count for its variation's score.");
     const { variation } = await this.snapshots.get(objective.snapshotId);
     const rows = await db
       .insert(feedback)

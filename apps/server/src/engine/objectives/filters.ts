@@ -71,6 +71,8 @@ export async function conditionsOf(
   return [
     ...(await byReferences(db, caller, query)),
     is(objectives.state, specified(query.state)),
+    // A replay's sub-agents are found under it.
+    is(objectives.isReplay, query.replays ?? (query.parentObjectiveId ? undefined : false)),
     is(objectives.hasErrors, query.hasErrors),
     outcome && hasOutcome(outcome),
     query.needsAttention ? needsAttention : undefined,

@@ -1,6 +1,6 @@
 import type { SecretValues } from '@cadenya/contract';
 import { type Fact, type LoopState, emptyState, opensTurn, stateChanged } from '@cadenya/loop';
-import { type Alongside, type ObjectiveRow, Sealer, headOf } from '@cadenya/store';
+import { type Alongside, type Lane, type ObjectiveRow, Sealer, headOf } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import type { Audited } from '../../platform/database/audited';
 import type { ConfigView } from '../../platform/database/cache';
@@ -71,7 +71,8 @@ export class ObjectiveWriter {
 
   /** Undefined if the external id or the idempotency key is taken. */
   create(view: ConfigView, given: NewRow, facts: Fact[], alongside?: Alongside) {
-    return this.withSlots(view, 1, async ([slot]) => {
+    const isReplay = given.setup.replay !== undefined;
+    return this.withSlots([{ workspaceId: view.workspaceId, isReplay }], async ([slot]) => {
       const draft = new Draft(emptyState()).add(...facts);
       const { entries, state } = draft;
       const opening = state.state;
@@ -80,6 +81,7 @@ export class ObjectiveWriter {
       const row: ObjectiveRow = {
         ...given,
         ...headOf(given, state),
+        isReplay,
         createdAt: new Date(state.at),
         lastActiveAt: new Date(state.at),
         lease: slot?.token ?? null,
@@ -133,7 +135,8 @@ export class ObjectiveWriter {
 
   /** Brings each log's row up to date. False if someone else has appended first. */
   private commit(view: Writer, logs: OpenLog[]): Promise<boolean> {
-    return this.withSlots(view, logs.length, async (slots) => {
+    const lanes = logs.map(({ row }) => row);
+    return this.withSlots(lanes, async (slots) => {
       const changes = logs.map(({ row, draft, secrets, alongside }, at) => {
         const audit = view.audit?.ofAppend(row, draft.entries);
         if (slots[at] && row.lease === null && draft.entries.some(opensTurn)) this.beginIfReady(row, draft);
@@ -158,15 +161,11 @@ export class ObjectiveWriter {
 
   private wake(row: ObjectiveRow, tail: Tail, revision: number, slot: Slot | undefined): void {
     if (row.lease === slot?.token) slot.run({ row, tail, revision });
-    else if (row.lease === null) this.slots.enqueue(row.workspaceId);
+    else if (row.lease === null) this.slots.enqueue(row);
   }
 
-  private async withSlots<T>(
-    { workspaceId }: { workspaceId: string },
-    count: number,
-    write: (slots: (Slot | undefined)[]) => Promise<T>,
-  ): Promise<T> {
-    const slots = Array.from({ length: count }, () => this.slots.reserve(workspaceId));
+  private async withSlots<T>(lanes: Lane[], write: (slots: (Slot | undefined)[]) => Promise<T>): Promise<T> {
+    const slots = lanes.map((lane) => this.slots.reserve(lane));
     try {
       return await write(slots);
     } finally {

@@ -1,11 +1,19 @@
 import type { CreateObjective, ListQuery, Objective, ObjectiveFilters } from '@cadenya/contract';
 import { type Fact, type Idempotency, type LoopState, emptyState, fold, stateChanged } from '@cadenya/loop';
-import { ObjectiveLog, type ObjectiveRow, Sealer, isAmong, objectives, stillUnknown } from '@cadenya/store';
+import {
+  ObjectiveLog,
+  type ObjectiveRow,
+  type ReplaySetup,
+  Sealer,
+  isAmong,
+  objectives,
+  stillUnknown,
+} from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { type SQL, eq } from 'drizzle-orm';
 import { memoryFor } from '../../catalog/memory/cascade';
 import { PinCheck, holdersOf } from '../../catalog/snapshots/pin-check';
-import { Snapshots } from '../../catalog/snapshots/snapshots';
+import { Snapshots, type StoredSnapshot } from '../../catalog/snapshots/snapshots';
 import { type Attached, Attacher } from '../../catalog/uploads/attacher';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
@@ -28,12 +36,20 @@ import { opensWith, searchLogs } from './search';
 import { checkClientTools, setUp } from './set-up';
 import { withUnpricedCalls } from './unpriced';
 
-type Starter = ConfigView & Pick<WorkspaceCaller, 'profileId' | 'visitorId'>;
+export type Starter = ConfigView & Pick<WorkspaceCaller, 'profileId' | 'visitorId'>;
 
 /** What a widget's session gives a conversation that it begins. */
 interface Visit {
   origin: Partial<Origin>;
   lentSecrets: string[];
+}
+
+interface Placing {
+  id?: string;
+  /** Asked only once the request is known to be sound, since it may make a tenant and a subject. */
+  originOf(): Partial<Origin> | Promise<Partial<Origin>>;
+  episodicKey?: string;
+  replay?: ReplaySetup;
 }
 
 const NO_ORIGIN: Origin = {
@@ -119,23 +135,28 @@ export class ObjectivesService {
     origin?: Partial<Origin>,
     episodicKey?: string,
   ): Promise<NewRow> {
+    const hasCascade = Boolean(body.memoryCascade?.length);
+    let asserted: Promise<Partial<Origin>> | undefined;
+    const originOf = async () => origin ?? (await (asserted ??= assertParties(this.database.db, caller, body)));
+    const userOf = async () => (await originOf()).subjectId ?? null;
+    const snapshot = await this.snapshots.choose(caller, body.agentId, body.variationId, hasCascade, userOf);
+    return this.prepareOn(caller, snapshot, body, { originOf, episodicKey: origin?.subjectId ? '' : episodicKey });
+  }
+
+  /** The same, on a snapshot that has been chosen. */
+  async prepareOn(
+    caller: Starter,
+    snapshot: StoredSnapshot,
+    body: CreateObjective,
+    { id = Objectives.newId(), originOf, episodicKey, replay }: Placing,
+  ): Promise<NewRow> {
     const { accountId, workspaceId, profileId } = caller;
     const { db } = this.database;
-    let asserted: Promise<Partial<Origin>> | undefined;
-    const originOf = async () => origin ?? (await (asserted ??= assertParties(db, caller, body)));
-    const snapshot = await this.snapshots.choose(
-      caller,
-      body.agentId,
-      body.variationId,
-      Boolean(body.memoryCascade?.length),
-      async () => (await originOf()).subjectId ?? null,
-    );
-    const setup = setUp(snapshot, body);
+    const setup = setUp(snapshot, body, replay);
     checkClientTools(
       setup.clientTools ?? [],
       (name) => this.builtIns.has(name) || this.builtIns.of(snapshot).has(name),
     );
-    const id = Objectives.newId();
     const row = {
       id,
       accountId,
@@ -151,7 +172,7 @@ export class ObjectivesService {
       ...(await originOf()),
       sealedSecrets: sealSecrets(this.sealer, { id, sealedSecrets: null }, body.secrets) ?? null,
     };
-    setup.memory = await memoryFor(db, snapshot, row, body, origin?.subjectId ? '' : episodicKey);
+    setup.memory = await memoryFor(db, snapshot, row, body, episodicKey);
     return row;
   }
 

@@ -92,12 +92,14 @@ export class SteeringService {
     if (!message.trim() && !attachments?.length) throw invalid('message', 'must not be blank');
     const [content, by] = [cleanText(message), caller.profileId];
     const { files, claim } = (await this.attacher.prepare(caller, attachments)) ?? {};
-    const decide = (state: LoopState, { parentId, scheduleId }: ObjectiveRow) => {
+    const decide = (state: LoopState, { parentId, scheduleId, setup }: ObjectiveRow) => {
       if (idempotency && positionOfKey(state, idempotency)) throw alreadyExists();
       if (parentId ?? scheduleId)
         throw wrongState(
           `An objective that a ${parentId ? 'parent' : 'schedule'} started cannot be continued. Start a new one.`,
         );
+      if (setup.replay && !setup.replay.staysOpen)
+        throw wrongState('This replay takes only the messages of its case. Fork it to send your own.');
       checkOpen(state);
       const isFree =
         state.state === 'OBJECTIVE_STATE_WAITING' && !state.queue.some(({ data }) => data.type === 'userMessage');

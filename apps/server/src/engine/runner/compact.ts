@@ -17,8 +17,8 @@ import { type Completion, ProviderError } from '@cadenya/models';
 import { costOf, hasPrice } from '../../catalog/models/cost';
 import type { ReadyModel } from '../../catalog/models/providers';
 import { windowOf } from '../../catalog/models/window';
+import { retryCompletion } from '../context/retry-completion';
 import { modelSetupOf } from '../toolbox/prompts';
-import { retryCompletion } from './retry-completion';
 
 const INSTRUCTIONS =
   'Summarize this transcript for the assistant in it, who will go on from your summary alone. Keep what the user ' +

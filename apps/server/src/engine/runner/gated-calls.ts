@@ -48,12 +48,15 @@ import { Assignments, isAssigned } from '../context/assignments';
 import { CallContexts } from '../context/call-contexts';
 import { limitsOf } from '../context/limits';
 import type { Dispatched, Report, TurnContext } from '../context/turn-context';
+import { ReplayedCalls } from '../replays/replayed-calls';
 import { unknownTool } from '../toolbox/unknown-tool';
 import { halfDoneLike, hasTwinRun, madeInHalfDoneRun } from './script-repeats';
 
 type Judged = Awaited<ReturnType<GatedCalls['judge']>>;
 
-const isInTree = ({ objective, snapshot }: TurnContext) => Boolean(objective.parentId ?? snapshot.delegates);
+/** Whether its writes are entered where a whole tree can see them. A replay's are never sent. */
+const isInTree = ({ objective, snapshot }: TurnContext) =>
+  !objective.isReplay && Boolean(objective.parentId ?? snapshot.delegates);
 
 const parentOf = (state: LoopState, { parentId = '' }: CallState) => state.calls.get(parentId);
 
@@ -110,6 +113,7 @@ export class GatedCalls {
     private readonly contexts: CallContexts,
     private readonly database: Database,
     private readonly openWrites: OpenWrites,
+    private readonly replayed: ReplayedCalls,
     private readonly results: CallResults,
     private readonly scripts: Scripts,
   ) {}
@@ -131,7 +135,11 @@ export class GatedCalls {
     const { verdict, tool, prepared, fingerprint, doubt } = judged;
     if (verdict.action === 'refuse') return { facts: [failed(call, verdict.message)] };
     if (isScript) await this.scripts.requireTools(context, call);
-    if (verdict.action === 'ask') return { facts: askFor(context, call, judged, verdict) };
+    const { isReplay } = context.objective;
+    if (verdict.action === 'ask') {
+      const asked = askFor(context, call, judged, verdict);
+      return { facts: isReplay ? await this.replayed.decided(context, state, call, judged, asked) : asked };
+    }
 
     const called: Fact<'toolCalled'> = {
       type: 'toolCalled',
@@ -142,7 +150,6 @@ export class GatedCalls {
       visitor: visitorViewOf(context, call, judged),
     };
     if (isScript) return { ...this.scripts.runSaved(context, call, prepared.arguments), facts: [called] };
-    if (prepared.waitMs !== undefined) return { facts: [{ ...called, expiresAt: Date.now() + prepared.waitMs }] };
     const write: Write | undefined = fingerprint
       ? {
           fingerprint,
@@ -151,9 +158,12 @@ export class GatedCalls {
           shared: isInTree(context) || undefined,
         }
       : undefined;
+    const stoodIn = isReplay && (await this.replayed.answered(context, state, call, judged, { ...called, write }));
+    if (stoodIn && !stoodIn.isLive) return stoodIn;
+    if (prepared.waitMs !== undefined) return { facts: [{ ...called, expiresAt: Date.now() + prepared.waitMs }] };
     const withdrawn: Fact = { type: 'intentWithdrawn', callId: call.id };
     return {
-      facts: call.intent ? [] : [{ ...called, write }],
+      facts: call.intent ? [] : stoodIn ? stoodIn.facts : [{ ...called, write }],
       work: (signal) => this.send(context, state, call, judged, verdict, withdrawn, signal),
     };
   }
@@ -268,7 +278,8 @@ export class GatedCalls {
     const { toolSetId } = tool;
     const sending = { callId: call.id, idempotencyKey: attempt?.key, signal, lastSession: state.sessions?.[toolSetId] };
     const caveats = caveatsOf(prepared, verdict);
-    const asked = { toolSetId, filter, startedAt, isWrite: prepared.effect === 'write', caveats };
+    const source = context.objective.isReplay ? ('RESULT_SOURCE_LIVE' as const) : undefined;
+    const asked = { toolSetId, filter, startedAt, isWrite: prepared.effect === 'write', caveats, source };
     const fact = await this.caller.send(this.contexts.of(context), tool, prepared, sending, (sent) =>
       // Whatever aborted the call gives it its result.
       signal.aborted && sent.kind !== 'result'

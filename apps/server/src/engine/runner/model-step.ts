@@ -13,13 +13,13 @@ import { Providers, type ReadyModel } from '../../catalog/models/providers';
 import { windowOf } from '../../catalog/models/window';
 import { Logger } from '../../platform/logging/logger';
 import { BuiltIns } from '../built-ins/built-ins';
+import { retryCompletion } from '../context/retry-completion';
 import type { ObjectiveContext, Report, TurnContext, Work } from '../context/turn-context';
 import { type Delta, Feed } from '../feed/feed';
 import { systemPromptOf } from '../log/system-prompt';
 import { Prompts } from '../toolbox/prompts';
 import { compactWindow, compactionSkipped } from './compact';
 import { DeltaSink } from './delta-sink';
-import { retryCompletion } from './retry-completion';
 import { type FilledRequest, ShownFiles } from './shown-files';
 
 const TRIGGER_THRESHOLD = 0.75;

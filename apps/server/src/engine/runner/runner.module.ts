@@ -7,6 +7,7 @@ import { BuiltInsModule } from '../built-ins/built-ins.module';
 import { ContextModule } from '../context/context.module';
 import { FeedModule } from '../feed/feed.module';
 import { LogModule } from '../log/log.module';
+import { ReplaysModule } from '../replays/replays.module';
 import { SlotsModule } from '../slots/slots.module';
 import { SubAgentsModule } from '../sub-agents/sub-agents.module';
 import { TurnTelemetryModule } from '../telemetry/turn-telemetry.module';
@@ -27,6 +28,7 @@ import { TurnsWorker } from './turns.worker';
     FilesModule,
     LogModule,
     ModelsModule,
+    ReplaysModule,
     SlotsModule,
     SnapshotsModule,
     SubAgentsModule,

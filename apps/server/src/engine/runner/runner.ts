@@ -14,6 +14,7 @@ import { Objectives } from '../log/collections';
 import { Journal } from '../log/journal';
 import { openSecrets } from '../log/objective-secrets';
 import { Tails } from '../log/tails';
+import { ScriptedUser } from '../replays/scripted-user';
 import { type TakenTurn, TurnSlots } from '../slots/turn-slots';
 import { TurnTelemetry } from '../telemetry/turn-telemetry';
 import { ModelStep } from './model-step';
@@ -46,6 +47,7 @@ export class Runner implements OnModuleDestroy, BeforeApplicationShutdown {
     tools: ToolStep,
     tails: Tails,
     telemetry: TurnTelemetry,
+    user: ScriptedUser,
   ) {
     this.services = {
       assignments,
@@ -56,6 +58,7 @@ export class Runner implements OnModuleDestroy, BeforeApplicationShutdown {
       tools,
       tails,
       telemetry,
+      user,
       reload: async ({ workspaceId, id }) => {
         const row = await Objectives.find(database.db, workspaceId, id);
         return row && this.bind(row);

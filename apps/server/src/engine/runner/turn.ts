@@ -10,6 +10,7 @@ import type { Feed } from '../feed/feed';
 import { Draft } from '../log/draft';
 import type { Journal } from '../log/journal';
 import { type Tail, type Tails, endOf, extended, stateOf } from '../log/tails';
+import { type ScriptedUser, isUsersTurn } from '../replays/scripted-user';
 import type { TurnTelemetry } from '../telemetry/turn-telemetry';
 import type { ModelStep } from './model-step';
 import type { ToolStep } from './tool-step';
@@ -30,6 +31,7 @@ export interface TurnServices {
   tools: ToolStep;
   tails: Tails;
   telemetry: TurnTelemetry;
+  user: ScriptedUser;
   reload(objective: ObjectiveRow): Promise<BoundRow | undefined>;
 }
 
@@ -171,6 +173,14 @@ export class Turn {
       draft.add(...broken(state, 'agent_deleted', AGENT_DELETED));
     for (const limits = limitsOf(context); ;) {
       const step = nextStep(state, busy, limits, Date.now());
+      if (step.kind === 'park' && isUsersTurn(context, state)) {
+        if (this.handingOver) return release(new Date(0));
+        const said = await this.services.user.next(context, state);
+        draft.add(...said.facts);
+        if (said.work) work.set(MODEL, said.work);
+        if (said.work) return keep;
+        if (said.facts.length > 0) continue;
+      }
       if (step.kind === 'park') return release(step.until === undefined ? undefined : new Date(step.until));
       if (step.kind === 'abort') this.abortAll();
       if (step.kind === 'wait' || step.kind === 'abort') return keep;

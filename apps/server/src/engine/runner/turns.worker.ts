@@ -1,4 +1,4 @@
-import { workspacesWithDueWork } from '@cadenya/store';
+import { type Lane, lanesWithDueWork } from '@cadenya/store';
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { Database } from '../../platform/database/database';
@@ -19,10 +19,10 @@ export class TurnsWorker extends QueueWorker {
 
   @Sweep('turns')
   async enqueueDue(): Promise<void> {
-    for (const id of await workspacesWithDueWork(this.database.db)) this.slots.enqueue(id);
+    for (const lane of await lanesWithDueWork(this.database.db)) this.slots.enqueue(lane);
   }
 
-  process(job: Job<{ workspaceId: string }>): Promise<void> {
-    return this.slots.claim(job.data.workspaceId);
+  process({ data: { workspaceId, isReplay = false } }: Job<Pick<Lane, 'workspaceId'> & Partial<Lane>>): Promise<void> {
+    return this.slots.claim({ workspaceId, isReplay });
   }
 }

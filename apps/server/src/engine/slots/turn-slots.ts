@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ObjectiveRow, claimDue, workspaces } from '@cadenya/store';
+import { type Lane, type ObjectiveRow, claimDue, workspaces } from '@cadenya/store';
 import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import type { Queue } from 'bullmq';
@@ -14,6 +14,8 @@ import { TakeoverGuard } from './takeover-guard';
 
 const CLAIM_SIZE = 64;
 const SPARE_SHARE = 0.1;
+/** A replay gets a slot only while less than this share of the room is in use. */
+const REPLAY_SHARE = 0.25;
 
 /** An objective whose lease this process has just taken. */
 interface Leased {
@@ -60,7 +62,8 @@ export class TurnSlots {
   }
 
   /** Undefined if this process has no runner, or is full, or has its fill of this workspace. */
-  reserve(workspaceId: string): Slot | undefined {
+  reserve({ workspaceId, isReplay }: Lane): Slot | undefined {
+    if (isReplay && !this.isQuiet(workspaceId)) return undefined;
     if (this.closed || !this.started.observed || !this.hasRoomFor(workspaceId)) return undefined;
     this.count(workspaceId, 1);
     let used = false;
@@ -81,29 +84,28 @@ export class TurnSlots {
   }
 
   /** Tells the workers that a workspace has due work. If the job is lost, the sweeper says so again. */
-  enqueue(workspaceId: string): void {
+  enqueue({ workspaceId, isReplay }: Lane): void {
     this.queue
-      .add('wake', { workspaceId })
+      .add('wake', { workspaceId, isReplay })
       .catch((error: unknown) => this.logger.warn('a wake-up was not queued', error));
   }
 
-  /** Takes as many of a workspace's due turns as there is room for. */
-  async claim(workspaceId: string): Promise<void> {
-    const slots = Array.from({ length: CLAIM_SIZE }, () => this.reserve(workspaceId)).filter(
-      (slot) => slot !== undefined,
-    );
+  /** Takes as many of a workspace's due turns as there is room for. Replays that are left wait for the next sweep. */
+  async claim(lane: Lane): Promise<void> {
+    const { workspaceId } = lane;
+    const slots = Array.from({ length: CLAIM_SIZE }, () => this.reserve(lane)).filter((slot) => slot !== undefined);
     try {
       const { db } = this.database;
       const terms = {
         leaseSeconds: this.settings.env.CADENYA_LEASE_SECONDS,
         mayTakeOver: this.takeovers.mayTakeOver(),
       };
-      const rows = slots.length > 0 ? await claimDue(db, workspaceId, slots.length, terms) : [];
+      const rows = slots.length > 0 ? await claimDue(db, lane, slots.length, terms) : [];
       const [workspace] =
         rows.length > 0 ? await db.select().from(workspaces).where(eq(workspaces.id, workspaceId)) : [];
       rows.forEach((row, index) => slots[index]!.run({ row, revision: workspace!.revision }));
-      if (rows.length === CLAIM_SIZE) this.enqueue(workspaceId);
-      else if (rows.length === slots.length) this.backlog.add(workspaceId);
+      if (rows.length === CLAIM_SIZE) this.enqueue(lane);
+      else if (rows.length === slots.length && !lane.isReplay) this.backlog.add(workspaceId);
     } finally {
       for (const slot of slots) slot.releaseIfUnused();
     }
@@ -125,12 +127,22 @@ export class TurnSlots {
     return held < CADENYA_MAX_TURNS_PER_WORKSPACE && (free > CADENYA_MAX_TURNS * SPARE_SHARE || held < free);
   }
 
+  private isQuiet(workspaceId: string): boolean {
+    const { CADENYA_MAX_TURNS, CADENYA_MAX_TURNS_PER_WORKSPACE } = this.settings.env;
+    return (
+      this.slots < CADENYA_MAX_TURNS * REPLAY_SHARE &&
+      this.heldBy(workspaceId) < CADENYA_MAX_TURNS_PER_WORKSPACE * REPLAY_SHARE
+    );
+  }
+
   /** A freed slot goes to the waiting workspace that holds the fewest. */
   private takeFromBacklog(): void {
     const [workspaceId] = [...this.backlog].toSorted((a, b) => this.heldBy(a) - this.heldBy(b));
     if (!workspaceId || !this.hasRoomFor(workspaceId)) return;
     this.backlog.delete(workspaceId);
-    this.claim(workspaceId).catch((error: unknown) => this.logger.warn('due turns were not claimed', error));
+    this.claim({ workspaceId, isReplay: false }).catch((error: unknown) =>
+      this.logger.warn('due turns were not claimed', error),
+    );
   }
 
   private count(workspaceId: string, change: 1 | -1): void {

@@ -105,12 +105,12 @@ export class Spawner {
     const agentId = agentOf(delegate, values);
     const { rootId = parentId, depth = 0 } = setup.delegation ?? {};
     const userOf = () => Promise.resolve(subjectId ?? rootId);
-    const { variation } = await this.snapshots.choose(view, agentId, undefined, false, userOf);
+    const snapshot = await this.snapshots.choose(view, agentId, undefined, false, userOf);
+    const { variation } = snapshot;
     const task =
       typeof input.prompt === 'string' && Object.keys(input).length === 1 ? input.prompt : stringifyJson(input);
     const body = {
       agentId,
-      variationId: variation.metadata.id,
       metadata: { labels },
       firstUserMessage: variation.spec.firstUserMessageTemplate && task !== input.prompt ? undefined : task,
       systemPromptData: input,
@@ -118,14 +118,14 @@ export class Spawner {
       pinnedParameters: setup.pinnedParameters,
     };
     const origin = { parentId, tenantId, subjectId, widgetId, widgetSessionId };
-    const row = await this.objectives.prepare(
-      { ...view, profileId },
-      body,
-      origin,
-      setup.memory?.episodic?.key || rootId,
-    );
+    const row = await this.objectives.prepareOn({ ...view, profileId }, snapshot, body, {
+      id: call.child?.id,
+      originOf: () => origin,
+      episodicKey: subjectId ? '' : setup.memory?.episodic?.key || rootId,
+      replay: setup.replay,
+    });
     row.setup.delegation = { toolCallId: call.id, rootId, depth: depth + 1, allowance };
-    return { ...row, id: call.child?.id ?? row.id };
+    return row;
   }
 
   private async announcement(row: NewRow, callId: string, allowance: Allowance): Promise<Fact> {

@@ -29,7 +29,7 @@ export class TurnTelemetry {
     const trace = spans?.committing(row, entries, state);
     return () => {
       trace?.();
-      if (metrics && state) count(metrics, entries, state);
+      if (metrics && state && !row.isReplay) count(metrics, entries, state);
     };
   }
 

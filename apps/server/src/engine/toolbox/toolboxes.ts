@@ -32,7 +32,7 @@ const CACHE_SIZE = 500;
 
 const keyOf = (snapshotId: string, pins: Pins) => JSON.stringify([snapshotId, Object.keys(pins).toSorted()]);
 
-const ASKS = '[Needs approval]';
+export const ASKS = '[Needs approval]';
 
 /** A model relies on the mark, so a source's own text must not pass for it. */
 const unmarked = (description: string) => description.replaceAll(ASKS, '(Needs approval)');
@@ -117,7 +117,9 @@ export class Toolboxes {
     const shared = await this.boxes.get(key, () => this.build(snapshot, pinNames));
     let { box } = shared;
     if (shared.unlisted.length === 0) this.ready.set(key, true);
-    if (context && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
+    // A replay asks no server for its list. Its scenario has the tools that were listed then.
+    const mayList = context && (!context.replay || context.replay.liveReads);
+    if (mayList && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
     const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box, llmNameOf(name)));
     if (kept.length === 0) return box;
     const make = async () => withOwn(box, await this.clientTools.of(snapshot.agent.metadata, kept), pinNames);

@@ -76,7 +76,10 @@ export class Statistics {
 
   /** Each count reads a partial index that holds little else. */
   async attention({ workspaceId }: WorkspaceCaller) {
-    const [{ db }, isHere] = [this.database, eq(objectives.workspaceId, workspaceId)];
+    const [{ db }, isHere] = [
+      this.database,
+      and(eq(objectives.workspaceId, workspaceId), eq(objectives.isReplay, false)),
+    ];
     const [[waiting], failed, outcomeUnknown] = await Promise.all([
       db
         .select({ calls: sql<number>`coalesce(sum(cardinality(${objectives.pendingApprovals})), 0)::int` })

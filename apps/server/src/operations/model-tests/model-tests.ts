@@ -6,7 +6,7 @@ import { Injectable } from '@nestjs/common';
 import { ProviderKeys, findModel } from '../../catalog/models/collections';
 import { costOf } from '../../catalog/models/cost';
 import { Providers, type ReadyModel } from '../../catalog/models/providers';
-import { retryCompletion } from '../../engine/runner/retry-completion';
+import { retryCompletion } from '../../engine/context/retry-completion';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
 import { notFound, wrongState } from '../../platform/http/api-error';

@@ -1,7 +1,7 @@
 import { McpAnnotations, type SkippedOperation } from '@cadenya/contract';
 import { type JsonObject, cleanText, isObject, objectAt } from '@cadenya/contract/json';
 import { redact } from '@cadenya/egress';
-import { DocumentError, withHash } from '@cadenya/openapi';
+import { DocumentError, sampleOf, withHash } from '@cadenya/openapi';
 import { z } from 'zod';
 import { addCredentials } from '../../credentials';
 import { CallError, type Connection, type ToolDefinition } from '../../definition';
@@ -28,6 +28,7 @@ const ListedTool = z.object({
   description: z.string().nullish(),
   inputSchema: z.custom<JsonObject>(isObject).nullish(),
   annotations: McpAnnotations.optional().catch(undefined),
+  outputSchema: z.unknown().optional(),
   execution: z.unknown().optional(),
 });
 
@@ -120,8 +121,9 @@ function* definitionsOf(listed: unknown[], hasTasks: boolean, hidden: string[]):
     const { parameters, renamed } = withSafeNames(plainRoot(withSharedDefinitions(schema)));
     const inputSchema = JSON.stringify(schema).includes('"x-mcp-header"') ? schema : undefined;
     const given = { name, title: tool.title ?? annotations?.title, description: tool.description ?? '', parameters };
-    if (!byKey.has(key))
-      byKey.set(key, defineTool(key, given, { type: 'mcp', name, annotations, renamed, inputSchema }));
+    const definition = defineTool(key, given, { type: 'mcp', name, annotations, renamed, inputSchema });
+    const sample = sampleOf(tool.outputSchema);
+    if (!byKey.has(key)) byKey.set(key, sample ? { ...definition, response: { sample } } : definition);
   }
   const tools = [...byKey.values()];
   const uses = new Map<string, number>();

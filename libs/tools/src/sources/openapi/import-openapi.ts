@@ -66,11 +66,11 @@ function redactProse(node: unknown, hidden: string[], inSample = false): void {
 function definitionOf(tool: OperationTool): OpenApiTool {
   const { key, name, title, description, tags, scopes, parameters, responseFields, responseFilter, confirm } = tool;
   const binding = { type: 'openapi', operation: tool.operation } as const;
-  const { type, declarations } = tool.response;
+  const { type, declarations, sample } = tool.response;
   const declared = tool.response.headers?.filter(needsDeclaring);
   const headers = declared?.length ? declared : undefined;
   // A tool with nothing to add keeps the hash that it was stored under.
-  const response = headers || type ? { headers, type, declarations } : undefined;
+  const response = headers || type ? { headers, type, declarations, sample } : undefined;
   // prettier-ignore
   return { key, name, title, description, tags, scopes, parameters, responseFields, response, responseFilter, confirm, binding };
 }

@@ -1,0 +1,97 @@
+// Which recorded call, or which stub, a call of a replay stands for.
+import type { Scenario, Stub, TranscriptCall, TranscriptMessage } from '@cadenya/contract';
+import { type JsonObject, getOwn, isObject } from '@cadenya/contract/json';
+import { hashOf } from '@cadenya/tools';
+
+export const callsIn = (messages: TranscriptMessage[]): TranscriptCall[] => messages.flatMap(({ calls = [] }) => calls);
+
+export const isWrite = (call: TranscriptCall, { writeTools }: Pick<Scenario, 'writeTools'>) =>
+  !call.isBuiltIn && (writeTools ? writeTools.includes(call.tool) : call.isWrite === true);
+
+/** Equal values, whatever the order of their keys. */
+export const sameJson = (a: unknown, b: unknown) => hashOf([a]) === hashOf([b]);
+
+/** An object may have more than `part`, at any depth. A list has the same length, and is compared item by item. */
+export function includes(value: unknown, part: unknown): boolean {
+  if (isObject(part))
+    return isObject(value) && Object.entries(part).every(([name, one]) => includes(getOwn(value, name), one));
+  if (Array.isArray(part))
+    return Array.isArray(value) && value.length === part.length && part.every((one, at) => includes(value[at], one));
+  return value !== undefined && sameJson(value, part);
+}
+
+function without(value: unknown, [name, ...rest]: string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => without(item, [name!, ...rest]));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, one]) => {
+      if (key !== name) return [[key, one]];
+      return rest.length > 0 ? [[key, without(one, rest)]] : [];
+    }),
+  );
+}
+
+/** A call's arguments, less those that its scenario ignores. */
+export function comparedOf(
+  { tool, arguments: values = {} }: Pick<TranscriptCall, 'tool' | 'arguments'>,
+  { ignoredArguments = [] }: Pick<Scenario, 'ignoredArguments'>,
+): unknown {
+  const paths = ignoredArguments.map((one) => one.split('.')).filter(([name]) => name === tool || name === '*');
+  return paths.reduce<unknown>((left, [, ...path]) => without(left, path), values);
+}
+
+/** A call as its model wrote it and as it would be sent. An imported recording knows only the first. */
+export interface Asked {
+  tool: string;
+  forms: JsonObject[];
+  isWrite: boolean;
+}
+
+/** A scenario's calls, by what they ask for. */
+export class Recording {
+  readonly calls: TranscriptCall[];
+  private readonly places = new Map<string, number[]>();
+
+  constructor(readonly scenario: Scenario) {
+    this.calls = callsIn(scenario.messages);
+    for (const [at, call] of this.calls.entries()) {
+      if (call.isBuiltIn || (call.notSent && !call.decision)) continue;
+      const key = this.keyOf(call.tool, call.arguments);
+      if (!this.places.get(key)?.push(at)) this.places.set(key, [at]);
+    }
+  }
+
+  /**
+   * The place of the recorded call that this one stands for. A write stands for each once. A read may be made again, and
+   * since its answer may have changed, it gets one from after the latest write that the replay has matched, if it can.
+   */
+  match({ tool, forms, isWrite: writes }: Asked, matched: number[], { mayBeDenied = false, from = 0 } = {}) {
+    const alike = [...new Set(forms.flatMap((form) => this.places.get(this.keyOf(tool, form)) ?? []))]
+      .filter((at) => mayBeDenied || this.calls[at]!.decision !== 'DECISION_DENIED')
+      .toSorted((a, b) => a - b);
+    const fresh = alike.filter((at) => at >= from && !matched.includes(at));
+    if (writes) return fresh[0];
+    const isMade = (at: number) => !this.calls[at]!.notSent && isWrite(this.calls[at]!, this.scenario);
+    const since = Math.max(from - 1, ...matched.filter(isMade));
+    const until = this.calls.findIndex((_, at) => at > since && isMade(at));
+    const isCurrent = (at: number) => at > since && (until < 0 || at < until);
+    return fresh.find(isCurrent) ?? alike.findLast(isCurrent) ?? fresh.find((at) => at > since) ?? alike.at(-1);
+  }
+
+  stubFor({ tool, forms }: Asked): Stub | undefined {
+    return this.scenario.stubs?.find(
+      (stub) => stub.tool === tool && forms.some((form) => includes(form, stub.arguments ?? {})),
+    );
+  }
+
+  /** The place of the first call after this many of the user's messages have been answered. */
+  endOfTurn(userMessages: number): number {
+    const { messages } = this.scenario;
+    const next = messages.flatMap(({ role }, at) => (role === 'user' ? at : []))[userMessages];
+    return callsIn(messages.slice(0, next)).length;
+  }
+
+  private keyOf(tool: string, values?: JsonObject): string {
+    return hashOf([tool, comparedOf({ tool, arguments: values }, this.scenario)]);
+  }
+}
