@@ -1824,6 +1824,126 @@ export type AccountConnection = {
   createdAt: string;
 };
 
+export type Suite = {
+  metadata: Meta;
+  spec: SuiteSpec;
+  info: {
+    agent?: Ref;
+    judgeModel?: Ref;
+    caseCount: number;
+    /** Its cases that went wrong, and have no checks of their own. */
+    needingChecks: number;
+    /** pass^k of the scores that its cases were recorded with. */
+    recordedPassK?: Array<number>;
+    createdBy?: Profile;
+  };
+};
+
+export type SuiteSpec = {
+  agentId: string;
+  description?: string;
+  /** For every case, besides its own. */
+  checks?: Checks;
+  judgeModelId?: string;
+};
+
+export type Checks = {
+  /** It makes the recorded writes, and no others. The default check. */
+  sameWrites?: boolean;
+  calls?: Array<CallPattern>;
+  /** `calls` are made in the order given. */
+  inOrder?: boolean;
+  forbiddenCalls?: Array<{
+    /** The name by which a model calls it. */
+    tool: string;
+    /** The call has at least these. */
+    arguments?: { [key: string]: unknown };
+  }>;
+  /** Of all that the assistant said. `contains` and `lacks` ignore case. */
+  text?: {
+    contains?: Array<string>;
+    lacks?: Array<string>;
+    /** RE2 patterns. */
+    matches?: Array<string>;
+  };
+  /** The structured output has at least this. */
+  output?: { [key: string]: unknown };
+  maxCostCents?: number;
+  maxModelCalls?: number;
+  maxToolCalls?: number;
+  /** Judged by the suite's or the evaluation's model. */
+  rubric?: string;
+};
+
+export type CallPattern = {
+  /** The name by which a model calls it. */
+  tool: string;
+  /** The call has at least these. */
+  arguments?: { [key: string]: unknown };
+  /** Exactly this often. Without it, at least once. */
+  times?: number;
+};
+
+export type Case = {
+  metadata: Meta;
+  spec: CaseSpec;
+  info: {
+    /** The objective that it was kept from, which may be gone. */
+    objectiveId?: string;
+    /** Its recording went wrong, and it has no checks of its own. */
+    needsChecks?: boolean;
+    tenant?: PartyRef;
+    subject?: PartyRef;
+    createdBy?: Profile;
+  };
+};
+
+export type CaseSpec = {
+  /** The user's messages are sent, and the assistant's calls give the results. */
+  messages: Array<TranscriptMessage>;
+  /** For calls that match no recorded one. The first that fits answers. */
+  stubs?: Array<Stub>;
+  /** The tools that change something. Without it, each tool's own definition says. */
+  writeTools?: Array<string>;
+  /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
+  ignoredArguments?: Array<string>;
+  /** What a simulated user wants, and knows. */
+  userGoal?: string;
+  /** What the model is told is today. */
+  date?: string;
+  /** The names of its user's own secrets. No shared one stands in for them in a live read. */
+  userSecrets?: Array<string>;
+  episodicKey?: string;
+  pinnedParameters?: { [key: string]: string };
+  systemPromptData?: { [key: string]: unknown };
+  firstUserMessageData?: { [key: string]: unknown };
+  memoryCascade?: Array<MemoryRef>;
+  clientTools?: {
+    definitions?: Array<ClientTool>;
+  };
+  description?: string;
+  checks?: Checks;
+  /** Why the recording is no example to match, so needs checks. */
+  wentWrong?: string;
+  /** Cases of one task are trials of it, for `recordedPassK`. */
+  task?: string;
+  /** Of the recording. 1 is a pass. */
+  score?: number;
+  tenant?: Assertion;
+  /** Whose conversation it is. The case is erased with them. */
+  subject?: Assertion;
+};
+
+export type Stub = {
+  /** The name by which a model calls it. */
+  tool: string;
+  /** It answers only a call that has at least these. */
+  arguments?: { [key: string]: unknown };
+  /** Text, or any JSON. */
+  result: unknown;
+  isError?: boolean;
+};
+
 export type Evaluation = {
   metadata: OpMeta;
   spec: EvaluationSpec;
@@ -1881,43 +2001,6 @@ export type EvaluationSpec = {
     modelId: string;
     maxTurns?: number;
   };
-};
-
-export type Checks = {
-  /** It makes the recorded writes, and no others. The default check. */
-  sameWrites?: boolean;
-  calls?: Array<CallPattern>;
-  /** `calls` are made in the order given. */
-  inOrder?: boolean;
-  forbiddenCalls?: Array<{
-    /** The name by which a model calls it. */
-    tool: string;
-    /** The call has at least these. */
-    arguments?: { [key: string]: unknown };
-  }>;
-  /** Of all that the assistant said. */
-  text?: {
-    contains?: Array<string>;
-    lacks?: Array<string>;
-    /** RE2 patterns. */
-    matches?: Array<string>;
-  };
-  /** The structured output has at least this. */
-  output?: { [key: string]: unknown };
-  maxCostCents?: number;
-  maxModelCalls?: number;
-  maxToolCalls?: number;
-  /** Judged by the suite's or the evaluation's model. */
-  rubric?: string;
-};
-
-export type CallPattern = {
-  /** The name by which a model calls it. */
-  tool: string;
-  /** The call has at least these. */
-  arguments?: { [key: string]: unknown };
-  /** Exactly this often. Without it, at least once. */
-  times?: number;
 };
 
 export type Tally = {
@@ -2097,7 +2180,7 @@ export type ToolTrial = {
 };
 
 export type Dependent = {
-  type: "variation" | "pool" | "widget" | "schedule" | "workspace";
+  type: "variation" | "pool" | "widget" | "schedule" | "workspace" | "suite";
   id: string;
   name: string;
   /** Whose variation or schedule it is. */
@@ -3392,6 +3475,8 @@ export type ObjectivesListParams = {
   hasErrors?: boolean;
   /** Lists replays, which are otherwise left out. */
   replays?: boolean;
+  /** It has feedback of this kind: `NEGATIVE` is rated down. */
+  sentiment?: "FEEDBACK_SENTIMENT_UNSPECIFIED" | "FEEDBACK_SENTIMENT_POSITIVE" | "FEEDBACK_SENTIMENT_NEGATIVE";
   /** The `llmToolName` of a tool that it has called. */
   toolName?: string;
   createdAfter?: string;
@@ -3741,6 +3826,189 @@ export type ConnectionsConfirmParams = {
 
 export type ConnectionsRevokeResult = {
   revokedAtProvider: boolean;
+};
+
+export type SuitesListParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  /** `key=value` pairs, comma-separated. All must match. */
+  labels?: string;
+  includeInfo?: boolean;
+  /** The start of the name, in any case. */
+  prefix?: string;
+  /** Any part of the name, in any case. */
+  query?: string;
+  agentId?: string;
+};
+
+export type SuitesCreateParams = {
+  metadata: MetaInput;
+  spec: SuiteSpec;
+};
+
+export type SuitesUpdateParams = {
+  metadata?: MetaInput;
+  spec?: {
+    agentId?: string;
+    description?: string;
+    checks?: {
+      /** It makes the recorded writes, and no others. The default check. */
+      sameWrites?: boolean;
+      calls?: Array<CallPattern>;
+      /** `calls` are made in the order given. */
+      inOrder?: boolean;
+      forbiddenCalls?: Array<{
+        /** The name by which a model calls it. */
+        tool: string;
+        /** The call has at least these. */
+        arguments?: { [key: string]: unknown };
+      }>;
+      text?: {
+        contains?: Array<string>;
+        lacks?: Array<string>;
+        /** RE2 patterns. */
+        matches?: Array<string>;
+      };
+      /** The structured output has at least this. */
+      output?: { [key: string]: unknown };
+      maxCostCents?: number;
+      maxModelCalls?: number;
+      maxToolCalls?: number;
+      /** Judged by the suite's or the evaluation's model. */
+      rubric?: string;
+    };
+    judgeModelId?: string;
+  };
+  /** Comma-separated dotted paths. Only these change. */
+  updateMask?: string;
+};
+
+export type SuitesCasesListParams = {
+  limit?: number;
+  cursor?: string;
+  sortOrder?: "asc" | "desc";
+  /** `key=value` pairs, comma-separated. All must match. */
+  labels?: string;
+  includeInfo?: boolean;
+  /** The start of the name, in any case. */
+  prefix?: string;
+  /** Any part of the name, in any case. */
+  query?: string;
+};
+
+export type SuitesCasesCreateParams = {
+  metadata: MetaInput;
+  spec: CaseSpec;
+};
+
+export type SuitesCasesUpdateParams = {
+  metadata?: MetaInput;
+  spec?: {
+    /** The user's messages are sent, and the assistant's calls give the results. */
+    messages?: Array<TranscriptMessage>;
+    /** For calls that match no recorded one. The first that fits answers. */
+    stubs?: Array<Stub>;
+    /** The tools that change something. Without it, each tool's own definition says. */
+    writeTools?: Array<string>;
+    /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
+    ignoredArguments?: Array<string>;
+    /** What a simulated user wants, and knows. */
+    userGoal?: string;
+    /** What the model is told is today. */
+    date?: string;
+    /** The names of its user's own secrets. No shared one stands in for them in a live read. */
+    userSecrets?: Array<string>;
+    episodicKey?: string;
+    pinnedParameters?: { [key: string]: string };
+    systemPromptData?: { [key: string]: unknown };
+    firstUserMessageData?: { [key: string]: unknown };
+    memoryCascade?: Array<MemoryRef>;
+    clientTools?: {
+      definitions?: Array<ClientTool>;
+    };
+    description?: string;
+    checks?: {
+      /** It makes the recorded writes, and no others. The default check. */
+      sameWrites?: boolean;
+      calls?: Array<CallPattern>;
+      /** `calls` are made in the order given. */
+      inOrder?: boolean;
+      forbiddenCalls?: Array<{
+        /** The name by which a model calls it. */
+        tool: string;
+        /** The call has at least these. */
+        arguments?: { [key: string]: unknown };
+      }>;
+      text?: {
+        contains?: Array<string>;
+        lacks?: Array<string>;
+        /** RE2 patterns. */
+        matches?: Array<string>;
+      };
+      /** The structured output has at least this. */
+      output?: { [key: string]: unknown };
+      maxCostCents?: number;
+      maxModelCalls?: number;
+      maxToolCalls?: number;
+      /** Judged by the suite's or the evaluation's model. */
+      rubric?: string;
+    };
+    /** Why the recording is no example to match, so needs checks. */
+    wentWrong?: string;
+    /** Cases of one task are trials of it, for `recordedPassK`. */
+    task?: string;
+    /** Of the recording. 1 is a pass. */
+    score?: number;
+    tenant?: {
+      /** Your own id, such as a number, an email address or `auth0|123`. A number stands for its digits. */
+      id?: string | number;
+      name?: string;
+    };
+    subject?: {
+      /** Your own id, such as a number, an email address or `auth0|123`. A number stands for its digits. */
+      id?: string | number;
+      name?: string;
+    };
+  };
+  /** Comma-separated dotted paths. Only these change. */
+  updateMask?: string;
+};
+
+export type SuitesCasesKeepParams = {
+  objectiveIds: Array<string>;
+  /** For a single objective. */
+  metadata?: MetaInput;
+  checks?: Checks;
+};
+
+export type SuitesCasesKeepResult = {
+  added: Array<Ref>;
+  skipped: Array<{
+    /** The objective's id as it was given, or the external id that is taken. */
+    id: string;
+    reason: string;
+    /** The case that the suite has for it already. */
+    caseId?: string;
+  }>;
+};
+
+export type SuitesCasesCreateManyParams = {
+  cases: Array<{
+    metadata: MetaInput;
+    spec: CaseSpec;
+  }>;
+};
+
+export type SuitesCasesCreateManyResult = {
+  added: Array<Ref>;
+  skipped: Array<{
+    /** The objective's id as it was given, or the external id that is taken. */
+    id: string;
+    reason: string;
+    /** The case that the suite has for it already. */
+    caseId?: string;
+  }>;
 };
 
 export type EvaluationsListParams = {
@@ -4465,6 +4733,34 @@ export interface Resources {
     confirm: (params: ConnectionsConfirmParams, options?: CallOptions) => Promise<AccountConnection>;
     /** Delete a connection, and revoke its tokens at the provider */
     revoke: (id: string, options?: CallOptions) => Promise<ConnectionsRevokeResult>;
+  };
+  suites: {
+    /** List suites */
+    list: (params?: SuitesListParams, options?: CallOptions) => Pages<Suite>;
+    /** Create a suite */
+    create: (params: SuitesCreateParams, options?: CallOptions) => Promise<Suite>;
+    /** Get a suite */
+    retrieve: (id: string, options?: CallOptions) => Promise<Suite>;
+    /** Update a suite */
+    update: (id: string, params?: SuitesUpdateParams, options?: CallOptions) => Promise<Suite>;
+    /** Delete a suite */
+    delete: (id: string, options?: CallOptions) => Promise<void>;
+    cases: {
+      /** List a suite's cases */
+      list: (suiteId: string, params?: SuitesCasesListParams, options?: CallOptions) => Pages<Case>;
+      /** Create a case */
+      create: (suiteId: string, params: SuitesCasesCreateParams, options?: CallOptions) => Promise<Case>;
+      /** Get a case */
+      retrieve: (suiteId: string, id: string, options?: CallOptions) => Promise<Case>;
+      /** Update a case */
+      update: (suiteId: string, id: string, params?: SuitesCasesUpdateParams, options?: CallOptions) => Promise<Case>;
+      /** Delete a case */
+      delete: (suiteId: string, id: string, options?: CallOptions) => Promise<void>;
+      /** Keep objectives as cases. One that the suite has already is skipped */
+      keep: (suiteId: string, params: SuitesCasesKeepParams, options?: CallOptions) => Promise<SuitesCasesKeepResult>;
+      /** Create cases, all or none. One whose external id is taken is skipped */
+      createMany: (suiteId: string, params: SuitesCasesCreateManyParams, options?: CallOptions) => Promise<SuitesCasesCreateManyResult>;
+    };
   };
   evaluations: {
     /** List evaluations */

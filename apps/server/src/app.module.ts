@@ -49,6 +49,7 @@ import { InsightsModule } from './operations/insights/insights.module';
 import { ModelTestsModule } from './operations/model-tests/model-tests.module';
 import { OnboardingModule } from './operations/onboarding/onboarding.module';
 import { RetentionModule } from './operations/retention/retention.module';
+import { SuitesModule } from './operations/suites/suites.module';
 import { WebModule } from './operations/web/web.module';
 import { HttpModule } from './platform/http/http.module';
 import { type Foundations, PlatformModule } from './platform/platform.module';
@@ -109,6 +110,7 @@ const OPERATIONS = [
   ModelTestsModule,
   OnboardingModule,
   RetentionModule,
+  SuitesModule,
   WebModule,
 ];
 

@@ -12,6 +12,8 @@ interface Operation {
   body?: z.ZodType;
   /** The body is bytes of any type, which the handler reads itself. */
   rawBody?: true;
+  /** A number in the body's free-form parts keeps its digits, even if a double would change it. */
+  exactNumbers?: true;
   /** The answer is bytes of any type, which the handler gives as a stream. */
   rawResponse?: true;
   /** Takes an `Idempotency-Key` header: a repeat under the same key does nothing, and gets the first answer. */

@@ -11,6 +11,7 @@ import { modelRoutes, providerKeyRoutes } from './resources/models';
 import { oauthRoutes } from './resources/oauth';
 import { objectiveRoutes } from './resources/objectives';
 import { workspaceSecretRoutes } from './resources/secrets';
+import { suiteRoutes } from './resources/suites';
 import { tenantRoutes } from './resources/tenants';
 import { toolSetRoutes } from './resources/tool-sets';
 import { trustedEndpointRoutes } from './resources/trusted-endpoints';
@@ -34,6 +35,7 @@ export const routes = {
   objectives: objectiveRoutes,
   ...gatewayRoutes,
   ...oauthRoutes,
+  suites: suiteRoutes,
   evaluations: evaluationRoutes,
   insights: insightRoutes,
   dependents: dependentRoutes,

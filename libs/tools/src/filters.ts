@@ -59,7 +59,7 @@ const VALUES: Record<string, ((tool: Attributes) => string[]) | undefined> = {
 export const attributeValues = (tool: Attributes, attribute: AttributeFilter['attribute']) =>
   VALUES[attribute]?.(tool) ?? [];
 
-function compileMatcher(matcher: NonNullable<AttributeFilter['matcher']>): (text: string) => boolean {
+export function compileMatcher(matcher: NonNullable<AttributeFilter['matcher']>): (text: string) => boolean {
   const fold = (text: string) => (matcher.caseSensitive ? text : text.toLowerCase());
   switch (matcher.type) {
     case 'exact':

@@ -10,6 +10,7 @@ const PAGES: Record<Dependent['type'], (dependent: Dependent) => string> = {
   pool: () => '/pools',
   widget: () => '/widgets',
   workspace: () => '/workspaces',
+  suite: ({ id }) => `/suites/${id}`,
 };
 
 export const useDependents = (id?: string) =>

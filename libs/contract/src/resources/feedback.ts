@@ -16,10 +16,12 @@ export const CreateFeedback = z.strictObject({
   data: z.strictObject({ score: z.number().min(-1).max(1).default(0), comment: z.string().max(10_000).optional() }),
 });
 
+export const Sentiment = enumOf('FEEDBACK_SENTIMENT', ['POSITIVE', 'NEGATIVE']);
+
 export const FeedbackQuery = z.strictObject({
   ...paging,
   query: line.optional().describe('Any part of the comment, in any case.'),
-  sentiment: enumOf('FEEDBACK_SENTIMENT', ['POSITIVE', 'NEGATIVE']).optional(),
+  sentiment: Sentiment.optional(),
   agentVariationId: reference.optional(),
   createdAfter: timestamp.optional(),
   createdBefore: timestamp.optional(),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { flag, line, paging, reference } from '../envelope';
 import { enumOf, timestamp } from '../wire';
 import { ObjectiveState } from './events';
+import { Sentiment } from './feedback';
 
 export const ObjectiveOutcome = enumOf('OBJECTIVE_OUTCOME', [
   'RUNNING',
@@ -36,6 +37,7 @@ export const ObjectiveFilters = z.strictObject({
   needsAttention: flag.describe('Whether its last turn failed, or it holds a write of unknown outcome.'),
   hasErrors: flag.describe('Whether it has had a failed tool call, a warning or an error.'),
   replays: flag.describe('Lists replays, which are otherwise left out.'),
+  sentiment: Sentiment.optional().describe('It has feedback of this kind: `NEGATIVE` is rated down.'),
   toolName: words.describe('The `llmToolName` of a tool that it has called.'),
   createdAfter: timestamp.optional(),
   createdBefore: timestamp.optional(),

@@ -28,7 +28,7 @@ export const Checks = z
     text: z
       .strictObject({ contains: texts, lacks: texts, matches: texts.describe('RE2 patterns.') })
       .optional()
-      .describe('Of all that the assistant said.'),
+      .describe('Of all that the assistant said. `contains` and `lacks` ignore case.'),
     output: jsonObject.optional().describe('The structured output has at least this.'),
     maxCostCents: z.number().min(0).optional(),
     maxModelCalls: count.optional(),
@@ -58,7 +58,9 @@ export const Suite = z
     spec: SuiteSpec,
     info: z.object({
       agent: Ref.optional(),
+      judgeModel: Ref.optional(),
       caseCount: count,
+      needingChecks: count.describe('Its cases that went wrong, and have no checks of their own.'),
       recordedPassK: PassRates.optional().describe('pass^k of the scores that its cases were recorded with.'),
       createdBy,
     }),
@@ -93,6 +95,9 @@ export const Case = z
 export type Case = z.infer<typeof Case>;
 
 export const CASES_A_REQUEST = 200;
+export const CASES_A_SUITE = 1000;
+/** Of a case's spec, as JSON. */
+export const CASE_LIMIT_BYTES = 4 * 2 ** 20;
 
 const scopes = { read: 'objectives:read', manage: 'objectives:manage' } as const;
 
@@ -120,18 +125,30 @@ const cases = resourceRoutes({
 
 const Added = z.object({
   added: z.array(Ref),
-  skipped: z.array(z.object({ id: z.string(), reason: z.string() })),
+  skipped: z.array(
+    z.object({
+      id: z.string().describe("The objective's id as it was given, or the external id that is taken."),
+      reason: z.string(),
+      caseId: z.string().optional().describe('The case that the suite has for it already.'),
+    }),
+  ),
 });
+export type Added = z.infer<typeof Added>;
 
 export const suiteRoutes = {
   ...suites.crud,
+  create: route({ ...suites.crud.create, exactNumbers: true }),
+  update: route({ ...suites.crud.update, exactNumbers: true }),
   cases: {
     ...cases.crud,
+    create: route({ ...cases.crud.create, exactNumbers: true }),
+    update: route({ ...cases.crud.update, exactNumbers: true }),
     keep: route({
       method: 'POST',
       path: `${CASES}:keep`,
       summary: 'Keep objectives as cases. One that the suite has already is skipped',
       scope: scopes.manage,
+      exactNumbers: true,
       body: z.strictObject({
         objectiveIds: z.array(reference).min(1).max(CASES_A_REQUEST),
         metadata: MetaInput.optional().describe('For a single objective.'),
@@ -144,6 +161,7 @@ export const suiteRoutes = {
       path: `${CASES}:createMany`,
       summary: 'Create cases, all or none. One whose external id is taken is skipped',
       scope: scopes.manage,
+      exactNumbers: true,
       body: z.strictObject({ cases: z.array(createBody(CaseSpec)).min(1).max(CASES_A_REQUEST) }),
       response: Added,
     }),

@@ -9,6 +9,7 @@ import {
   timestamp,
   uniqueIndex,
 } from 'drizzle-orm/pg-core';
+import { pack, unpack } from '../log/pack';
 
 /** Ids compare byte by byte whatever the database's locale, so their order is the order of creation. */
 export const id = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
@@ -21,6 +22,14 @@ export const document = <T>() =>
     dataType: () => 'text',
     toDriver: (value) => JSON.stringify(value),
     fromDriver: (value) => JSON.parse(value) as T,
+  })();
+
+/** JSON with exact numbers, compressed. */
+export const packed = <T>() =>
+  customType<{ data: T; driverData: Buffer }>({
+    dataType: () => 'bytea',
+    toDriver: pack,
+    fromDriver: (value) => unpack(value) as T,
   })();
 
 export const instant = () => timestamp({ withTimezone: true, precision: 3 });

@@ -11,6 +11,7 @@ export * from './objectives';
 export * from './readings';
 export * from './results';
 export * from './schedules';
+export * from './suites';
 export * from './tenants';
 export * from './tools';
 export * from './widgets';

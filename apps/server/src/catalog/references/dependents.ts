@@ -4,13 +4,15 @@ import {
   agentPools,
   agents,
   assignments,
+  cases,
   models,
   schedules,
+  suites,
   variations,
   widgets,
   workspaces,
 } from '@cadenya/store';
-import { type AnyColumn, type SQL, and, eq, inArray, like, ne, or } from 'drizzle-orm';
+import { type AnyColumn, type SQL, and, eq, exists, inArray, like, ne, or } from 'drizzle-orm';
 import { wrongState } from '../../platform/http/api-error';
 import { likeText } from '../../platform/resources/collection';
 import { idOfAssignment } from './assignments';
@@ -57,15 +59,41 @@ const toolCallers: Finder = async (db, { id, workspaceId }) => {
   return asVariations(rows, 'an agent that calls its tools');
 };
 
+/** A model, or those of a provider key. */
+const modelsOf = (db: Queries, id: string) =>
+  db
+    .select({ id: models.id })
+    .from(models)
+    .where(or(eq(models.id, id), eq(models.providerKeyId, id)));
+
 const modelUsers =
   (relation: string): Finder =>
-  async (db, { id, workspaceId }) => {
-    const ids = db
-      .select({ id: models.id })
-      .from(models)
-      .where(or(eq(models.id, id), eq(models.providerKeyId, id)));
-    return asVariations(await variationsWhere(db, workspaceId, inArray(variations.modelId, ids)), relation);
-  };
+  async (db, { id, workspaceId }) =>
+    asVariations(await variationsWhere(db, workspaceId, inArray(variations.modelId, modelsOf(db, id))), relation);
+
+const suitesWhere = (db: Queries, workspaceId: string, condition: SQL) =>
+  db
+    .select({
+      id: suites.id,
+      name: suites.name,
+      hasCases: exists(db.select().from(cases).where(eq(cases.suiteId, suites.id))).mapWith(Boolean),
+    })
+    .from(suites)
+    .where(and(eq(suites.workspaceId, workspaceId), condition))
+    .orderBy(suites.id);
+
+const judgedSuites: Finder = async (db, { id, workspaceId }) => {
+  const rows = await suitesWhere(db, workspaceId, inArray(suites.judgeModelId, modelsOf(db, id)));
+  const relation = 'a suite that it judges';
+  return rows.map((row) => ({ type: 'suite', id: row.id, name: row.name, relation, blocksDeletion: true }));
+};
+
+/** A case may be the last copy of its conversation, so only an empty suite goes with its agent. */
+const ownSuites: Finder = async (db, { id, workspaceId }) => {
+  const rows = await suitesWhere(db, workspaceId, eq(suites.agentId, id));
+  const relation = 'a suite that tests it';
+  return rows.map(({ hasCases, ...row }) => ({ type: 'suite', ...row, relation, blocksDeletion: hasCases }));
+};
 
 const embeddingUser: Finder = async (db, { id, workspaceId }) => {
   const [{ name, spec }] = (await db.select().from(workspaces).where(eq(workspaces.id, workspaceId))) as [
@@ -117,13 +145,13 @@ const startingSchedules: Finder = async (db, { id, workspaceId }) => {
 
 /** By the prefix of an id. */
 const FINDERS = new Map<string, Finder[]>([
-  ['agent', [servedWidgets, holders('an agent that calls it'), joinedPools, startingSchedules]],
+  ['agent', [servedWidgets, holders('an agent that calls it'), joinedPools, startingSchedules, ownSuites]],
   ['agentvar', [servedWidgets, startingSchedules]],
   ['apool', [holders('an agent that calls it')]],
   ['memlyr', [holders('an agent that reads it')]],
   ['toolset', [toolCallers]],
-  ['model', [modelUsers('an agent that runs on it')]],
-  ['aipk', [modelUsers('an agent that runs on one of its models'), embeddingUser]],
+  ['model', [modelUsers('an agent that runs on it'), judgedSuites]],
+  ['aipk', [modelUsers('an agent that runs on one of its models'), embeddingUser, judgedSuites]],
 ]);
 
 export async function dependentsOf(db: Queries, resource: Resource): Promise<Dependent[]> {

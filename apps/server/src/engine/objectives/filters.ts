@@ -2,6 +2,7 @@ import { type ObjectiveFilters, specified } from '@cadenya/contract';
 import {
   type Queries,
   type ShownOutcome,
+  feedback,
   hasOutcome,
   needsAttention,
   objectives,
@@ -9,7 +10,7 @@ import {
   tenants,
   toolHash,
 } from '@cadenya/store';
-import { type SQL, and, arrayContains, eq, gt, inArray, or, sql } from 'drizzle-orm';
+import { type SQL, and, arrayContains, eq, gt, inArray, lt, or, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { Schedules, WorkspaceSchedules } from '../../catalog/agents/schedules';
 import { Agents, Variations } from '../../catalog/references/agents';
@@ -60,6 +61,11 @@ function isFor(db: Queries, workspaceId: string, user: string) {
   return or(inArray(objectives.subjectId, matching(subjects)), inArray(objectives.tenantId, matching(tenants)));
 }
 
+function isRated(db: Queries, sentiment: 'FEEDBACK_SENTIMENT_POSITIVE' | 'FEEDBACK_SENTIMENT_NEGATIVE') {
+  const ofThatKind = (sentiment === 'FEEDBACK_SENTIMENT_POSITIVE' ? gt : lt)(feedback.score, 0);
+  return inArray(objectives.id, db.select({ id: feedback.objectiveId }).from(feedback).where(ofThatKind));
+}
+
 /** All that a list of objectives asks for, but for its text. */
 export async function conditionsOf(
   db: Queries,
@@ -68,6 +74,7 @@ export async function conditionsOf(
 ): Promise<(SQL | undefined)[]> {
   const { user, toolName, createdAfter, createdBefore, activeAfter } = query;
   const outcome = specified(query.outcome)?.replace('OBJECTIVE_OUTCOME_', '').toLowerCase() as ShownOutcome | undefined;
+  const sentiment = specified(query.sentiment);
   return [
     ...(await byReferences(db, caller, query)),
     is(objectives.state, specified(query.state)),
@@ -77,6 +84,7 @@ export async function conditionsOf(
     outcome && hasOutcome(outcome),
     query.needsAttention ? needsAttention : undefined,
     query.needsAttention === false ? sql`${needsAttention} is not true` : undefined,
+    sentiment && isRated(db, sentiment),
     user ? isFor(db, caller.workspaceId, user) : undefined,
     toolName ? arrayContains(objectives.calledTools, [toolHash(toolName)]) : undefined,
     createdAfter ? Objectives.made('after', new Date(createdAfter)) : undefined,

@@ -67,6 +67,8 @@ export const NOT_AUDITED = {
     'conversations.upload',
     ...within('memoryLayers', ...CRUD),
     ...within('memoryLayers.entries', ...CRUD),
+    ...within('suites', ...CRUD),
+    ...within('suites.cases', ...CRUD, 'keep', 'createMany'),
   ],
   'concerns no one account yet': [...within('sessions', 'signOut', 'denyDevice'), 'workspaces.createTemporary'],
   "is recorded in each of the person's accounts": within('sessions', 'signIn', 'changePassword', 'resetPassword'),

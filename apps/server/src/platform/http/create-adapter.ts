@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage, Server } from 'node:http';
 import { newId } from '@cadenya/contract/ids';
-import { stringifyJson } from '@cadenya/contract/json';
+import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Settings } from '../settings/settings';
@@ -19,7 +19,7 @@ const REQUEST_ID = 'x-request-id';
 const UNREAD = 'application/x-unread';
 
 /** Protobuf's JSON lets any field be null, meaning unset. Free-form objects keep their nulls. */
-const FREE_FORM = /(Data|Schema|Definition|^parameters|^state|^document|^update)$/;
+const FREE_FORM = /(Data|Schema|Definition|^parameters|^state|^document|^update|^arguments|^result|^output)$/;
 
 const PROMPT_DATA = /^(systemPrompt|firstUserMessage)Data$/;
 
@@ -27,7 +27,7 @@ const PROMPT_DATA = /^(systemPrompt|firstUserMessage)Data$/;
 const holdsRoundedInteger = (value: unknown): boolean =>
   typeof value === 'object' && value !== null
     ? Object.values(value).some(holdsRoundedInteger)
-    : Number.isInteger(value) && !Number.isSafeInteger(value);
+    : typeof value === 'bigint' || (Number.isInteger(value) && !Number.isSafeInteger(value));
 
 const refusal = (problem: string) => new ApiError('invalid_argument', `The request body ${problem}.`);
 
@@ -49,14 +49,14 @@ function normalize(body: unknown): void {
   visit(body, 0, false);
 }
 
-function parseBody(bytes: Buffer): unknown {
+function parseBody(bytes: Buffer, exactNumbers = false): unknown {
   // Decoding would replace the bad bytes, and a secret or a prompt would be stored changed.
   if (!isUtf8(bytes)) throw refusal('is not UTF-8. Send JSON in that encoding, uncompressed');
   const text = new TextDecoder().decode(bytes);
   if (!text.trim()) return undefined;
   let body: unknown;
   try {
-    body = JSON.parse(text);
+    body = exactNumbers ? parseJson(text) : JSON.parse(text);
   } catch {
     // The parser's own message would quote the body, which may hold a secret.
     throw refusal('is not valid JSON');
@@ -124,7 +124,7 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
   fastify.addContentTypeParser(
     'application/json',
     { parseAs: 'buffer' },
-    async (_request: FastifyRequest, bytes: Buffer) => parseBody(bytes),
+    async (request: FastifyRequest, bytes: Buffer) => parseBody(bytes, request.routeOptions.config.route?.exactNumbers),
   );
   fastify.addContentTypeParser(FORM, { parseAs: 'string', bodyLimit: 16_384 }, (_request, text, done) =>
     done(null, Object.fromEntries(new URLSearchParams(text as string))),
