@@ -152,8 +152,8 @@ export class VariationsService {
       const change = await next(current, tx);
       const { targets, ...values } = await checkVariation(tx, caller.workspaceId, change.spec, 'spec', current.spec);
       await writeAssignments(tx, current.id, targets);
-      const next = { ...current, ...values };
-      const isMoved = isLive(next) !== isLive(current) || next.spec.trafficPercent !== current.spec.trafficPercent;
+      const after = { ...current, ...values };
+      const isMoved = isLive(after) !== isLive(current) || after.spec.trafficPercent !== current.spec.trafficPercent;
       // Once its traffic is set by hand, there is no promotion left to undo.
       const changed = await Variations.update(tx, current, {
         ...change,
