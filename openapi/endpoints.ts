@@ -164,6 +164,7 @@ export const endpoints: Record<string, Endpoint> = {
   'objectives.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/objectives/{id}","ids":["id"]},
   'objectives.continue': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:continue","ids":["id"],"takes":"json","idempotent":true},
   'objectives.retry': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:retry","ids":["id"],"takes":"json"},
+  'objectives.fork': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:fork","ids":["id"],"takes":"json","idempotent":true},
   'objectives.dismissFailure': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:dismissFailure","ids":["id"],"takes":"json"},
   'objectives.interrupt': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:interrupt","ids":["id"],"takes":"json"},
   'objectives.cancel': {"method":"POST","path":"/v1/workspaces/{workspaceId}/objectives/{id}:cancel","ids":["id"],"takes":"json"},

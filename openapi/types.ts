@@ -1171,6 +1171,7 @@ export type Objective = {
   systemPromptData?: { [key: string]: unknown };
   firstUserMessageData?: { [key: string]: unknown };
   output?: { [key: string]: unknown };
+  forkedFrom?: ForkedFrom;
   /** Present for a replay, whose writes reach no API. */
   replay?: {
     evaluationId?: string;
@@ -1214,6 +1215,13 @@ export type MemoryRef = {
   memoryEntryId?: string;
 };
 
+export type ForkedFrom = {
+  /** It may have been purged since. */
+  objectiveId: string;
+  /** The original's event at which it was forked. */
+  eventId: string;
+};
+
 /** What has come of it so far. `UNKNOWN` holds a write that may have taken effect. */
 export type ObjectiveOutcome = "OBJECTIVE_OUTCOME_UNSPECIFIED" | "OBJECTIVE_OUTCOME_RUNNING" | "OBJECTIVE_OUTCOME_NEEDS_APPROVAL" | "OBJECTIVE_OUTCOME_ANSWERED" | "OBJECTIVE_OUTCOME_ANSWERED_WITH_ERRORS" | "OBJECTIVE_OUTCOME_FAILED" | "OBJECTIVE_OUTCOME_UNKNOWN" | "OBJECTIVE_OUTCOME_INTERRUPTED" | "OBJECTIVE_OUTCOME_CLOSED";
 
@@ -1241,6 +1249,8 @@ export type ObjectiveEvent = {
   data: EventData;
   contextWindowId: string;
   sequence?: number;
+  /** In a fork: it happened in the original. */
+  inherited?: boolean;
   startedAt?: string;
   duration?: string;
   info?: {
@@ -1497,8 +1507,8 @@ export type SentFile = {
   argument: string;
 };
 
-/** With `OUTCOME_UNKNOWN` and `RESTORED`, the same request may already have taken effect. */
-export type ApprovalReason = "APPROVAL_REASON_UNSPECIFIED" | "APPROVAL_REASON_POLICY" | "APPROVAL_REASON_WRITE" | "APPROVAL_REASON_OUTCOME_UNKNOWN" | "APPROVAL_REASON_RESTORED" | "APPROVAL_REASON_REQUEST_CHANGED";
+/** With `OUTCOME_UNKNOWN`, `RESTORED` and `MADE_BY_ORIGINAL`, the same request may already have taken effect. */
+export type ApprovalReason = "APPROVAL_REASON_UNSPECIFIED" | "APPROVAL_REASON_POLICY" | "APPROVAL_REASON_WRITE" | "APPROVAL_REASON_OUTCOME_UNKNOWN" | "APPROVAL_REASON_RESTORED" | "APPROVAL_REASON_MADE_BY_ORIGINAL" | "APPROVAL_REASON_REQUEST_CHANGED";
 
 export type ToolResult = {
   content: Array<{
@@ -3577,6 +3587,35 @@ export type ObjectivesRetryParams = {
   }>;
 };
 
+export type ObjectivesForkParams = {
+  /** The last event that the fork keeps. By default, the user's first message. */
+  eventId?: string;
+  /** A variation of the same agent, as it is today. By default, the configuration that the original had. */
+  variationId?: string;
+  /** Takes the place of the user's message at that event, or else of the next one. */
+  message?: string;
+  /** Calls reach their APIs, and a write that the original made asks first. By default, it is a replay. */
+  live?: boolean;
+  /** For `live` or `liveReads`: each of the original's, which are not copied. */
+  secrets?: Array<{
+    name: string;
+    value: string;
+  }>;
+  /** For `live` or `liveReads`: lets it act with the accounts that the original's user has connected. */
+  useConnections?: boolean;
+  /** A read that matches no recorded call and no stub goes to its API. */
+  liveReads?: boolean;
+  /** Once the path has left the recording, this model writes the user's messages. */
+  simulatedUser?: {
+    modelId: string;
+    maxTurns?: number;
+  };
+  metadata?: {
+    externalId?: string;
+    labels?: { [key: string]: string };
+  };
+};
+
 export type ObjectivesDismissFailureParams = { [key: string]: never };
 
 export type ObjectivesInterruptParams = { [key: string]: never };
@@ -4651,6 +4690,8 @@ export interface Resources {
     continue: (id: string, params: ObjectivesContinueParams, options?: CallOptions) => Promise<ObjectivesContinueResult>;
     /** Run a failed turn again from where it stopped, with no new message */
     retry: (id: string, params?: ObjectivesRetryParams, options?: CallOptions) => Promise<Objective>;
+    /** Start a new objective from a point of this one: as a replay, unless it is live */
+    fork: (id: string, params?: ObjectivesForkParams, options?: CallOptions) => Promise<Objective>;
     /** Leave a failed turn as it is, so that it no longer needs attention */
     dismissFailure: (id: string, params?: ObjectivesDismissFailureParams, options?: CallOptions) => Promise<Objective>;
     /** Stop the turn, and keep the conversation */

@@ -4,7 +4,7 @@ export * from './client';
 export type { ApprovalRequest, Decision } from './decisions';
 export type { CallOptions, Endpoint, Page, Pages, Query } from './endpoint';
 export * from './errors';
-export { REPEAT_WARNING, mayRepeat } from './repeats';
+export { REPEAT_WARNING, mayRepeat, repeatWarningFor } from './repeats';
 export { describeSentFile } from './sent-files';
 export type { ClientTool, RunOptions, RunResult } from './run';
 export { type Fetch, type RequestOptions, Transport, type TransportOptions } from './transport';

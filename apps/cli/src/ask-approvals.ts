@@ -1,4 +1,4 @@
-import { type ApprovalRequest, type Decision, REPEAT_WARNING, describeSentFile, mayRepeat } from '@cadenya/sdk';
+import { type ApprovalRequest, type Decision, describeSentFile, mayRepeat, repeatWarningFor } from '@cadenya/sdk';
 
 /** At a terminal, a line that comes sooner than this after a question was typed before the question was read. */
 const READING_MS = 500;
@@ -49,7 +49,7 @@ export async function askApprovals(prompter: Prompter, requests: ApprovalRequest
   for (const one of requests) {
     const { llmToolName, request, reason, files = [], arguments: values = {} } = one;
     const target = request && `${request.method} ${request.url}`;
-    if (mayRepeat(reason)) prompter.note(['!', numberOf(one), REPEAT_WARNING].filter(Boolean).join(' '));
+    if (mayRepeat(reason)) prompter.note(['!', numberOf(one), repeatWarningFor(reason)].filter(Boolean).join(' '));
     prompter.note(['?', numberOf(one), `${llmToolName}:`, target, JSON.stringify(values)].filter(Boolean).join(' '));
     for (const file of files) prompter.note(`  ${JSON.stringify(file.argument)}: ${describeSentFile(file)}`);
   }

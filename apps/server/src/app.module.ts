@@ -26,6 +26,7 @@ import { WidgetsModule } from './channels/widgets/widgets.module';
 import { BuiltInsModule } from './engine/built-ins/built-ins.module';
 import { ContextModule } from './engine/context/context.module';
 import { FeedModule } from './engine/feed/feed.module';
+import { ForksModule } from './engine/forks/forks.module';
 import { LogModule } from './engine/log/log.module';
 import { ObjectivesModule } from './engine/objectives/objectives.module';
 import { ReplaysModule } from './engine/replays/replays.module';
@@ -91,6 +92,7 @@ const ENGINE = [
   BuiltInsModule,
   ContextModule,
   FeedModule,
+  ForksModule,
   LogModule,
   ObjectivesModule,
   SlotsModule,

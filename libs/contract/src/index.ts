@@ -16,6 +16,7 @@ export * from './resources/schedules';
 export * from './resources/dependents';
 export * from './resources/events';
 export * from './resources/files';
+export * from './resources/forks';
 export * from './resources/models';
 export * from './resources/objective-filters';
 export * from './resources/objectives';

@@ -288,6 +288,8 @@ interface Marks {
   doubtDismissed: { callId: string; tookEffect?: true };
   /** Someone has seen that the last turn failed, and means to leave it so. */
   failureDismissed: object;
+  /** Ends what a fork has inherited. With `dropsOutput`, an output that would have ended the original does not. */
+  forked: { isReconfigured?: true; dropsOutput?: true; idempotency?: Idempotency };
   cancelRequested: { message: string };
   queued: { actionId: string; action: QueuedActionData; idempotency?: Idempotency };
   dequeued: { actionId: string; state: 'STATE_REMOVED' | 'STATE_DISCARDED' };
@@ -307,6 +309,7 @@ const IS_MARK: Record<keyof Marks, true> = {
   intentWithdrawn: true,
   doubtDismissed: true,
   failureDismissed: true,
+  forked: true,
   cancelRequested: true,
   queued: true,
   dequeued: true,
@@ -321,6 +324,10 @@ export interface Cause {
   by?: string;
   /** When the work that this reports began, in epoch milliseconds. */
   startedAt?: number;
+  /** The names of the secrets that came with it, which outlast their values. */
+  secretNames?: string[];
+  /** A fork's copy of another log's entry. It keeps its time, and counts for nothing. */
+  isInherited?: true;
 }
 
 /** Something that happened, before it has a place in the log. */

@@ -3,6 +3,7 @@ import { callsIn, compact } from './compaction';
 import { addDoubt, endDoubt, intentOf } from './doubts';
 import type { CallRequest, Charge, Entry } from './entries';
 import { denial } from './facts';
+import { startFork } from './fork-state';
 import { applyToGrants } from './grants';
 import { isError, turnOutcomeOf } from './outcomes';
 import { applyToReplay } from './replay';
@@ -100,7 +101,7 @@ function dequeue(state: LoopState, id: string | undefined, outcome: Pick<ActionS
   if (index >= 0) Object.assign(state.queue.splice(index, 1)[0]!, outcome);
 }
 
-function noteKey(state: LoopState, { idempotency, position }: Entry<'userMessage' | 'queued'>): void {
+function noteKey(state: LoopState, { idempotency, position }: Entry<'userMessage' | 'queued' | 'forked'>): void {
   if (idempotency) state.keyedMessages.set(idempotency.keyHash, { bodyHash: idempotency.bodyHash, position });
 }
 
@@ -313,6 +314,10 @@ export function apply(state: LoopState, entry: Entry): LoopState {
       if (entry.usage) state.summaryFailed = true;
       if (entry.key === 'output_truncated' || entry.key === 'reply_withheld') state.isReplyCut = true;
       if (entry.key === 'restored_from_backup') state.wasRestored = true;
+      break;
+    case 'forked':
+      noteKey(state, entry);
+      startFork(state, entry);
       break;
     case 'cancelRequested':
       state.cancelling = { message: entry.message, by };

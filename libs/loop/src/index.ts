@@ -6,6 +6,7 @@ export * from './doubts';
 export * from './entries';
 export * from './facts';
 export * from './fold';
+export * from './fork';
 export * from './messages';
 export * from './model-requests';
 export * from './next-step';

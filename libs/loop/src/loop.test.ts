@@ -12,6 +12,7 @@ import {
   emptyState,
   failed,
   fold,
+  historyUpTo,
   isEvent,
   isSettled,
   isStopping,
@@ -224,6 +225,43 @@ it('goes on from a checkpoint at any entry as it does from the start of the log'
   );
   fc.assert(property, { numRuns: 40, seed: 1 });
   expect(dropped).toBeGreaterThan(100);
+});
+
+it('goes on in a fork at any entry with what the model had seen, and sends no write of the history again', () => {
+  let forks = 0;
+  const property = fc.property(
+    limits,
+    fc.array(happening, { minLength: 10, maxLength: 40, size: 'max' }),
+    (given, happenings) => {
+      const world = new World(given);
+      for (const one of happenings) {
+        if (one.runs || one.kind === 'finish') world.run();
+        world.happen(one);
+      }
+      const { entries } = world;
+      for (let cut = 2; cut <= entries.length; cut++, forks++) {
+        const then = fold(entries.slice(0, cut));
+        // Its own calls get ids that the original has not used.
+        const fork = Object.assign(new World(given), {
+          entries: [],
+          state: { ...emptyState(), position: entries.length },
+        });
+        fork.add(...historyUpTo(entries, cut).map(({ position: _, ...fact }) => fact), { type: 'forked' });
+        if (then.currentCalls.every(({ result }) => result)) expect(messagesOf(fork.state)).toEqual(messagesOf(then));
+        expect([...fork.state.doubts.keys()]).toEqual(expect.arrayContaining([...then.doubts.keys()]));
+
+        fork.add(stateChanged(fork.state, 'OBJECTIVE_STATE_PENDING'));
+        for (let step = fork.run(); !isTerminal(fork.state.state); step = fork.run()) {
+          if (step.kind === 'park') fork.now = step.until;
+          else fork.finish(0, []);
+        }
+        expect(fork.sent.filter((id) => then.calls.get(id)?.intent)).toEqual([]);
+        expect([...fork.state.calls.values()].filter(({ result }) => !result)).toEqual([]);
+      }
+    },
+  );
+  fc.assert(property, { numRuns: 40, seed: 1 });
+  expect(forks).toBeGreaterThan(500);
 });
 
 it('cuts a transcript to its budget, and never inside a surrogate pair', () => {

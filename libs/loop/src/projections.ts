@@ -74,6 +74,8 @@ function incrementOf(state: LoopState, entry: Entry): Increment | undefined {
   const { at, startedAt } = entry;
   const ms = startedAt === undefined ? undefined : Math.max(0, at - startedAt);
   switch (entry.type) {
+    case 'forked':
+      return { at, objectives: 1 };
     case 'stateChanged': {
       if (entry.position === 1) return { at, objectives: 1 };
       const outcome = turnOutcomeOf(entry);
@@ -109,7 +111,7 @@ function incrementOf(state: LoopState, entry: Entry): Increment | undefined {
  * errors are a share of those that started.
  */
 export function incrementsOf(entries: Entry[], state: LoopState, createdAt: number): Increment[] {
-  const increments = entries.flatMap((entry) => incrementOf(state, entry) ?? []);
+  const increments = entries.flatMap((entry) => (!entry.isInherited && incrementOf(state, entry)) || []);
   if (entries.some(({ position }) => position === state.firstErrorPosition))
     increments.push({ at: createdAt, objectivesWithErrors: 1 });
   return increments;

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { KEY_LIFETIME_MS, defineTool, fingerprintOf, judge, prepare, requestHashOf, resemble } from './index';
 
@@ -69,6 +70,13 @@ describe('the gate', () => {
     ['keyed', {}, { wasRestored: true, doubt: { ...keyed, approved: keyedHash } }, 'ask RESTORED'],
     ['write', {}, { wasRestored: true, approved: hash }, 'send approved'],
 
+    ['read', {}, { original: 'theirs' }, 'send allowed'],
+    ['write', {}, { original: 'theirs' }, 'ask MADE_BY_ORIGINAL'],
+    ['write', stated, { original: 'theirs', approved: hash }, 'ask MADE_BY_ORIGINAL'],
+    ['write', {}, { original: 'theirs', approved: `${hash} theirs` }, 'send approved'],
+    ['keyed', {}, { original: 'theirs', doubt: { ...keyed, approved: keyedHash } }, 'ask OUTCOME_UNKNOWN'],
+    ['write', grantable, { original: 'theirs', grants }, 'ask MADE_BY_ORIGINAL'],
+
     ['write', grantable, { grants }, 'send granted'],
     ['read', grantable, { grants }, 'send granted'],
     ['write', { ...grantable, ...byDefault }, { grants }, 'send granted'],
@@ -89,6 +97,30 @@ describe('the gate', () => {
   it('offers a grant only with a request that cannot have taken effect', () => {
     const offered = [{}, { doubt }, { wasRestored: true }].map((history) => verdictOf('write', grantable, history));
     expect(offered.map(({ toolVersion }) => toolVersion)).toEqual(['v1', undefined, undefined]);
+  });
+
+  it("sends a write of a fork's original only once that very repeat is approved, whatever else holds", () => {
+    const sometimes = (...values) => fc.constantFrom(undefined, ...values);
+    const histories = fc.record({
+      original: fc.constant('theirs'),
+      approved: sometimes(hash, keyedHash, `${hash} first`, `${keyedHash} another`),
+      doubt: sometimes(doubt, keyed, { ...keyed, approved: keyedHash }, { ...keyed, approved: `${keyedHash} theirs` }),
+      grants: sometimes(grants),
+      isTwin: sometimes(true),
+      wasRestored: sometimes(true),
+      denials: sometimes(1),
+    });
+    const property = fc.property(
+      fc.constantFrom('write', 'keyed'),
+      sometimes(byDefault, grantable),
+      histories,
+      (kind, policy, history) => {
+        const { action, topic, toolVersion } = verdictOf(kind, policy, history);
+        expect([action, toolVersion]).toEqual(['ask', undefined]);
+        expect(verdictOf(kind, policy, { ...history, approved: topic }).action).toBe('send');
+      },
+    );
+    fc.assert(property, { numRuns: 500, seed: 1 });
   });
 
   it('gives a write one key until its outcome is known, and hands its approval on', () => {

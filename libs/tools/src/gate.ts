@@ -39,6 +39,8 @@ export interface History {
   denials?: number;
   /** The log was restored from a backup, so any write may be one that was made after the backup. */
   wasRestored?: boolean;
+  /** In a live fork: the call by which an objective that it descends from made this write, or may have. */
+  original?: string;
   /** The approvals of this turn that also granted their tool, each in the version that was asked about. */
   grants?: readonly { callId: string; toolVersion: string }[];
 }
@@ -93,6 +95,7 @@ export function judge(call: PreparedCall, policy: Policy, history: History): Ver
   if (!policy.offered) return refuse('withdrawn', 'This tool is no longer available. Nothing was sent.');
   const { callId, now, approved, doubt } = history;
   const isWrite = call.effect === 'write';
+  const original = isWrite && history.original;
   const rule = ruleFor(call, policy);
   const keyHolds = doubt?.key !== undefined && call.repeatable && now - doubt.since < KEY_LIFETIME_MS;
   const send = (reason: Send['reason'], approval?: string): Send => {
@@ -102,7 +105,8 @@ export function judge(call: PreparedCall, policy: Policy, history: History): Ver
   };
 
   const risk =
-    (doubt && !keyHolds && 'APPROVAL_REASON_OUTCOME_UNKNOWN') ||
+    (doubt && (!keyHolds || original) && 'APPROVAL_REASON_OUTCOME_UNKNOWN') ||
+    (original && 'APPROVAL_REASON_MADE_BY_ORIGINAL') ||
     (isWrite && history.wasRestored && 'APPROVAL_REASON_RESTORED');
   // A grant is for new requests: not for one that is in doubt, even under a key, nor for one that was denied.
   const grant =
@@ -118,9 +122,9 @@ export function judge(call: PreparedCall, policy: Policy, history: History): Ver
     return grant ? { ...send('granted'), grantedBy: grant.callId } : send(doubt ? 'same_key' : 'allowed');
   }
 
-  // Someone who approved a request before it was in doubt has not approved a repeat of it.
+  // Someone who approved a request before it was in doubt, or before the original made it, has not approved a repeat of it.
   const hash = requestHashOf(call);
-  const topic = doubt && !keyHolds ? `${hash} ${doubt.callId}` : hash;
+  const topic = [hash, original, !keyHolds && doubt?.callId].filter(Boolean).join(' ');
   if (approved?.startsWith(topic)) return send('approved', approved);
   if (keyHolds && !risk && approved === undefined && doubt.approved?.startsWith(hash) && policy.channel !== 'trial')
     return send('same_key', doubt.approved);

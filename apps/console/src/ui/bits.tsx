@@ -1,4 +1,4 @@
-import { type ApprovalReason, REPEAT_WARNING, mayRepeat } from '@cadenya/sdk';
+import { type ApprovalReason, mayRepeat, repeatWarningFor } from '@cadenya/sdk';
 import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
 import { Check, CircleCheck, CircleMinus, CircleX, Copy, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -100,6 +100,6 @@ export function Figures({ of }: { of: Record<string, string> }) {
 export const RepeatWarning = ({ reason }: { reason?: ApprovalReason }) =>
   mayRepeat(reason) && (
     <Text size="sm" fw={600} c="var(--mantine-color-error)">
-      {REPEAT_WARNING}
+      {repeatWarningFor(reason)}
     </Text>
   );

@@ -50,9 +50,12 @@ export const ApprovalReason = enumOf('APPROVAL_REASON', [
   'WRITE',
   'OUTCOME_UNKNOWN',
   'RESTORED',
+  'MADE_BY_ORIGINAL',
   'REQUEST_CHANGED',
 ])
-  .describe('With `OUTCOME_UNKNOWN` and `RESTORED`, the same request may already have taken effect.')
+  .describe(
+    'With `OUTCOME_UNKNOWN`, `RESTORED` and `MADE_BY_ORIGINAL`, the same request may already have taken effect.',
+  )
   .meta({ id: 'ApprovalReason' });
 export type ApprovalReason = z.infer<typeof ApprovalReason>;
 
@@ -159,6 +162,7 @@ export const ObjectiveEvent = z
     data: EventData,
     contextWindowId: z.string(),
     sequence: count.optional(),
+    inherited: z.boolean().optional().describe('In a fork: it happened in the original.'),
     startedAt: timestamp.optional(),
     duration: duration.optional(),
     info: z.object({ objective: OpMeta.optional(), createdBy }).optional(),

@@ -21,6 +21,7 @@ import { Compaction, WindowData } from './compaction';
 import { ObjectiveEvent, ObjectiveState } from './events';
 import { CreateFeedback, Feedback } from './feedback';
 import { Attachments, attachedFiles, fileRoutes } from './files';
+import { ForkObjective, ForkedFrom } from './forks';
 import { MEMORY_LAYER_LIMIT, MemoryRef } from './memory';
 import { ObjectiveFilters, ObjectiveOutcome } from './objective-filters';
 import { ALL, ONE, freshSecrets, message, read, write } from './objective-routes';
@@ -67,6 +68,7 @@ export const Objective = z
     systemPromptData: jsonObject.optional(),
     firstUserMessageData: jsonObject.optional(),
     output: jsonObject.optional(),
+    forkedFrom: ForkedFrom.optional(),
     replay: z
       .object({ evaluationId: z.string().optional(), liveReads: z.boolean().optional() })
       .optional()
@@ -192,6 +194,14 @@ export const objectiveRoutes = {
         .describe('The latest event that the caller has seen. If a turn has begun since, nothing is done.'),
       secrets: freshSecrets,
     }),
+    response: Objective,
+  }),
+  fork: route({
+    ...write,
+    path: `${ONE}:fork`,
+    summary: 'Start a new objective from a point of this one: as a replay, unless it is live',
+    idempotent: true,
+    body: ForkObjective,
     response: Objective,
   }),
   dismissFailure: route({

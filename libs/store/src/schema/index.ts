@@ -4,6 +4,7 @@ export * from './agents';
 export * from './audit';
 export * from './embeddings';
 export * from './files';
+export * from './forks';
 export * from './gateway';
 export * from './log';
 export * from './memory';

@@ -82,7 +82,7 @@ export interface ReplaySetup extends ReplayOptions {
 /** What an objective was started with. */
 export type ObjectiveSetup = Pick<
   Objective,
-  'firstUserMessage' | 'pinnedParameters' | 'systemPromptData' | 'firstUserMessageData'
+  'firstUserMessage' | 'pinnedParameters' | 'systemPromptData' | 'firstUserMessageData' | 'forkedFrom'
 > & {
   /** Absent if it is the variation's template as it stands. A long one is `deflated` with that as the dictionary. */
   systemPrompt?: string | { deflated: string };
@@ -91,7 +91,7 @@ export type ObjectiveSetup = Pick<
   clientTools?: ClientTool[];
   /** Its agent had a webhook, so its events go to the outbox. */
   hasWebhook?: true;
-  /** The names of the secrets that widget sessions have brought. No shared secret stands in for one. */
+  /** The names of the secrets that widget sessions have brought, or that a fork's original had. No shared secret stands in for one. */
   lentSecrets?: string[];
   memory?: ObjectiveMemory;
   schedule?: Schedule;

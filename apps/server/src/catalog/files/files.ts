@@ -7,7 +7,15 @@ import {
   cleanAbout,
 } from '@cadenya/contract/files';
 import { newId } from '@cadenya/contract/ids';
-import { type ObjectiveRow, type Queries, files, isAmong, rootOf, untilAvailable } from '@cadenya/store';
+import {
+  type ObjectiveRow,
+  type Queries,
+  files,
+  inheritedFiles,
+  isAmong,
+  rootOf,
+  untilAvailable,
+} from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { type SQL, and, eq, gt, inArray, isNotNull, isNull, lt, or, sql, sum } from 'drizzle-orm';
 import { Database } from '../../platform/database/database';
@@ -86,7 +94,15 @@ export class TreeFiles implements FileStore {
   }
 
   private whole(matching: SQL | undefined, limit?: number) {
-    const isHeld = or(eq(files.objectiveId, this.rootId), this.borrowed && isAmong(files.id, this.borrowed));
+    const inherited = this.db
+      .select({ id: inheritedFiles.fileId })
+      .from(inheritedFiles)
+      .where(eq(inheritedFiles.objectiveId, this.rootId));
+    const isHeld = or(
+      eq(files.objectiveId, this.rootId),
+      sql`${files.id} = any(array(${inherited}))`,
+      this.borrowed && isAmong(files.id, this.borrowed),
+    );
     const where = and(isHeld, isNotNull(files.sha256), matching);
     const select = () => this.db.select(FILE_COLUMNS).from(files).where(where).orderBy(files.id);
     return this.retrying(() => (limit ? select().limit(limit) : select())) as Promise<StoredFile[]>;

@@ -1,5 +1,6 @@
 import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
+import { Forks } from '../../engine/forks/forks';
 import { ContextService } from '../../engine/objectives/context.service';
 import { EventsService } from '../../engine/objectives/events.service';
 import { FeedbackService } from '../../engine/objectives/feedback.service';
@@ -19,6 +20,7 @@ export class ObjectivesController {
     private readonly context: ContextService,
     private readonly events: EventsService,
     private readonly feedback: FeedbackService,
+    private readonly forks: Forks,
     private readonly steering: SteeringService,
     private readonly objectives: ObjectivesService,
     private readonly calls: ToolCallsService,
@@ -53,6 +55,12 @@ export class ObjectivesController {
   @Route(api.retry)
   retry({ caller, params, body }: Call<typeof api.retry>) {
     return this.steering.retry(caller, params.id, body);
+  }
+
+  @Route(api.fork)
+  fork({ caller, params, body, request }: Call<typeof api.fork>) {
+    const key = idempotencyOf({ request, body: { ...body, id: params.id } }, [caller.profileId]);
+    return this.forks.create(caller, params.id, body, key);
   }
 
   @Route(api.dismissFailure)

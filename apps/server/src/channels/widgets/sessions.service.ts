@@ -6,7 +6,7 @@ import {
   specified,
   type widgetSessionRoutes,
 } from '@cadenya/contract';
-import { type Queries, Sealer, objectives, widgetSessions, widgets } from '@cadenya/store';
+import { type Queries, Sealer, forks, objectives, widgetSessions, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { type SQL, and, desc, eq, gte, inArray, isNotNull, isNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
 import { Agents } from '../../catalog/references/agents';
@@ -208,15 +208,18 @@ export class WidgetSessionsService {
         .where(inArray(widgetSessions.id, some))
         .returning({ id: widgetSessions.id });
       // The last call also takes conversations whose sessions were deleted earlier.
-      const { widgetSessionId } = objectives;
-      const ofSessions =
+      const ofSessions = ({ widgetSessionId }: typeof objectives | typeof forks) =>
         gone.length < DELETED_PER_CALL
           ? isNotNull(widgetSessionId)
           : inArray(
               widgetSessionId,
               gone.map(({ id }) => id),
             );
-      const theirs = and(eq(objectives.tenantId, tenant.id), ofSessions);
+      const forked = tx.select({ id: forks.objectiveId }).from(forks).where(ofSessions(forks));
+      const theirs = and(
+        eq(objectives.tenantId, tenant.id),
+        or(ofSessions(objectives), inArray(objectives.id, forked)),
+      );
       return { sessionsDeleted: gone.length, objectivesDeleted: (await tx.delete(objectives).where(theirs)).count };
     });
   }

@@ -12,7 +12,7 @@ export class Draft {
   add(...facts: Fact[]): this {
     for (const fact of facts) {
       // Time never runs backwards within a log, whatever the clocks of its writers say, so ids sort in its order.
-      const at = Math.max(Date.now(), this.state.at);
+      const at = Math.max((fact.isInherited && (fact as Partial<Entry>).at) || Date.now(), this.state.at);
       const position = this.state.position + 1;
       const sequence = this.state.sequence + (isEvent(fact) ? 1 : 0);
       const [id, windowId] = [eventIdOf(at, position, this.nonce), currentWindow(this.state).id];

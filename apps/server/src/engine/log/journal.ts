@@ -47,8 +47,9 @@ export class Journal {
 
   /** False if the external id or the idempotency key is taken. */
   async create(objective: ObjectiveRow, { entries, state }: Draft, alongside?: Alongside): Promise<boolean> {
-    const outbox = outgoingOf(objective, entries);
-    const observe = this.telemetry.committing(objective, entries);
+    const own = entries.filter(({ isInherited }) => !isInherited);
+    const outbox = outgoingOf(objective, own);
+    const observe = this.telemetry.committing(objective, own);
     const created = await this.log.create({ objective, entries, state, outbox, alongside });
     if (created) observe?.();
     if (created && outbox) this.outbox.announce(objective.agentId);

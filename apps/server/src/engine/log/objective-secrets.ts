@@ -1,10 +1,16 @@
 import { type SecretValues, secretKey } from '@cadenya/contract';
 import type { ObjectiveRow, Sealer } from '@cadenya/store';
+import type { Draft } from './draft';
 
 type Holder = Pick<ObjectiveRow, 'id' | 'sealedSecrets'>;
 
 export const openSecrets = (sealer: Sealer, { id, sealedSecrets }: Holder) =>
   sealedSecrets ? sealer.open<Record<string, string>>(sealedSecrets, id) : {};
+
+/** Values are deleted when an objective ends. A fork must still know which were its user's own. */
+export function noteSecretNames({ entries }: Draft, names: string[]): void {
+  if (names.length > 0) entries.at(-1)!.secretNames = names.map(secretKey);
+}
 
 /** An objective's secrets with some added or replaced. Undefined if there is nothing to change. */
 export function sealSecrets(sealer: Sealer, objective: Holder, given: SecretValues = []): Buffer | undefined {

@@ -16,6 +16,7 @@ export function presentEvent(objective: ObjectiveRow, entry: EventEntry, links: 
     data: eventDataOf(entry, objective, links),
     contextWindowId: windowId ?? objective.setup.contextWindowId,
     sequence,
+    inherited: entry.isInherited,
     ...(startedAt !== undefined && {
       startedAt: new Date(startedAt).toISOString(),
       duration: durationOf(Math.max(0, at - startedAt)),
@@ -58,6 +59,7 @@ export function presentObjective(
     memoryCascade: memory?.given ?? [],
     episodicMemory: memory?.episodic,
     output: row.output === null ? undefined : (parseJson(row.output) as JsonObject),
+    forkedFrom: setup.forkedFrom,
     replay: replay && { evaluationId: replay.evaluationId, liveReads: replay.liveReads },
     info: info && {
       totalEvents: row.totalEvents,

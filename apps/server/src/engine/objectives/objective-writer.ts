@@ -9,7 +9,7 @@ import { wrongState } from '../../platform/http/api-error';
 import { Objectives } from '../log/collections';
 import { Draft } from '../log/draft';
 import { Journal } from '../log/journal';
-import { sealSecrets } from '../log/objective-secrets';
+import { noteSecretNames, openSecrets, sealSecrets } from '../log/objective-secrets';
 import { type Tail, Tails, extended } from '../log/tails';
 import { type Slot, TurnSlots } from '../slots/turn-slots';
 import { Toolboxes } from '../toolbox/toolboxes';
@@ -76,8 +76,9 @@ export class ObjectiveWriter {
       const draft = new Draft(emptyState()).add(...facts);
       const { entries, state } = draft;
       const opening = state.state;
+      noteSecretNames(draft, Object.keys(openSecrets(this.sealer, given)));
       // Creating a child does not trigger the relay, so it starts PENDING.
-      if (slot && !given.parentId) this.beginIfReady(given, draft);
+      if (slot && !given.parentId && opening === 'OBJECTIVE_STATE_PENDING') this.beginIfReady(given, draft);
       const row: ObjectiveRow = {
         ...given,
         ...headOf(given, state),
@@ -138,6 +139,7 @@ export class ObjectiveWriter {
     const lanes = logs.map(({ row }) => row);
     return this.withSlots(lanes, async (slots) => {
       const changes = logs.map(({ row, draft, secrets, alongside }, at) => {
+        noteSecretNames(draft, secrets?.map(({ name }) => name) ?? []);
         const audit = view.audit?.ofAppend(row, draft.entries);
         if (slots[at] && row.lease === null && draft.entries.some(opensTurn)) this.beginIfReady(row, draft);
         const lease = { op: 'wake', token: slots[at]?.token } as const;

@@ -48,6 +48,7 @@ import { Assignments, isAssigned } from '../context/assignments';
 import { CallContexts } from '../context/call-contexts';
 import { limitsOf } from '../context/limits';
 import type { Dispatched, Report, TurnContext } from '../context/turn-context';
+import { Ancestry } from '../forks/ancestry';
 import { ReplayedCalls } from '../replays/replayed-calls';
 import { unknownTool } from '../toolbox/unknown-tool';
 import { halfDoneLike, hasTwinRun, madeInHalfDoneRun } from './script-repeats';
@@ -108,6 +109,7 @@ function askFor(context: TurnContext, call: CallState, judged: Judged, { reason,
 @Injectable()
 export class GatedCalls {
   constructor(
+    private readonly ancestry: Ancestry,
     private readonly assignments: Assignments,
     private readonly caller: ToolCaller,
     private readonly contexts: CallContexts,
@@ -192,10 +194,12 @@ export class GatedCalls {
     const isScript = scriptOf(known.definition) !== undefined;
     const fingerprint =
       prepared.effect === 'write' && !prepared.waitMs && !isScript ? fingerprintOf(prepared) : undefined;
+    const repeat = isScript ? undefined : await this.ancestry.repeatOf(objective, call, prepared);
     const doubt = isScript
       ? halfDoneLike(state, call)
       : (earlier ??
-        (fingerprint ? await this.doubtAbout(context, state, call, known, fingerprint, checked.alias) : undefined));
+        (fingerprint ? await this.doubtAbout(context, state, call, known, fingerprint, checked.alias) : undefined) ??
+        repeat?.doubt);
     const isTwin = (other: CallState) =>
       other !== call && !other.parentId && other.intent?.write?.fingerprint === fingerprint;
     const verdict = judge(
@@ -211,6 +215,7 @@ export class GatedCalls {
           : fingerprint !== undefined && !call.parentId && state.currentCalls.some(isTwin),
         denials: state.denials.filter((denied) => denied === (fingerprint ?? fingerprintOf(prepared))).length,
         wasRestored: state.wasRestored,
+        original: repeat?.callId,
         grants: state.grants,
       },
     );

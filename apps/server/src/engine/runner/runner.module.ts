@@ -6,6 +6,7 @@ import { ToolCallsModule } from '../../catalog/tool-calls/tool-calls.module';
 import { BuiltInsModule } from '../built-ins/built-ins.module';
 import { ContextModule } from '../context/context.module';
 import { FeedModule } from '../feed/feed.module';
+import { ForksModule } from '../forks/forks.module';
 import { LogModule } from '../log/log.module';
 import { ReplaysModule } from '../replays/replays.module';
 import { SlotsModule } from '../slots/slots.module';
@@ -26,6 +27,7 @@ import { TurnsWorker } from './turns.worker';
     ContextModule,
     FeedModule,
     FilesModule,
+    ForksModule,
     LogModule,
     ModelsModule,
     ReplaysModule,

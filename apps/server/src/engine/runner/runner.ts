@@ -108,16 +108,17 @@ export class Runner implements OnModuleDestroy, BeforeApplicationShutdown {
     }
   }
 
-  /** A sub-agent runs with the secrets and pins that the top of its tree has now. It keeps no secrets of its own. */
+  /** A sub-agent runs with the secrets, pins and ancestors that the top of its tree has now. It keeps no secrets of its own. */
   private async bind(row: ObjectiveRow): Promise<BoundRow> {
     const { delegation } = row.setup;
     if (!delegation) return this.sessions.apply(row);
     const found = await Objectives.find(this.database.db, row.workspaceId, delegation.rootId);
     if (!found || isTerminal(found.state)) return { ...row, hasLostRoot: true };
     const root = await this.sessions.apply(found);
+    const pinnedParameters = { ...row.setup.pinnedParameters, ...root.setup.pinnedParameters };
     return {
       ...row,
-      setup: { ...row.setup, pinnedParameters: { ...row.setup.pinnedParameters, ...root.setup.pinnedParameters } },
+      setup: { ...row.setup, pinnedParameters, forkedFrom: root.setup.forkedFrom },
       sealedSecrets: this.sealer.seal(openSecrets(this.sealer, root), row.id),
     };
   }

@@ -51,7 +51,7 @@ export const NOT_AUDITED = {
   ],
   'runs an agent or a tool': [
     ...within('objectives', 'create', 'createAndStream', 'continue', 'retry', 'interrupt', 'cancel', 'compact'),
-    ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent', 'dismissFailure'),
+    ...within('objectives', 'removeQueuedAction', 'createFeedback', 'setToolCallContent', 'dismissFailure', 'fork'),
     ...within('conversations', 'create', 'continue', 'retry', 'interrupt', 'feedback', 'setContent', 'removeQueued'),
     'insights.tryTool',
     ...within('evaluations', 'create', 'cancel'),

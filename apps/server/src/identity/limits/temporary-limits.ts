@@ -45,6 +45,7 @@ const CAPS = new Map<Route, Cap>([
   [routes.uploads.create, { feature: 'uploads', most: 10, table: uploads }],
   [routes.objectives.create, OBJECTIVES],
   [routes.objectives.createAndStream, OBJECTIVES],
+  [routes.objectives.fork, OBJECTIVES],
 ]);
 const MOST_FOLLOW_UPS = 500;
 const MOST_UPLOAD_BYTES = 25 * 2 ** 20;

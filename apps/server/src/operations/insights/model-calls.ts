@@ -36,6 +36,8 @@ export class ModelCalls {
       position: Math.min(positionOfEventId(eventId) ?? 0, row.position),
     });
     if (entries.at(-1)?.id !== eventId) throw notFound('event', eventId);
+    // The original asked for it, perhaps with another system prompt.
+    if (entries.at(-1)!.isInherited) return [];
     const systemPrompt = systemPromptOf(row.setup, await this.snapshots.get(row.snapshotId));
     return requestsBehind(entries, systemPrompt).map(({ model, settings, system, tools, messages }) => ({
       model: model.providerModelId,

@@ -1,6 +1,7 @@
-import { hasEnded, objectives } from '@cadenya/store';
+import { hasEnded, isAmong, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, lt, sql } from 'drizzle-orm';
+import { handOverFiles } from '../../engine/forks/inheritance';
 import { Database } from '../../platform/database/database';
 import { Sweep, inBatches } from '../../platform/queues/sweeps';
 import { Settings } from '../../platform/settings/settings';
@@ -12,7 +13,7 @@ const SUBJECT_TOTALS_DAYS = 32;
 
 /**
  * Purges objectives that ended longer ago than the operator allows. Their children, logs, results, feedback and
- * webhook deliveries go with them. It locks nothing else, and passes over an objective that someone else holds.
+ * webhook deliveries go with them. It leaves a fork its files, and passes over an objective that someone else holds.
  */
 @Injectable()
 export class Retention {
@@ -36,15 +37,19 @@ export class Retention {
   }
 
   private async purgeObjectives(days: number): Promise<number> {
-    const { db } = this.database;
-    const oldest = db
-      .select({ id: objectives.id })
-      .from(objectives)
-      .where(and(hasEnded(objectives), lt(objectives.lastActiveAt, sql`now() - make_interval(days => ${days}::int)`)))
-      .orderBy(objectives.lastActiveAt)
-      .limit(PURGED_AT_ONCE)
-      .for('update', { skipLocked: true });
-    return (await db.delete(objectives).where(sql`${objectives.id} = any(array(${oldest}))`)).count;
+    return this.database.db.transaction(async (tx) => {
+      const oldest = await tx
+        .select({ id: objectives.id })
+        .from(objectives)
+        .where(and(hasEnded(objectives), lt(objectives.lastActiveAt, sql`now() - make_interval(days => ${days}::int)`)))
+        .orderBy(objectives.lastActiveAt)
+        .limit(PURGED_AT_ONCE)
+        .for('update', { skipLocked: true });
+      const ids = oldest.map(({ id }) => id);
+      if (ids.length === 0) return 0;
+      await handOverFiles(tx, ids);
+      return (await tx.delete(objectives).where(isAmong(objectives.id, ids))).count;
+    });
   }
 
   private async purgeSubjectTotals(days: number): Promise<number> {
