@@ -60,7 +60,7 @@ export const summarizedBy = (history: HistoryMessage[], { cleared, summarized }:
   compact(history.slice(0, summarized), { cleared, summarized: 0 });
 
 /** Keeps both ends of a text, and never half of a surrogate pair. */
-function clip(text: string, length: number): string {
+export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
   const half = Math.floor(length / 2);
   const head = text.slice(0, half).replace(/[\uD800-\uDBFF]$/, '');

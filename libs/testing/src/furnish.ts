@@ -76,6 +76,9 @@ export async function furnish(server, api, workspaceId, name) {
   const objective = await api.post(`${at}/objectives`, { agentId, firstUserMessage: name });
   const path = `${at}/objectives/${objective.metadata.id}`;
   await until(async () => (await api.get(path)).state === 'OBJECTIVE_STATE_WAITING');
+  const spec = { agentId, variationId: objective.configSnapshot.agentVariation.metadata.id };
+  const evaluation = await api.post(`${at}/evaluations`, { spec: { ...spec, objectiveIds: [objective.metadata.id] } });
+  await until(async () => (await api.get(`${at}/evaluations/${evaluation.metadata.id}`)).info.finishedAt);
 
   const party = { api, workspaceId, url: server.standIn.url, ids: { workspaces: workspaceId } };
   for (const route of sampledRoutes().filter((one) => one.auth === 'account' && /\.(list\w*|create)$/.test(one.name))) {

@@ -54,7 +54,7 @@ export async function startScriptedModel() {
     // The names of a message's files follow its words.
     const prompt = dialect.firstMessage(body)?.split('\nAttached:\n')[0];
     requests.push({ prompt, body, path: request.path, headers });
-    const step = scripts.get(prompt)?.[dialect.replies(body)] ?? say('OK');
+    const step = scripts.get(prompt)?.[dialect.replies(body)] ?? model.otherwise;
     const reply = typeof step === 'function' ? await step(body) : step;
     if (reply.status) return answer(reply.status, { error: { message: reply.message } }, reply.headers);
 
@@ -67,9 +67,11 @@ export async function startScriptedModel() {
     }
     return response.end();
   });
-  return {
+  const model = {
     ...server,
     requests,
+    /** The reply where no script has one. */
+    otherwise: say('OK'),
     script(replies, prompt = `prompt ${randomUUID()}`) {
       scripts.set(prompt, replies);
       return prompt;
@@ -77,4 +79,5 @@ export async function startScriptedModel() {
     /** The bodies of one conversation's requests. */
     bodiesOf: (prompt) => requests.filter((request) => request.prompt === prompt).map(({ body }) => body),
   };
+  return model;
 }

@@ -3,6 +3,7 @@ export * from './agent-pools';
 export * from './agents';
 export * from './audit';
 export * from './embeddings';
+export * from './evaluations';
 export * from './files';
 export * from './forks';
 export * from './gateway';

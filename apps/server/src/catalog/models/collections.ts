@@ -42,3 +42,11 @@ export async function findModel(
   const known = (await ModelsOfKey.all(db, meant.id)).map(({ externalId }) => `${meant.externalId}.${externalId}`);
   return `there is no model "${reference}"; this key has ${known.slice(0, 30).join(', ') || 'none'}${known.length > 30 ? ' and more' : ''}`;
 }
+
+/** For a field that names a model to be called. */
+export async function enabledModel(db: Queries, workspaceId: string, reference: string, field: string) {
+  const model = await findModel(db, workspaceId, reference, field);
+  if (typeof model === 'string') throw invalid(field, model);
+  if (model.state !== 'STATE_ENABLED') throw invalid(field, `${model.name} is disabled; enable it first`);
+  return model;
+}

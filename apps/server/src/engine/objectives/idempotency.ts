@@ -24,13 +24,19 @@ export function idempotencyOf(
   };
 }
 
-/** The position of the message that was sent under this key, if any. Throws if that had another body. */
-export function positionOfKey({ keyedMessages }: LoopState, { keyHash, bodyHash }: Idempotency): number | undefined {
-  const sent = keyedMessages.get(keyHash);
-  if (!sent || sent.bodyHash === bodyHash) return sent?.position;
+/** Throws unless a key comes again with the body that it first had. */
+export function checkSameRequest(firstBodyHash: string | null, { bodyHash }: Idempotency): void {
+  if (firstBodyHash === bodyHash) return;
   throw new ApiError('invalid_argument', 'This Idempotency-Key was used for a different request. Use a new key.', {
     reason: 'IDEMPOTENCY_KEY_REUSED',
   });
+}
+
+/** The position of the message that was sent under this key, if any. Throws if that had another body. */
+export function positionOfKey({ keyedMessages }: LoopState, idempotency: Idempotency): number | undefined {
+  const sent = keyedMessages.get(idempotency.keyHash);
+  if (sent) checkSameRequest(sent.bodyHash, idempotency);
+  return sent?.position;
 }
 
 /**

@@ -21,7 +21,7 @@ import type { Dispatched, ObjectiveContext, Report } from '../context/turn-conte
 import { newTurn } from '../objectives/objectives.service';
 import { modelSetupOf } from '../toolbox/prompts';
 
-const DEFAULT_TURNS = 10;
+export const DEFAULT_TURNS = 10;
 const DONE = '[DONE]';
 
 const INSTRUCTIONS =

@@ -19,7 +19,7 @@ const INFO_COST = 2;
 const TEMPORARY_BUDGETS = { all: 1200, costly: 60 };
 
 const COSTLY_NAMES =
-  /^(objectives\.(create|createAndStream|continue|compact)|toolSets\.(create|update|sync)|models\.swap\w*|trustedEndpoints\.verify)$/;
+  /^(objectives\.(create|createAndStream|continue|compact)|toolSets\.(create|update|sync)|models\.swap\w*|trustedEndpoints\.verify|evaluations\.create)$/;
 const COSTLY = new Set(listRoutes().flatMap(({ names, route }) => (COSTLY_NAMES.test(names.join('.')) ? route : [])));
 
 interface Tally {
@@ -79,9 +79,9 @@ export class RateLimits implements OnModuleDestroy {
     return this.attempt('attempts from this network', networkOf(request), 100);
   }
 
-  /** Adds one to a shared count, whether or not rate limits are on. */
-  async count(key: string, seconds: number) {
-    return (await this.add([[key, 1]], seconds))[0]!;
+  /** Adds to a shared count, whether or not rate limits are on. */
+  async count(key: string, seconds: number, added = 1) {
+    return (await this.add([[key, added]], seconds))[0]!;
   }
 
   onModuleDestroy(): void {

@@ -1,6 +1,7 @@
 import { type ApiKeySpec, type Route, holdsScope, routes } from '@cadenya/contract';
 import {
   agents,
+  evaluations,
   objectives,
   providerKeys,
   temporaryWorkspaces,
@@ -43,6 +44,7 @@ const CAPS = new Map<Route, Cap>([
   [routes.aiProviderKeys.create, { feature: 'provider_keys', most: 4, table: providerKeys }],
   [routes.workspaceSecrets.create, { feature: 'secrets', most: 20, table: workspaceSecrets }],
   [routes.uploads.create, { feature: 'uploads', most: 10, table: uploads }],
+  [routes.evaluations.create, { feature: 'evaluations', most: 20, table: evaluations }],
   [routes.objectives.create, OBJECTIVES],
   [routes.objectives.createAndStream, OBJECTIVES],
   [routes.objectives.fork, OBJECTIVES],
@@ -55,6 +57,8 @@ const requiresClaim = (feature: string, limit: string) =>
     reason: 'REQUIRES_CLAIM',
     metadata: { feature },
   });
+
+const tooManyFollowUps = () => requiresClaim('loops', `takes at most ${MOST_FOLLOW_UPS} follow-up messages`);
 
 /** Whatever the temporary key has no scope for needs a claim, so a new kind of resource starts out closed. */
 export function refuseUntilClaimed(caller: Caller, { scope, path }: Route): void {
@@ -82,10 +86,7 @@ export class TemporaryLimits {
 
   async check(caller: Caller, route: Route, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const workspaceId = caller.workspaces[0]!;
-    if (route === routes.objectives.continue) {
-      const { used } = await this.rateLimits.count(`follow-ups ${workspaceId}`, 86_400);
-      if (used > MOST_FOLLOW_UPS) throw requiresClaim('loops', `takes at most ${MOST_FOLLOW_UPS} follow-up messages`);
-    }
+    if (route === routes.objectives.continue) await this.countFollowUps(workspaceId, 1);
     if (route === routes.uploads.create) {
       const size = Number((request.body as { spec?: { sizeBytes?: unknown } } | undefined)?.spec?.sizeBytes);
       if (size > MOST_UPLOAD_BYTES) throw requiresClaim('uploads', 'takes uploads of at most 25 MB');
@@ -106,6 +107,18 @@ export class TemporaryLimits {
     const unclaimed = and(eq(temporaryWorkspaces.workspaceId, workspaceId), isNull(temporaryWorkspaces.claimedAt));
     if (await this.database.db.$count(temporaryWorkspaces, unclaimed))
       await this.checkCap(workspaceId, OBJECTIVES, ahead);
+  }
+
+  /** Each replay is an objective. Every message of one counts as a follow-up, so that deleting it gives none back. */
+  async checkReplays(workspaceId: string, replays: number, messages: number): Promise<void> {
+    await this.checkCap(workspaceId, OBJECTIVES, replays - 1);
+    if (messages > MOST_FOLLOW_UPS) throw tooManyFollowUps();
+    await this.countFollowUps(workspaceId, messages);
+  }
+
+  private async countFollowUps(workspaceId: string, added: number): Promise<void> {
+    const { used } = await this.rateLimits.count(`follow-ups ${workspaceId}`, 86_400, added);
+    if (used > MOST_FOLLOW_UPS) throw tooManyFollowUps();
   }
 
   private async checkCap(workspaceId: string, { feature, most, table }: Cap, ahead: number): Promise<void> {

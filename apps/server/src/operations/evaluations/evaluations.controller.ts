@@ -1,47 +1,56 @@
 import { routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
-import { ApiError } from '../../platform/http/api-error';
-import { Route } from '../../platform/http/route';
+import { idempotencyOf } from '../../engine/objectives/idempotency';
+import { type Call, Route } from '../../platform/http/route';
+import { EvaluationsService } from './evaluations.service';
+import { TrialsService } from './trials.service';
+
+const at = routes.evaluations;
 
 @Controller()
 export class EvaluationsController {
-  @Route(routes.evaluations.list)
-  list(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  constructor(
+    private readonly evaluations: EvaluationsService,
+    private readonly trials: TrialsService,
+  ) {}
+
+  @Route(at.list)
+  list({ caller, query }: Call<typeof at.list>) {
+    return this.evaluations.list(caller, query);
   }
 
-  @Route(routes.evaluations.create)
-  create(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.create)
+  create({ caller, body, request }: Call<typeof at.create>) {
+    return this.evaluations.create(caller, body, idempotencyOf({ request, body }, [caller.profileId]));
   }
 
-  @Route(routes.evaluations.retrieve)
-  retrieve(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.retrieve)
+  retrieve({ caller, params }: Call<typeof at.retrieve>) {
+    return this.evaluations.retrieve(caller, params.id);
   }
 
-  @Route(routes.evaluations.cancel)
-  cancel(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.cancel)
+  cancel({ caller, params }: Call<typeof at.cancel>) {
+    return this.evaluations.cancel(caller, params.id);
   }
 
-  @Route(routes.evaluations.delete)
-  delete(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.delete)
+  delete({ caller, params }: Call<typeof at.delete>) {
+    return this.evaluations.delete(caller, params.id);
   }
 
-  @Route(routes.evaluations.compare)
-  compare(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.compare)
+  compare({ caller, params, query }: Call<typeof at.compare>) {
+    return this.evaluations.compare(caller, params.id, query.baselineEvaluationId);
   }
 
-  @Route(routes.evaluations.listTrials)
-  listTrials(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.listTrials)
+  listTrials({ caller, params, query }: Call<typeof at.listTrials>) {
+    return this.trials.list(caller, params.id, query);
   }
 
-  @Route(routes.evaluations.retrieveTrial)
-  retrieveTrial(): never {
-    throw new ApiError('unavailable', 'Evaluations are not ready.');
+  @Route(at.retrieveTrial)
+  retrieveTrial({ caller, params }: Call<typeof at.retrieveTrial>) {
+    return this.trials.retrieve(caller, params.evaluationId, params.id);
   }
 }

@@ -1,6 +1,46 @@
 import { Module } from '@nestjs/common';
+import { ModelsModule } from '../../catalog/models/models.module';
+import { SnapshotsModule } from '../../catalog/snapshots/snapshots.module';
+import { LogModule } from '../../engine/log/log.module';
+import { ObjectivesModule } from '../../engine/objectives/objectives.module';
+import { ReplaysModule } from '../../engine/replays/replays.module';
+import { ToolboxModule } from '../../engine/toolbox/toolbox.module';
+import { LimitsModule } from '../../identity/limits/limits.module';
+import { SuitesModule } from '../suites/suites.module';
+import { Driver } from './driver';
+import { EvaluationRetention } from './evaluation-retention';
 import { EvaluationsController } from './evaluations.controller';
+import { EvaluationsService } from './evaluations.service';
+import { Freezer } from './freezer';
+import { Grader } from './grader';
+import { Ledger } from './ledger';
+import { Planner } from './planner';
+import { TrialSteps } from './trial-steps';
+import { TrialsService } from './trials.service';
 
 /** Replays cases on a variation, checks each, and compares the results. */
-@Module({ controllers: [EvaluationsController] })
+@Module({
+  imports: [
+    LimitsModule,
+    LogModule,
+    ModelsModule,
+    ObjectivesModule,
+    ReplaysModule,
+    SnapshotsModule,
+    SuitesModule,
+    ToolboxModule,
+  ],
+  controllers: [EvaluationsController],
+  providers: [
+    Driver,
+    EvaluationRetention,
+    EvaluationsService,
+    Freezer,
+    Grader,
+    Ledger,
+    Planner,
+    TrialSteps,
+    TrialsService,
+  ],
+})
 export class EvaluationsModule {}

@@ -1,0 +1,122 @@
+import { CASES_AN_EVALUATION, type CaseSpec, type Checks, type EvaluationSpec, externalIdIn } from '@cadenya/contract';
+import { newId } from '@cadenya/contract/ids';
+import { type ObjectiveRow, cases, isAmong, pack } from '@cadenya/store';
+import { hashOf } from '@cadenya/tools';
+import { Injectable } from '@nestjs/common';
+import { eq } from 'drizzle-orm';
+import type { Toolbox } from '../../engine/context/turn-context';
+import { Objectives } from '../../engine/log/collections';
+import { Database } from '../../platform/database/database';
+import { invalid } from '../../platform/http/api-error';
+import { Cases } from '../suites/cases';
+import { needsChecks } from '../suites/checks';
+import { type CaseRow, SuiteCases, type SuiteRow } from '../suites/collections';
+import type { FrozenCase } from './collections';
+import { withWritesMarked } from './mark-writes';
+import { sumOf } from './statistics';
+
+const READ_AT_ONCE = 25;
+const MOST_BYTES = 128 * 2 ** 20;
+
+/** A case's copy, with what the start of an evaluation needs to know of it. */
+export interface Copy {
+  row: Omit<FrozenCase, 'evaluationId'> & { content: Buffer };
+  labels: Record<string, string>;
+  hasRubric: boolean;
+  userMessages: number;
+  /** Why it cannot be run, if it cannot. */
+  fault?: string;
+}
+
+type Source = Pick<CaseRow, 'id' | 'externalId' | 'labels' | 'tenantId' | 'subjectId'> & { name?: string };
+
+/** What all of an evaluation's cases share. */
+interface Shared {
+  checks: Checks[];
+  toolboxes: Toolbox[];
+}
+
+function copyOf(source: Source, spec: CaseSpec, { checks, toolboxes }: Shared): Copy {
+  const { id, externalId, name, labels, tenantId, subjectId } = source;
+  return {
+    row: {
+      id: newId('case'),
+      sourceId: id,
+      sourceExternalId: externalId,
+      name: name ?? externalId,
+      task: spec.task ?? null,
+      tenantId,
+      subjectId,
+      digest: hashOf([{ ...spec, description: '', task: '', score: 0 }, checks]),
+      content: pack(withWritesMarked(spec, toolboxes)),
+    },
+    labels,
+    hasRubric: spec.checks?.rubric !== undefined,
+    userMessages: spec.messages.filter(({ role }) => role === 'user').length,
+    fault: needsChecks(spec, checks)
+      ? `It needs checks of its own, since its recording is no example to match. ${spec.wentWrong}`
+      : undefined,
+  };
+}
+
+function checkSize(copies: Copy[]): void {
+  if (sumOf(copies, ({ row }) => row.content.length) > MOST_BYTES)
+    throw invalid('spec', `its cases hold over ${MOST_BYTES / 2 ** 20} MB when compressed; run fewer at a time`);
+}
+
+function whyNotReplayed({ agentId, isReplay, outcome }: ObjectiveRow, spec: EvaluationSpec): string | undefined {
+  if (agentId !== spec.agentId) return `is an objective of another agent, ${agentId}`;
+  if (isReplay) return 'is a replay, whose results may be made up; name the original';
+  return outcome === 'running' || outcome === 'needs_approval' ? 'is in the middle of a turn; let that end' : undefined;
+}
+
+/** Copies the cases of an evaluation, so that no later edit changes it. */
+@Injectable()
+export class Freezer {
+  constructor(
+    private readonly cases: Cases,
+    private readonly database: Database,
+  ) {}
+
+  async ofSuite(suite: SuiteRow, { caseIds }: EvaluationSpec, shared: Shared): Promise<Copy[]> {
+    const { db } = this.database;
+    const ids = await this.chosenIn(suite, caseIds);
+    const copies: Copy[] = [];
+    for (let at = 0; at < ids.length; at += READ_AT_ONCE) {
+      const rows = await SuiteCases.all(db, suite.id, isAmong(cases.id, ids.slice(at, at + READ_AT_ONCE)));
+      copies.push(...rows.map((row) => copyOf(row, row.spec, shared)));
+      checkSize(copies);
+    }
+    if (copies.length === 0) throw invalid('spec.suite_id', 'has no cases; keep or import some first');
+    return copies;
+  }
+
+  async ofObjectives(workspaceId: string, spec: EvaluationSpec, shared: Shared): Promise<Copy[]> {
+    const copies = new Map<string, Copy>();
+    for (const [at, reference] of (spec.objectiveIds ?? []).entries()) {
+      const field = `spec.objective_ids[${at}]`;
+      const row = await Objectives.named(this.database.db, workspaceId, reference, field);
+      const problem = whyNotReplayed(row, spec);
+      if (problem) throw invalid(field, problem);
+      copies.set(row.id, copyOf(row, await this.cases.specOfObjective(row), shared));
+      checkSize([...copies.values()]);
+    }
+    return [...copies.values()];
+  }
+
+  private async chosenIn(suite: SuiteRow, references: string[] | undefined): Promise<string[]> {
+    const all = await this.database.db
+      .select({ id: cases.id, externalId: cases.externalId })
+      .from(cases)
+      .where(eq(cases.suiteId, suite.id))
+      .orderBy(cases.id);
+    if (!references && all.length > CASES_AN_EVALUATION)
+      throw invalid('spec.suite_id', `has over ${CASES_AN_EVALUATION} cases; choose among them with caseIds`);
+    const chosen = references?.map((reference, at) => {
+      const found = all.find(({ id, externalId }) => id === reference || externalId === externalIdIn(reference));
+      if (!found) throw invalid(`spec.case_ids[${at}]`, `the suite has no case "${reference}"`);
+      return found;
+    });
+    return [...new Set(chosen ?? all)].map(({ id }) => id).toSorted();
+  }
+}

@@ -1,0 +1,39 @@
+// The models that an evaluation may call, and its cap on what they cost.
+import type { EvaluationSpec } from '@cadenya/contract';
+import type { Queries, Snapshot } from '@cadenya/store';
+import { type ModelRow, Models } from '../../catalog/models/collections';
+import { hasPrice } from '../../catalog/models/cost';
+import { delegatesOf } from '../../catalog/pools/delegates';
+import { Variations } from '../../catalog/references/agents';
+import { invalid } from '../../platform/http/api-error';
+
+const DEFAULT_CAP_CENTS = { each: 50, least: 500, most: 10_000 };
+
+export const defaultCapOf = (trials: number, { each, least, most } = DEFAULT_CAP_CENTS) =>
+  Math.min(most, Math.max(least, each * trials));
+
+/** The models of some variations, and of every sub-agent that they can reach. */
+export async function modelsOf(db: Queries, snapshots: Snapshot[]): Promise<ModelRow[]> {
+  const specs = snapshots.map(({ variation }) => variation.spec);
+  const seen = new Set<string>();
+  // The list grows as it is walked.
+  for (const spec of specs) {
+    for (const { callable, members = [] } of (await delegatesOf(db, spec)) ?? []) {
+      const agentIds = callable.type === 'agent' ? [callable.agent.id] : members.map(({ agentId }) => agentId);
+      for (const agentId of agentIds.filter((id) => !seen.has(id))) {
+        seen.add(agentId);
+        specs.push(...(await Variations.all(db, agentId)).flatMap((row) => (row.spec.draft ? [] : row.spec)));
+      }
+    }
+  }
+  const ids = specs.flatMap(({ modelConfig }) => modelConfig?.modelId ?? []);
+  return [...(await Models.byIds(db, ids)).values()];
+}
+
+/** Whether all have a price. A cap that was stated is refused if it could not be kept. */
+export function checkPrices({ maxCostCents }: EvaluationSpec, models: (ModelRow | undefined)[]): boolean {
+  const unpriced = models.find((model) => model && !hasPrice(model));
+  if (unpriced && maxCostCents !== undefined)
+    throw invalid('spec.max_cost_cents', `${unpriced.name} has no price; set its pricingOverride, or state no cap`);
+  return !unpriced;
+}
