@@ -66,11 +66,18 @@ interface Options {
   keep?: boolean;
 }
 
-export function useLoad<T>(key: unknown[], load: (api: Cadenya) => Promise<T>, { keep, ...options }: Options = {}) {
+const FOLLOW_MS = 1000;
+
+export function useLoad<T>(
+  key: unknown[],
+  load: (api: Cadenya) => Promise<T>,
+  { keep, refetchWhile, ...options }: Options & { refetchWhile?: (data: NoInfer<T>) => boolean } = {},
+) {
   const { api } = usePlace();
   return useQuery<T>({
     queryKey: key,
     queryFn: () => load(api),
+    refetchInterval: ({ state: { data } }) => data !== undefined && refetchWhile?.(data) === true && FOLLOW_MS,
     placeholderData: keep ? keepPreviousData : undefined,
     ...options,
   });

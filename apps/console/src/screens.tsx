@@ -3,8 +3,10 @@ import {
   Bot,
   Boxes,
   Building2,
+  FlaskRound,
   Inbox,
   LayoutDashboard,
+  ListChecks,
   type LucideIcon,
   MessageCircle,
   MessagesSquare,
@@ -22,6 +24,12 @@ import { AgentPage } from './agents/page';
 import { pools } from './agents/pools';
 import { AuditPage } from './audit/page';
 import { type Account, type Place, usePlace } from './data';
+import { EvaluationsPage } from './evaluations/results/list';
+import { EvaluationPage } from './evaluations/results/page';
+import { TrialPage } from './evaluations/results/trial-page';
+import { CasePage } from './evaluations/suites/case-page';
+import { suites } from './evaluations/suites/kinds';
+import { SuitePage } from './evaluations/suites/page';
 import { ApprovalsPage } from './objectives/approvals';
 import { ObjectivesPage } from './objectives/list';
 import { ObjectivePage } from './objectives/page';
@@ -77,6 +85,14 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/memory/:id', Component: MemoryLayerPage },
     { path: '/pools', label: 'Pools', icon: Boxes, Component: listOf(pools) },
     { path: '/widgets', label: 'Widgets', icon: MessageCircle, Component: listOf(widgets) },
+  ],
+  Test: [
+    { path: '/suites', label: 'Suites', icon: ListChecks, Component: listOf(suites) },
+    { path: '/suites/:id', Component: SuitePage },
+    { path: '/suites/:suiteId/cases/:id', Component: CasePage },
+    { path: '/evaluations', label: 'Evaluations', icon: FlaskRound, Component: EvaluationsPage },
+    { path: '/evaluations/:id', Component: EvaluationPage },
+    { path: '/evaluations/:evaluationId/trials/:id', Component: TrialPage },
   ],
   Settings: [
     { path: '/providers', label: 'Providers', Component: listOf(providers) },

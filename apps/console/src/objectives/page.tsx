@@ -1,9 +1,8 @@
 import type { Objective } from '@cadenya/sdk';
-import { Anchor } from '@mantine/core';
-import { Link, useParams } from 'react-router';
+import { useParams } from 'react-router';
 import { useCan } from '../data';
 import { ResourceActions } from '../resources/actions';
-import { Snippet } from '../ui/bits';
+import { Inline, Snippet } from '../ui/bits';
 import { json, moment } from '../ui/format';
 import { LoadedPage, Page, Sections } from '../ui/page';
 import { Conversation } from './conversation';
@@ -11,12 +10,6 @@ import { User, objectivesUnder } from './kind';
 import { Outcome, titleOf } from './outcome';
 import { TapGuard } from './tap-guard';
 import { useObjective } from './use-details';
-
-const Inline = ({ to, children }: { to: string; children: string }) => (
-  <Anchor component={Link} to={to} inherit underline="always" c="inherit">
-    {children}
-  </Anchor>
-);
 
 function About({ objective }: { objective: Objective }) {
   const { metadata, info, parentObjectiveId, configSnapshot } = objective;

@@ -102,6 +102,19 @@ export function parsed(label: string, text: string): unknown {
   }
 }
 
+/** A JSON object, none of whose numbers was rounded in reading it. */
+export function exactObject(label: string, text: string): Tree {
+  const object = parsed(label, text);
+  if (typeof object !== 'object' || !object || Array.isArray(object))
+    throw new Error(`${label} must be a JSON object, such as {"id": "7"}.`);
+  JSON.parse(text, (name, value: unknown) => {
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      throw new Error(`${label}: "${name}" is so long a number that it would be rounded. Put it in quotes.`);
+    return value;
+  });
+  return object as Tree;
+}
+
 export function bodyOf(fields: Field[], entries: Entries, item?: unknown): Tree {
   const body: Tree = {};
   for (const field of fields) {

@@ -82,7 +82,7 @@ export function Frame({ children }: { children: ReactNode }) {
           <Logo />
         </Group>
         <WorkspaceMenu />
-        {['Run', 'Build'].map((group) => (
+        {['Run', 'Build', 'Test'].map((group) => (
           <Stack key={group} gap={1}>
             {listedIn(group, account).map(({ path, label, icon }) => (
               <Entry key={path} paths={[path]} label={label} icon={icon} />

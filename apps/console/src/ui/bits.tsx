@@ -1,7 +1,8 @@
 import { type ApprovalReason, mayRepeat, repeatWarningFor } from '@cadenya/sdk';
-import { Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
+import { Anchor, Badge, Button, Code, CopyButton, Group, Paper, Text } from '@mantine/core';
 import { Check, CircleCheck, CircleMinus, CircleX, Copy, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { forPeople } from './explain';
 import { wordsOf } from './format';
 
@@ -53,6 +54,13 @@ export const Health = ({ of: { state, info }, broken = 'Not working' }: HealthPr
   ) : (
     <State of={state} />
   );
+
+/** A link inside a sentence. */
+export const Inline = ({ to, children }: { to: string; children: ReactNode }) => (
+  <Anchor component={Link} to={to} inherit underline="always" c="inherit">
+    {children}
+  </Anchor>
+);
 
 /** Text to read or copy exactly as it is. */
 export function Snippet({ label, children }: { label: string; children: string }) {

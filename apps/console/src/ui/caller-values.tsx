@@ -1,19 +1,9 @@
 import { SimpleGrid, Text, Textarea } from '@mantine/core';
 import { PairsInput } from '../resources/field-input';
-import { type Pairs, objectOf, parsed } from '../resources/fields';
+import { type Pairs, exactObject, objectOf } from '../resources/fields';
 
 export const NO_VALUES = { pins: [] as Pairs, secrets: [] as Pairs, data: '' };
 type Values = typeof NO_VALUES;
-
-function dataOf(text: string) {
-  const data = parsed('The data', text) as Record<string, unknown>;
-  JSON.parse(text, (name, value: unknown) => {
-    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-      throw new Error(`The data: "${name}" is so long a number that it would be rounded. Put it in quotes.`);
-    return value;
-  });
-  return data;
-}
 
 const PINS = {
   path: 'pins',
@@ -32,7 +22,7 @@ const SECRETS = {
 export const readCallerValues = ({ pins, secrets, data }: Values) => ({
   pinnedParameters: objectOf(PINS.label, pins),
   secrets: objectOf(SECRETS.label, secrets),
-  ...(data.trim() && { systemPromptData: dataOf(data) }),
+  ...(data.trim() && { systemPromptData: exactObject('The data', data) }),
 });
 
 interface Props {

@@ -47,7 +47,7 @@ export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text
 export const json = (value: unknown) => JSON.stringify(value, null, 2);
 
 /** These characters reorder the text around them, so that an approver would read another value than is sent. */
-const inOrder = (token: string) =>
+export const inOrder = (token: string) =>
   token.replaceAll(/[\u202A-\u202E\u2066-\u2069]/g, (mark) => `\\u${mark.codePointAt(0)!.toString(16)}`);
 
 /** Indents JSON without reading its numbers, which a browser would round. Other text comes back as it is. */

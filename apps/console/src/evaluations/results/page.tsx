@@ -1,0 +1,94 @@
+import type { Evaluation } from '@cadenya/sdk';
+import { Alert, Group, Progress, Text } from '@mantine/core';
+import { useParams } from 'react-router';
+import { useCan } from '../../data';
+import { ResourceActions } from '../../resources/actions';
+import { Inline } from '../../ui/bits';
+import { Confirm } from '../../ui/confirm';
+import { forPeople } from '../../ui/explain';
+import { amount, costText, counted, dollars, moment } from '../../ui/format';
+import { LoadedPage, Page } from '../../ui/page';
+import { suiteAt } from '../paths';
+import { Evaluate } from '../start';
+import { nameOf } from '../words';
+import { Changes, Verdict } from './comparison';
+import { CANCEL, EvaluationStatus, evaluationsUnder, isRunning, titleOf, useEvaluation } from './kind';
+import { Tallies } from './tallies';
+import { Trials } from './trials';
+
+function About({ evaluation: { metadata, spec, info } }: { evaluation: Evaluation }) {
+  const { trials = 1, liveReads, simulatedUser } = spec;
+  const facts = [
+    trials > 1 && `${trials} trials each`,
+    liveReads && 'live reads',
+    simulatedUser && 'a simulated user',
+    info.erasedCases && `${counted(info.erasedCases, 'case')} erased since`,
+    `${costText(info.costCents, info.costUnknown).replace('Unknown', 'Unknown cost')}, capped at ${dollars(info.maxCostCents)}`,
+    moment(metadata.createdAt),
+  ];
+  return (
+    <>
+      <Inline to={`/agents/${info.agent.id}?tab=Variations`}>{nameOf(info.agent)}</Inline>
+      {` · ${counted(info.caseCount, spec.objectiveIds?.length ? 'objective' : 'case')}`}
+      {info.suite && ' of '}
+      {info.suite && <Inline to={`${suiteAt(info.suite.id)}?tab=History`}>{nameOf(info.suite)}</Inline>}
+      {` · ${facts.filter(Boolean).join(' · ')}`}
+    </>
+  );
+}
+
+function Running({ info: { finishedTrials, totalTrials } }: Pick<Evaluation, 'info'>) {
+  return (
+    <Group gap="sm">
+      <Progress flex="1 1 200px" aria-label="Trials finished" value={(100 * finishedTrials) / (totalTrials || 1)} transitionDuration={800} />
+      <Text size="sm" c="dimmed">
+        {amount(finishedTrials)} of {counted(totalTrials, 'trial')}. It goes on if you leave.
+      </Text>
+    </Group>
+  );
+}
+
+function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
+  const { metadata: { id }, spec, info, state, stateMessage } = evaluation;
+  const mayManage = useCan()('objectives:manage');
+  // A verdict that is read while it still changes would mislead.
+  const comparison = isRunning(evaluation) ? undefined : info.comparison;
+  return (
+    <Page
+      title={titleOf(evaluation)}
+      about={<About evaluation={evaluation} />}
+      back={{ to: '/evaluations', label: 'Evaluations' }}
+      badge={<EvaluationStatus of={evaluation} />}
+      actions={
+        <>
+          {isRunning(evaluation) ? (
+            mayManage && (
+              <Confirm label={CANCEL.label} run={(api) => api.evaluations.cancel(id)}>
+                {CANCEL.confirm}
+              </Confirm>
+            )
+          ) : (
+            <Evaluate label="Run again" given={{ baselineVariationId: undefined, ...spec }} />
+          )}
+          <ResourceActions kind={{ ...evaluationsUnder(), actions: [] }} item={evaluation} />
+        </>
+      }
+    >
+      {isRunning(evaluation) && <Running info={info} />}
+      {state === 'EVALUATION_STATE_STOPPED' && (
+        <Alert color="orange" title="It stopped early" className="prose">
+          {forPeople(stateMessage)}
+        </Alert>
+      )}
+      {comparison && <Verdict of={comparison} />}
+      <Tallies of={info} />
+      {comparison && <Changes comparison={comparison} evaluationId={id} />}
+      <Trials evaluation={evaluation} />
+    </Page>
+  );
+}
+
+export function EvaluationPage() {
+  const id = useParams().id!;
+  return <LoadedPage query={useEvaluation(id)}>{(evaluation) => <EvaluationView key={id} evaluation={evaluation} />}</LoadedPage>;
+}

@@ -1,0 +1,147 @@
+import type { Evaluation, EvaluationsRetrieveTrialResult as FullTrial, Trial } from '@cadenya/sdk';
+import { Button, NativeSelect, Paper, Text } from '@mantine/core';
+import { Link, useParams } from 'react-router';
+import { useLoad } from '../../data';
+import { Inline, Status } from '../../ui/bits';
+import { forPeople } from '../../ui/explain';
+import { useFilters } from '../../ui/filters';
+import { counted, dollars, elapsed, wordsOf } from '../../ui/format';
+import { Heading, Loaded, LoadedPage, Page } from '../../ui/page';
+import { caseAt, evaluationAt } from '../paths';
+import { TranscriptView } from '../transcripts/item';
+import { type Side, SideBySide } from '../transcripts/side-by-side';
+import { nameOf } from '../words';
+import { titleOf, useEvaluation } from './kind';
+import { TrialStatus, hasPassed, trialsOfCase } from './trials';
+import './results.css';
+
+const isUnderWay = ({ state }: Trial) => /PENDING|RUNNING/.test(state);
+
+const useTrial = (evaluationId: string, id?: string) =>
+  useLoad(['trial', id], (api) => api.evaluations.retrieveTrial(evaluationId, id!), {
+    enabled: Boolean(id),
+    refetchWhile: isUnderWay,
+  });
+
+/** `check` is a field's name, such as `forbiddenCalls`. */
+const inWords = (check: string) => wordsOf(check.replaceAll(/(?=[A-Z])|\./g, '_').toUpperCase());
+
+function Checks({ trial }: { trial: Trial }) {
+  const { checks, message } = trial;
+  if (checks.length === 0) return message && <Text size="sm" className="prose">{forPeople(message)}</Text>;
+  return (
+    <Paper withBorder component="ul" aria-label="Checks" className="checks">
+      {checks.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(({ check, passed, message: why }, at) => (
+        <li key={at}>
+          <Status tone={passed ? 'good' : 'bad'}>{passed ? 'Passed' : 'Failed'}</Status>
+          <span className="prose">
+            <b>{inWords(check)}.</b> {why}
+          </span>
+        </li>
+      ))}
+      {trial.state === 'TRIAL_STATE_ERRORED' && (
+        <li>
+          <TrialStatus of={trial} /> <span className="prose">{forPeople(message)}</span>
+        </li>
+      )}
+    </Paper>
+  );
+}
+
+/** A trial's run, beside its recording or any other trial of its case. The choice is in the address. */
+function Runs({ evaluation, trial, run }: { evaluation: Evaluation; trial: FullTrial; run: Omit<Side, 'name'> }) {
+  const evaluationId = evaluation.metadata.id;
+  const [{ against, beside }, choose] = useFilters(['against', 'beside']);
+  const siblings = useLoad(['trials of', trial.case.id, evaluationId, against], (api) => trialsOfCase(api, trial.case.id, evaluationId, against));
+  const { baseline = [], candidate = [] } = siblings.data ?? {};
+  const others = [...baseline, ...candidate].filter(({ metadata, objectiveId }) => objectiveId && metadata.id !== trial.metadata.id);
+  const chosen = others.find(({ metadata }) => metadata.id === beside);
+  const other = useTrial(against && baseline.includes(chosen!) ? against : evaluationId, chosen?.metadata.id);
+
+  function labelOf(one: Trial): string {
+    const isBaseline = one.isBaseline || baseline.includes(one);
+    const notes = [isBaseline && 'baseline', Math.max(baseline.length, candidate.length) > 1 && `trial ${one.number}`].filter(Boolean);
+    return nameOf(one.variation) + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+  }
+  const select = others.length > 0 && (
+    <NativeSelect
+      size="xs"
+      aria-label="Compare with"
+      data={[
+        { value: '', label: 'Beside the recording' },
+        ...others.map((one) => ({ value: one.metadata.id, label: `Beside ${labelOf(one)}: ${wordsOf(one.state).toLowerCase()}` })),
+      ]}
+      value={chosen?.metadata.id ?? ''}
+      onChange={({ target }) => choose({ beside: target.value })}
+    />
+  );
+  const left: Side | undefined = chosen
+    ? other.data && { name: labelOf(chosen), messages: [], ...other.data.run }
+    : { name: 'Recording', messages: trial.recording };
+  return (
+    <Loaded query={{ ...(siblings.data ? other : siblings), data: siblings.data && left }}>
+      {(side) => (
+        <SideBySide key={beside} left={side} right={{ name: labelOf(trial), ...run }}>
+          {select}
+        </SideBySide>
+      )}
+    </Loaded>
+  );
+}
+
+function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullTrial }) {
+  const { run, objectiveId, modelCalls, modelMs, costCents, mockedCalls } = trial;
+  const { suite } = evaluation.info;
+  const source = suite ? caseAt(suite.id, trial.case.id) : `/objectives/${trial.case.id}`;
+  const facts = [
+    `Trial ${trial.number} of ${nameOf(trial.variation)}${trial.isBaseline ? ', the baseline' : ''}`,
+    modelCalls > 0 && `${counted(modelCalls, 'model call')} in ${elapsed(modelMs)}`,
+    costCents > 0 && dollars(costCents),
+  ];
+  return (
+    <Page
+      title={nameOf(trial.case)}
+      about={facts.filter(Boolean).join(' · ')}
+      back={{ to: evaluationAt(evaluation.metadata.id), label: titleOf(evaluation) }}
+      badge={<TrialStatus of={trial} />}
+      actions={
+        <>
+          <Button variant="default" component={Link} to={source}>
+            {suite ? 'Open the case' : 'Open the original'}
+          </Button>
+          {objectiveId && (
+            <Button variant="default" component={Link} to={`/objectives/${objectiveId}`}>
+              Timeline
+            </Button>
+          )}
+        </>
+      }
+    >
+      <Checks trial={trial} />
+      {suite && mockedCalls > 0 && !hasPassed(trial) && (
+        <Text size="sm" c="dimmed">
+          {counted(mockedCalls, 'call')} got a made-up result, which may have misled the model.{' '}
+          <Inline to={`${source}?tab=Stubs`}>Add a stub</Inline> to give it a real one.
+        </Text>
+      )}
+      {run ? (
+        <Runs evaluation={evaluation} trial={trial} run={run} />
+      ) : (
+        <>
+          <Heading>Recording</Heading>
+          <TranscriptView label="Recording" messages={trial.recording} />
+        </>
+      )}
+    </Page>
+  );
+}
+
+export function TrialPage() {
+  const { evaluationId, id } = useParams() as { evaluationId: string; id: string };
+  const query = useTrial(evaluationId, id);
+  return (
+    <LoadedPage query={useEvaluation(evaluationId)}>
+      {(evaluation) => <LoadedPage query={query}>{(trial) => <TrialView key={id} evaluation={evaluation} trial={trial} />}</LoadedPage>}
+    </LoadedPage>
+  );
+}

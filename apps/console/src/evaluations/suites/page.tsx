@@ -1,0 +1,91 @@
+import type { Suite } from '@cadenya/sdk';
+import { Box, Text } from '@mantine/core';
+import { useParams } from 'react-router';
+import { useLoad } from '../../data';
+import { ResourceActions } from '../../resources/actions';
+import { FieldForm } from '../../resources/field-form';
+import type { Field } from '../../resources/fields';
+import { ResourceList } from '../../resources/list';
+import { Figures, Inline } from '../../ui/bits';
+import { counted } from '../../ui/format';
+import { LoadedPage, Page, Sections } from '../../ui/page';
+import { History } from '../results/history';
+import { Evaluate } from '../start';
+import { PASS_K, nameOf } from '../words';
+import { CHECK_FIELDS } from './check-fields';
+import { SUITE_FIELDS, casesOf, suites } from './kinds';
+
+export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id));
+
+function Cases({ suite }: { suite: Suite }) {
+  const { recordedPassK = [] } = suite.info;
+  return (
+    <>
+      {recordedPassK.length > 0 && (
+        <div>
+          <Figures of={Object.fromEntries(recordedPassK.slice(0, 8).map((rate, at) => [`Recorded pass^${at + 1}`, rate.toFixed(3)]))} />
+          <Text size="xs" c="dimmed" mt={4}>
+            From the scores that the cases were recorded with. {PASS_K}
+          </Text>
+        </div>
+      )}
+      <ResourceList kind={casesOf(suite)} />
+    </>
+  );
+}
+
+function SuiteView({ suite }: { suite: Suite }) {
+  const { metadata: { id, name }, spec, info } = suite;
+  const form = (fields: Field[]) => (
+    <Box maw={640}>
+      <FieldForm
+        fields={fields}
+        item={suite}
+        reload={(api) => api.suites.retrieve(id)}
+        submit="Save"
+        save={(api, body) => api.suites.update(id, body)}
+      />
+    </Box>
+  );
+  return (
+    <Page
+      title={name}
+      about={
+        <>
+          {counted(info.caseCount, 'case')}
+          {info.agent && ' for '}
+          {info.agent && <Inline to={`/agents/${info.agent.id}`}>{nameOf(info.agent)}</Inline>}
+          {spec.description && ` · ${spec.description}`}
+        </>
+      }
+      back={{ to: '/suites', label: 'Suites' }}
+      actions={
+        <>
+          {info.caseCount > 0 && <Evaluate variant="filled" given={{ agentId: spec.agentId, suiteId: id }} />}
+          <ResourceActions kind={suites} item={suite} />
+        </>
+      }
+    >
+      <Sections
+        of={{
+          Cases: <Cases suite={suite} />,
+          History: <History suiteId={id} />,
+          Checks: (
+            <>
+              <Text size="sm" c="dimmed">
+                Every case must pass these, besides its own.
+              </Text>
+              {form(CHECK_FIELDS)}
+            </>
+          ),
+          Settings: form(SUITE_FIELDS),
+        }}
+      />
+    </Page>
+  );
+}
+
+export function SuitePage() {
+  const id = useParams().id!;
+  return <LoadedPage query={useSuite(id)}>{(suite) => <SuiteView key={id} suite={suite} />}</LoadedPage>;
+}
