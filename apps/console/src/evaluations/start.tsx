@@ -8,8 +8,8 @@ import { useNavigate } from 'react-router';
 import { agentOptions } from '../agents/kinds';
 import { useCan, useLoad } from '../data';
 import { objectivesAt } from '../objectives/filters';
-import { PairsInput } from '../resources/field-input';
 import { FieldForm } from '../resources/field-form';
+import { PairsInput } from '../resources/field-input';
 import { type Field, type Pairs, entryOf, objectOf, valueAt } from '../resources/fields';
 import { modelOptions } from '../resources/models';
 import { Inline } from '../ui/bits';
@@ -41,13 +41,19 @@ const SECRETS: Field = {
 };
 
 function fieldsFor(given: Given, { variations, suites }: Choices): Field[] {
-  const options = variations.map(({ metadata: { id, name }, spec }) => ({ value: id, label: spec.draft ? `${name} (draft)` : name }));
+  const options = variations.map(({ metadata: { id, name }, spec }) => ({
+    value: id,
+    label: spec.draft ? `${name} (draft)` : name,
+  }));
   const suite: Field = {
     path: 'spec.suiteId',
     label: 'Suite',
     type: 'choice',
     required: true,
-    options: suites.map(({ metadata, info }) => ({ value: metadata.id, label: `${metadata.name} (${counted(info.caseCount, 'case')})` })),
+    options: suites.map(({ metadata, info }) => ({
+      value: metadata.id,
+      label: `${metadata.name} (${counted(info.caseCount, 'case')})`,
+    })),
   };
   return [
     ...(given.objectiveIds || given.caseIds ? [] : [suite]),
@@ -94,12 +100,17 @@ function fieldsFor(given: Given, { variations, suites }: Choices): Field[] {
   ];
 }
 
-/** The newest draft, against the live variation that gets the most traffic. */
+/** The newest variation, against the one that serves users. */
 function suggested(given: Given, { variations, suites }: Choices): Partial<EvaluationSpec> {
-  const variationId = given.variationId ?? (variations.find(({ spec }) => spec.draft) ?? variations[0])?.metadata.id;
-  const baseline = variations.findLast(({ metadata, spec }) => !spec.draft && metadata.id !== variationId);
+  const variationId = given.variationId ?? variations[0]?.metadata.id;
+  const baseline = variations.findLast(
+    ({ metadata, spec }) => !spec.draft && !spec.trafficPercent && metadata.id !== variationId,
+  );
   const isOfSuite = !given.objectiveIds && !given.caseIds;
-  return { variationId, ...(isOfSuite && { suiteId: suites[0]?.metadata.id, baselineVariationId: baseline?.metadata.id }) };
+  return {
+    variationId,
+    ...(isOfSuite && { suiteId: suites[0]?.metadata.id, baselineVariationId: baseline?.metadata.id }),
+  };
 }
 
 function StartForm({ given, choices }: { given: Given; choices: Choices }) {
@@ -113,7 +124,10 @@ function StartForm({ given, choices }: { given: Given; choices: Choices }) {
   function create(api: Cadenya, { spec, secrets }: EvaluationsCreateParams) {
     const { agentId, suiteId, caseIds, objectiveIds, checks, concurrency } = given;
     const simulatedUser = spec.simulatedUser && { ...given.simulatedUser, ...spec.simulatedUser };
-    const body = { spec: { suiteId, caseIds, objectiveIds, checks, concurrency, ...spec, agentId, simulatedUser }, secrets };
+    const body = {
+      spec: { suiteId, caseIds, objectiveIds, checks, concurrency, ...spec, agentId, simulatedUser },
+      secrets,
+    };
     return resender.send(JSON.stringify(body), (idempotencyKey) => api.evaluations.create(body, { idempotencyKey }));
   }
 
@@ -149,7 +163,8 @@ export function StartEvaluation({ given }: { given: Given }) {
   return (
     <Stack gap="sm">
       <Text size="sm" c="dimmed">
-        The recorded user messages go to the variation, and its calls get the recorded results. No write reaches your API.
+        The recorded user messages go to the variation, and its calls get the recorded results. No write reaches your
+        API.
       </Text>
       <Loaded query={query}>{(choices) => <StartForm given={given} choices={choices} />}</Loaded>
     </Stack>

@@ -1,4 +1,5 @@
 import type { ToolCall } from '@cadenya/sdk';
+import { SourceMark } from '../evaluations/transcripts/marks';
 import { Status, type Tone } from '../ui/bits';
 import { useRun } from './run';
 import type { Call, Step } from './steps';
@@ -35,7 +36,8 @@ export function CallSummary({ step, call }: { step: Step; call: Call }) {
   const decision = call.wasGranted ? 'Allowed for the turn' : decisionOf(call, record);
   return (
     <span className="call">
-      <code>{step.text}</code> <Status tone={tone}>{label}</Status> {decision && <small>{decision}</small>}
+      <code>{step.text}</code> <Status tone={tone}>{label}</Status> <SourceMark source={call.source} />{' '}
+      {decision && <small>{decision}</small>}
     </span>
   );
 }

@@ -8,6 +8,8 @@ export const FILTER_NAMES = [
   'outcome',
   'attention',
   'errors',
+  'rated',
+  'replays',
   'agentId',
   'variationId',
   'scheduleId',
@@ -31,6 +33,11 @@ export const PERIODS = [
   { value: '30d', label: 'Last 30 days', hours: 30 * 24 },
 ];
 
+export const RATINGS = [
+  { value: 'down', label: 'Rated down', sentiment: 'FEEDBACK_SENTIMENT_NEGATIVE' },
+  { value: 'up', label: 'Rated up', sentiment: 'FEEDBACK_SENTIMENT_POSITIVE' },
+] as const;
+
 export const withoutBlanks = (filters: Filters) =>
   Object.fromEntries(Object.entries(filters).filter(([, value]) => value)) as Record<string, string>;
 
@@ -51,6 +58,8 @@ export function queryOf(filters: Filters): ObjectivesListParams {
     outcome: constantOf(outcome),
     needsAttention: attention ? true : undefined,
     hasErrors: errors ? true : undefined,
+    sentiment: RATINGS.find(({ value }) => value === filters.rated)?.sentiment,
+    replays: filters.replays ? true : undefined,
     agentId: filters.agentId,
     variationId: filters.variationId,
     agentScheduleId: scheduleId,

@@ -1,4 +1,5 @@
 import { useCan } from '../data';
+import { KeepMany } from '../evaluations/suites/keep-many';
 import { ResourceList } from '../resources/list';
 import { useFilters } from '../ui/filters';
 import { Page } from '../ui/page';
@@ -15,7 +16,9 @@ export function ObjectiveList(fixed: Filters) {
   const mayManage = useCan()('objectives:manage');
   return (
     <>
-      <FilterBar filters={chosen} fixed={fixed} onChange={onChange} />
+      <FilterBar filters={chosen} fixed={fixed} onChange={onChange}>
+        {mayManage && !filters.replays && <KeepMany filters={filters} />}
+      </FilterBar>
       <ResourceList
         kind={objectivesUnder(filters)}
         toolbar={mayManage && filters.outcome === 'failed' && <AllFailures filters={filters} />}

@@ -3,7 +3,7 @@ import { Checkbox, Group, NativeSelect, Paper, SimpleGrid } from '@mantine/core'
 import { useId } from 'react';
 import { useCan, useLoad } from '../data';
 import { named } from '../resources/fields';
-import type { Filters } from './filters';
+import { type Filters, RATINGS } from './filters';
 import { TypedFilter } from './typed-filter';
 
 export interface FilterProps {
@@ -112,6 +112,12 @@ export function MoreFilters({ filters, fixed, onChange }: FilterProps) {
           value={filters.user}
           onChange={(user) => onChange({ user })}
         />
+        <NativeSelect
+          label="Feedback"
+          data={[{ value: '', label: 'Any' }, ...RATINGS.map(({ value, label }) => ({ value, label }))]}
+          value={filters.rated ?? ''}
+          onChange={({ target }) => onChange({ rated: target.value })}
+        />
         {time('from', filters.by ? 'Active from' : 'Started from')}
         {time('to', 'Until')}
       </SimpleGrid>
@@ -122,6 +128,7 @@ export function MoreFilters({ filters, fixed, onChange }: FilterProps) {
       </datalist>
       <Group mt="sm">
         {flag('errors', 'Had an error or a warning')}
+        {flag('replays', 'Replays only')}
         {(filters.from ?? filters.period) && flag('by', 'Include earlier ones that were still active', 'activity')}
         {Object.entries(LINKED).map(
           ([name, label]) => filters[name as keyof Filters] && flag(name as keyof Filters, label),

@@ -1,6 +1,7 @@
 import type { Objective } from '@cadenya/sdk';
 import { useParams } from 'react-router';
 import { useCan } from '../data';
+import { ReplayNotice, TestActions } from '../evaluations/on-objective';
 import { ResourceActions } from '../resources/actions';
 import { Inline, Snippet } from '../ui/bits';
 import { json, moment } from '../ui/format';
@@ -51,8 +52,14 @@ function ObjectiveView({ objective }: { objective: Objective }) {
       about={<About objective={objective} />}
       back={{ to: '/objectives', label: 'Objectives' }}
       badge={<Outcome of={objective} />}
-      actions={<ResourceActions kind={kind} item={objective} />}
+      actions={
+        <>
+          <TestActions objective={objective} />
+          <ResourceActions kind={kind} item={objective} />
+        </>
+      }
     >
+      <ReplayNotice objective={objective} />
       <Sections of={{ Timeline: conversation('timeline'), Chat: conversation('chat'), 'Set-up': setUp }} />
     </Page>
   );

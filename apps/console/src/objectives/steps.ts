@@ -1,4 +1,4 @@
-import type { ApprovalReason, ObjectiveEvent, ObjectiveFile, SentFile, Usage } from '@cadenya/sdk';
+import type { ApprovalReason, ObjectiveEvent, ObjectiveFile, ResultSource, SentFile, Usage } from '@cadenya/sdk';
 import { json, wordsOf } from '../ui/format';
 
 export interface Call {
@@ -11,6 +11,8 @@ export interface Call {
   decision?: 'Approved' | 'Denied';
   wasGranted?: boolean;
   result?: string;
+  /** In a replay. */
+  source?: ResultSource;
 }
 
 /** One line of a timeline. All the events of a tool call make one step. */
@@ -103,12 +105,12 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
       case 'toolResult': {
         const blocks = data.toolResult.result.content;
         const result = blocks.map((block) => (block.type === 'text' ? block.text.text : `[${block.type}]`)).join('\n');
-        advance(data.toolResult, { status: 'COMPLETED', result });
+        advance(data.toolResult, { status: 'COMPLETED', result, source: data.toolResult.source });
         break;
       }
       case 'toolError': {
-        const { outcomeUnknown, message } = data.toolError;
-        advance(data.toolError, { status: outcomeUnknown ? 'UNKNOWN' : 'FAILED', result: message });
+        const { outcomeUnknown, message, source } = data.toolError;
+        advance(data.toolError, { status: outcomeUnknown ? 'UNKNOWN' : 'FAILED', result: message, source });
         break;
       }
       case 'notice': {

@@ -92,10 +92,7 @@ export function BarChart({ title, legend, note, columns, ticks, format }: Props)
                   onBlur={() => point(undefined)}
                 >
                   {bars.map(({ value, colour }, at) => (
-                    <i
-                      key={at}
-                      style={{ height: `${(100 * value) / (ticks[0]! || 1)}%`, background: colour }}
-                    />
+                    <i key={at} style={{ height: `${(100 * value) / (ticks[0]! || 1)}%`, background: colour }} />
                   ))}
                 </Link>
               )}

@@ -30,7 +30,9 @@ const scoreOf = (trials: Trial[]) => `${trials.filter(hasPassed).length} of ${tr
 
 /** It leads to a run that failed, beside one of the other side that passed. */
 function ChangedCase({ of, isWorse, evaluationId, against }: Props & { of: Ref; isWorse: boolean }) {
-  const { data, error } = useLoad(['trials of', of.id, evaluationId, against], (api) => trialsOfCase(api, of.id, evaluationId, against));
+  const { data, error } = useLoad(['trials of', of.id, evaluationId, against], (api) =>
+    trialsOfCase(api, of.id, evaluationId, against),
+  );
   const pick = (trials: Trial[] = [], passed: boolean) =>
     trials.find(({ state }) => state === (passed ? 'TRIAL_STATE_PASSED' : 'TRIAL_STATE_FAILED')) ?? trials[0];
   const [now, before] = [pick(data?.candidate, !isWorse), pick(data?.baseline, isWorse)];
@@ -38,7 +40,12 @@ function ChangedCase({ of, isWorse, evaluationId, against }: Props & { of: Ref; 
     <li>
       <div className="prose">
         {now ? (
-          <Anchor component={Link} to={trialAt(evaluationId, now.metadata.id, { against, beside: before?.metadata.id })} inherit fw={550}>
+          <Anchor
+            component={Link}
+            to={trialAt(evaluationId, now.metadata.id, { against, beside: before?.metadata.id })}
+            inherit
+            fw={550}
+          >
             {nameOf(of)}
           </Anchor>
         ) : (
@@ -83,7 +90,8 @@ export function Verdict({ of: { verdict, message, cases, difference, interval } 
       {message}
       {cases > 0 && (
         <Text size="xs" mt={4}>
-          {points(difference)} points on {counted(cases, 'case')}. With 95% confidence, between {points(interval.low)} and {points(interval.high)}.
+          {points(difference)} points on {counted(cases, 'case')}. With 95% confidence, between {points(interval.low)}{' '}
+          and {points(interval.high)}.
         </Text>
       )}
     </Alert>

@@ -13,7 +13,11 @@ import { evaluationsUnder, isRunning } from './kind';
 import { LIST_REFRESH_MS } from './list';
 
 const CHARTED = 30;
-const COLOURS = ['--first', '--second', ...['orange-6', 'blue-5', 'pink-5', 'lime-6', 'gray-6'].map((name) => `--mantine-color-${name}`)];
+const COLOURS = [
+  '--first',
+  '--second',
+  ...['orange-6', 'blue-5', 'pink-5', 'lime-6', 'gray-6'].map((name) => `--mantine-color-${name}`),
+];
 
 const dates = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
 const times = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
@@ -22,7 +26,9 @@ const talliesOf = ({ info }: Evaluation) => [info.baseline ?? [], info.candidate
 
 /** Oldest first. The list below it is its table. */
 function PassRates({ evaluations }: { evaluations: Evaluation[] }) {
-  const variations = [...new Map(evaluations.flatMap(talliesOf).map(({ variation }) => [variation.id, variation])).values()];
+  const variations = [
+    ...new Map(evaluations.flatMap(talliesOf).map(({ variation }) => [variation.id, variation])).values(),
+  ];
   const colourOf = (id: string) => `var(${COLOURS[variations.findIndex((one) => one.id === id) % COLOURS.length]})`;
   const starts = evaluations.map(({ metadata }) => new Date(metadata.createdAt));
   const scale = starts.every((start) => start.toDateString() === new Date().toDateString()) ? times : dates;
@@ -52,9 +58,13 @@ function PassRates({ evaluations }: { evaluations: Evaluation[] }) {
 function Compare({ evaluations }: { evaluations: Evaluation[] }) {
   const [chosen, choose] = useFilters(['compare', 'with']);
   const { compare: id = evaluations[0]!.metadata.id, with: against = evaluations[1]!.metadata.id } = chosen;
-  const query = useLoad(['comparison', id, against], (api) => api.evaluations.compare(id, { baselineEvaluationId: against }), {
-    enabled: id !== against,
-  });
+  const query = useLoad(
+    ['comparison', id, against],
+    (api) => api.evaluations.compare(id, { baselineEvaluationId: against }),
+    {
+      enabled: id !== against,
+    },
+  );
   const options = evaluations.map(({ metadata, info: { candidate } }) => ({
     value: metadata.id,
     label: `${nameOf(candidate.variation)} · ${passRate(candidate)} · ${moment(metadata.createdAt)}`,
@@ -77,7 +87,9 @@ function Compare({ evaluations }: { evaluations: Evaluation[] }) {
       </SimpleGrid>
       {id !== against && (
         <Loaded query={query}>
-          {(comparison) => <ComparisonView key={id + against} comparison={comparison} evaluationId={id} against={against} />}
+          {(comparison) => (
+            <ComparisonView key={id + against} comparison={comparison} evaluationId={id} against={against} />
+          )}
         </Loaded>
       )}
     </>

@@ -28,7 +28,11 @@ export function EvaluationStatus({ of: { state, info } }: { of: Evaluation }) {
   if (state === 'EVALUATION_STATE_STOPPED') return <Status tone="warn">Stopped</Status>;
   if (info.passed) return <Status tone="good">{info.baseline ? 'No regression' : 'Passed'}</Status>;
   if (regressed) return <Status tone="bad">{regressed} regressed</Status>;
-  return info.baseline || info.candidate.failed === 0 ? <Status tone="warn">Not all judged</Status> : <Status tone="bad">Failed</Status>;
+  return info.baseline || info.candidate.failed === 0 ? (
+    <Status tone="warn">Not all judged</Status>
+  ) : (
+    <Status tone="bad">Failed</Status>
+  );
 }
 
 const rateOf = (tally?: Tally) =>

@@ -40,7 +40,12 @@ function About({ evaluation: { metadata, spec, info } }: { evaluation: Evaluatio
 function Running({ info: { finishedTrials, totalTrials } }: Pick<Evaluation, 'info'>) {
   return (
     <Group gap="sm">
-      <Progress flex="1 1 200px" aria-label="Trials finished" value={(100 * finishedTrials) / (totalTrials || 1)} transitionDuration={800} />
+      <Progress
+        flex="1 1 200px"
+        aria-label="Trials finished"
+        value={(100 * finishedTrials) / (totalTrials || 1)}
+        transitionDuration={800}
+      />
       <Text size="sm" c="dimmed">
         {amount(finishedTrials)} of {counted(totalTrials, 'trial')}. It goes on if you leave.
       </Text>
@@ -49,7 +54,13 @@ function Running({ info: { finishedTrials, totalTrials } }: Pick<Evaluation, 'in
 }
 
 function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
-  const { metadata: { id }, spec, info, state, stateMessage } = evaluation;
+  const {
+    metadata: { id },
+    spec,
+    info,
+    state,
+    stateMessage,
+  } = evaluation;
   const mayManage = useCan()('objectives:manage');
   // A verdict that is read while it still changes would mislead.
   const comparison = isRunning(evaluation) ? undefined : info.comparison;
@@ -90,5 +101,9 @@ function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
 
 export function EvaluationPage() {
   const id = useParams().id!;
-  return <LoadedPage query={useEvaluation(id)}>{(evaluation) => <EvaluationView key={id} evaluation={evaluation} />}</LoadedPage>;
+  return (
+    <LoadedPage query={useEvaluation(id)}>
+      {(evaluation) => <EvaluationView key={id} evaluation={evaluation} />}
+    </LoadedPage>
+  );
 }

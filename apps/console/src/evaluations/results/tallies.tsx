@@ -5,7 +5,16 @@ import { PASS_K, intervalOf, nameOf, passRate, percent } from '../words';
 import './results.css';
 
 /** The rate as a dot on a line from none to all, inside the band of its interval. */
-const Band = ({ tally: { passK: [rate], interval }, colour }: { tally: Tally; colour: string }) => (
+const Band = ({
+  tally: {
+    passK: [rate],
+    interval,
+  },
+  colour,
+}: {
+  tally: Tally;
+  colour: string;
+}) => (
   <div className="band" style={{ color: colour }} aria-hidden>
     {interval && <i style={{ left: `${100 * interval.low}%`, right: `${100 * (1 - interval.high)}%` }} />}
     {rate !== undefined && <b style={{ left: `${100 * rate}%` }} />}
@@ -14,9 +23,19 @@ const Band = ({ tally: { passK: [rate], interval }, colour }: { tally: Tally; co
 
 /** Of many trials, the first few rates and the last. */
 const passKOf = ({ passK }: Tally) =>
-  passK.map((rate, at) => [`pass^${at + 1}`, percent(rate)] as const).filter((_, at) => at > 0 && (at < 4 || at === passK.length - 1));
+  passK
+    .map((rate, at) => [`pass^${at + 1}`, percent(rate)] as const)
+    .filter((_, at) => at > 0 && (at < 4 || at === passK.length - 1));
 
-function TallyCard({ tally, side, isUnpriced }: { tally: Tally; side: 'Candidate' | 'Baseline'; isUnpriced?: boolean }) {
+function TallyCard({
+  tally,
+  side,
+  isUnpriced,
+}: {
+  tally: Tally;
+  side: 'Candidate' | 'Baseline';
+  isUnpriced?: boolean;
+}) {
   const { variation, passed, failed, errored, skipped, costCents, meanModelMs } = tally;
   const counts = Object.entries({ passed, failed, errored, skipped }).filter(([, count]) => count > 0);
   const figures = [

@@ -1,5 +1,6 @@
 import type { Evaluation, EvaluationsRetrieveTrialResult as FullTrial, Trial } from '@cadenya/sdk';
 import { Button, NativeSelect, Paper, Text } from '@mantine/core';
+import { useMemo } from 'react';
 import { Link, useParams } from 'react-router';
 import { useLoad } from '../../data';
 import { Inline, Status } from '../../ui/bits';
@@ -8,6 +9,7 @@ import { useFilters } from '../../ui/filters';
 import { counted, dollars, elapsed, wordsOf } from '../../ui/format';
 import { Heading, Loaded, LoadedPage, Page } from '../../ui/page';
 import { caseAt, evaluationAt } from '../paths';
+import { asRecording } from '../transcripts/align';
 import { TranscriptView } from '../transcripts/item';
 import { type Side, SideBySide } from '../transcripts/side-by-side';
 import { nameOf } from '../words';
@@ -28,17 +30,26 @@ const inWords = (check: string) => wordsOf(check.replaceAll(/(?=[A-Z])|\./g, '_'
 
 function Checks({ trial }: { trial: Trial }) {
   const { checks, message } = trial;
-  if (checks.length === 0) return message && <Text size="sm" className="prose">{forPeople(message)}</Text>;
+  if (checks.length === 0)
+    return (
+      message && (
+        <Text size="sm" className="prose">
+          {forPeople(message)}
+        </Text>
+      )
+    );
   return (
     <Paper withBorder component="ul" aria-label="Checks" className="checks">
-      {checks.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(({ check, passed, message: why }, at) => (
-        <li key={at}>
-          <Status tone={passed ? 'good' : 'bad'}>{passed ? 'Passed' : 'Failed'}</Status>
-          <span className="prose">
-            <b>{inWords(check)}.</b> {why}
-          </span>
-        </li>
-      ))}
+      {checks
+        .toSorted((a, b) => Number(a.passed) - Number(b.passed))
+        .map(({ check, passed, message: why }, at) => (
+          <li key={at}>
+            <Status tone={passed ? 'good' : 'bad'}>{passed ? 'Passed' : 'Failed'}</Status>
+            <span className="prose">
+              <b>{inWords(check)}.</b> {why}
+            </span>
+          </li>
+        ))}
       {trial.state === 'TRIAL_STATE_ERRORED' && (
         <li>
           <TrialStatus of={trial} /> <span className="prose">{forPeople(message)}</span>
@@ -52,15 +63,23 @@ function Checks({ trial }: { trial: Trial }) {
 function Runs({ evaluation, trial, run }: { evaluation: Evaluation; trial: FullTrial; run: Omit<Side, 'name'> }) {
   const evaluationId = evaluation.metadata.id;
   const [{ against, beside }, choose] = useFilters(['against', 'beside']);
-  const siblings = useLoad(['trials of', trial.case.id, evaluationId, against], (api) => trialsOfCase(api, trial.case.id, evaluationId, against));
+  const siblings = useLoad(['trials of', trial.case.id, evaluationId, against], (api) =>
+    trialsOfCase(api, trial.case.id, evaluationId, against),
+  );
+  const recording = useMemo(() => asRecording(trial.recording), [trial.recording]);
   const { baseline = [], candidate = [] } = siblings.data ?? {};
-  const others = [...baseline, ...candidate].filter(({ metadata, objectiveId }) => objectiveId && metadata.id !== trial.metadata.id);
+  const others = [...baseline, ...candidate].filter(
+    ({ metadata, objectiveId }) => objectiveId && metadata.id !== trial.metadata.id,
+  );
   const chosen = others.find(({ metadata }) => metadata.id === beside);
   const other = useTrial(against && baseline.includes(chosen!) ? against : evaluationId, chosen?.metadata.id);
 
   function labelOf(one: Trial): string {
     const isBaseline = one.isBaseline || baseline.includes(one);
-    const notes = [isBaseline && 'baseline', Math.max(baseline.length, candidate.length) > 1 && `trial ${one.number}`].filter(Boolean);
+    const notes = [
+      isBaseline && 'baseline',
+      Math.max(baseline.length, candidate.length) > 1 && `trial ${one.number}`,
+    ].filter(Boolean);
     return nameOf(one.variation) + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
   }
   const select = others.length > 0 && (
@@ -69,7 +88,10 @@ function Runs({ evaluation, trial, run }: { evaluation: Evaluation; trial: FullT
       aria-label="Compare with"
       data={[
         { value: '', label: 'Beside the recording' },
-        ...others.map((one) => ({ value: one.metadata.id, label: `Beside ${labelOf(one)}: ${wordsOf(one.state).toLowerCase()}` })),
+        ...others.map((one) => ({
+          value: one.metadata.id,
+          label: `Beside ${labelOf(one)}: ${wordsOf(one.state).toLowerCase()}`,
+        })),
       ]}
       value={chosen?.metadata.id ?? ''}
       onChange={({ target }) => choose({ beside: target.value })}
@@ -77,7 +99,7 @@ function Runs({ evaluation, trial, run }: { evaluation: Evaluation; trial: FullT
   );
   const left: Side | undefined = chosen
     ? other.data && { name: labelOf(chosen), messages: [], ...other.data.run }
-    : { name: 'Recording', messages: trial.recording };
+    : { name: 'Recording', messages: recording };
   return (
     <Loaded query={{ ...(siblings.data ? other : siblings), data: siblings.data && left }}>
       {(side) => (
@@ -141,7 +163,9 @@ export function TrialPage() {
   const query = useTrial(evaluationId, id);
   return (
     <LoadedPage query={useEvaluation(evaluationId)}>
-      {(evaluation) => <LoadedPage query={query}>{(trial) => <TrialView key={id} evaluation={evaluation} trial={trial} />}</LoadedPage>}
+      {(evaluation) => (
+        <LoadedPage query={query}>{(trial) => <TrialView key={id} evaluation={evaluation} trial={trial} />}</LoadedPage>
+      )}
     </LoadedPage>
   );
 }

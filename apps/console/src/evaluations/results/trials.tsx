@@ -49,7 +49,9 @@ export function Caveats({ of: { leftRecording, mockedCalls, assumedApprovals } }
 /** One case's trials on both sides: an evaluation's own baseline, or else the candidate of the one it is `against`. */
 export async function trialsOfCase(api: Cadenya, caseId: string, evaluationId: string, against?: string) {
   const list = async (id?: string) =>
-    id ? (await api.evaluations.listTrials(id, { caseId, limit: 100 }).all()).toSorted((a, b) => a.number - b.number) : [];
+    id
+      ? (await api.evaluations.listTrials(id, { caseId, limit: 100 }).all()).toSorted((a, b) => a.number - b.number)
+      : [];
   const [own, other] = await Promise.all([list(evaluationId), list(against)]);
   return {
     candidate: own.filter(({ isBaseline }) => !isBaseline),
@@ -60,7 +62,10 @@ export async function trialsOfCase(api: Cadenya, caseId: string, evaluationId: s
 const STATES = ['failed', 'errored', 'passed', 'skipped', 'running'] as const;
 type StateName = (typeof STATES)[number];
 
-const trialsOf = ({ metadata: { id }, spec: { trials = 1 }, state: reached }: Evaluation, state?: StateName): Kind<Trial> => ({
+const trialsOf = (
+  { metadata: { id }, spec: { trials = 1 }, state: reached }: Evaluation,
+  state?: StateName,
+): Kind<Trial> => ({
   title: 'Trials',
   noun: 'trial',
   about: 'Each is one replay of one case.',
@@ -68,7 +73,10 @@ const trialsOf = ({ metadata: { id }, spec: { trials = 1 }, state: reached }: Ev
   // With the evaluation's state, so that the list is read once more as it ends.
   scope: [id, state, reached].join(),
   list: (api, { cursor }) =>
-    api.evaluations.listTrials(id, { cursor, state: state && (`TRIAL_STATE_${state.toUpperCase()}` as Trial['state']) }),
+    api.evaluations.listTrials(id, {
+      cursor,
+      state: state && (`TRIAL_STATE_${state.toUpperCase()}` as Trial['state']),
+    }),
   identify: (trial) => ({ id: trial.metadata.id, name: nameOf(trial.case) }),
   href: ({ metadata }) => trialAt(id, metadata.id),
   nameLabel: 'Case',
@@ -77,7 +85,9 @@ const trialsOf = ({ metadata: { id }, spec: { trials = 1 }, state: reached }: Ev
     Variation: ({ variation, isBaseline, number }) => (
       <>
         <span className="clipped">{nameOf(variation)}</span>
-        <span className="why">{[isBaseline && 'Baseline', trials > 1 && `Trial ${number}`].filter(Boolean).join(' · ')}</span>
+        <span className="why">
+          {[isBaseline && 'Baseline', trials > 1 && `Trial ${number}`].filter(Boolean).join(' · ')}
+        </span>
       </>
     ),
     Replay: (trial) => <Caveats of={trial} />,
@@ -96,7 +106,9 @@ export function Trials({ evaluation }: { evaluation: Evaluation }) {
   const { candidate, baseline, totalTrials } = evaluation.info;
   const state = STATES.find((name) => name === filters.state);
   const countOf = (name: StateName) => (name === 'running' ? undefined : candidate[name] + (baseline?.[name] ?? 0));
-  const offered = STATES.filter((name) => name === state || (name === 'running' ? isRunning(evaluation) : countOf(name)! > 0));
+  const offered = STATES.filter(
+    (name) => name === state || (name === 'running' ? isRunning(evaluation) : countOf(name)! > 0),
+  );
   return (
     <>
       <Group gap="xs" role="radiogroup" aria-label="Trials to show">

@@ -33,14 +33,27 @@ function rowOf({ tool, arguments: values = {}, times, result, isError }: CallPat
 
 const MOST_OFFERED = 100;
 
-function FromRecording({ label, withWrites, onAdd }: { label: string; withWrites?: boolean; onAdd: (rows: Row[]) => void }) {
+function FromRecording({
+  label,
+  withWrites,
+  onAdd,
+}: {
+  label: string;
+  withWrites?: boolean;
+  onAdd: (rows: Row[]) => void;
+}) {
   const calls = [...new Map(use(RecordedCalls).map((call) => [canonical([call.tool, call.arguments]), call])).values()];
   const writes = calls.filter(({ isWrite, notSent }) => isWrite && !notSent);
   if (calls.length === 0) return null;
   return (
     <Menu position="bottom-start">
       <Menu.Target>
-        <Button variant="default" size="xs" rightSection={<ChevronDown size={14} />} aria-label={`${label}: from the recording`}>
+        <Button
+          variant="default"
+          size="xs"
+          rightSection={<ChevronDown size={14} />}
+          aria-label={`${label}: from the recording`}
+        >
           From the recording
         </Button>
       </Menu.Target>
@@ -79,7 +92,12 @@ const rowsInput = ({ beside, below, withWrites }: { beside?: Extra; below?: Extr
                 onChange={({ target }) => change({ tool: target.value })}
               />
               {beside?.(row, change, labelOf)}
-              <ActionIcon variant="subtle" color="gray" aria-label={labelOf('remove row')} onClick={() => onChange(entry.toSpliced(at, 1))}>
+              <ActionIcon
+                variant="subtle"
+                color="gray"
+                aria-label={labelOf('remove row')}
+                onClick={() => onChange(entry.toSpliced(at, 1))}
+              >
                 <X size={16} />
               </ActionIcon>
             </Group>
@@ -187,7 +205,11 @@ export const STUBS = rowsField(
             value={row.result ?? ''}
             onChange={({ target }) => change({ result: target.value })}
           />
-          <Checkbox label="It is an error" checked={row.isError ?? false} onChange={({ target }) => change({ isError: target.checked })} />
+          <Checkbox
+            label="It is an error"
+            checked={row.isError ?? false}
+            onChange={({ target }) => change({ isError: target.checked })}
+          />
         </>
       ),
     }),

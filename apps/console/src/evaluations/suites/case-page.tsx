@@ -35,11 +35,21 @@ const DETAILS: Field[] = [
     hint: "One a line. With none, each tool's own definition says.",
     write: (text: string) => text.match(/\S+/g) ?? undefined,
   },
+  {
+    path: 'spec.ignoredArguments',
+    label: 'Arguments that may differ',
+    type: 'lines',
+    hint: 'Free text, which no two runs word alike. One a line, such as sendMail.body or *.note.',
+  },
   { path: 'spec.pinnedParameters', label: 'Pinned parameters', type: 'pairs' },
 ];
 
 function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
-  const { metadata: { id, name, createdAt }, spec, info } = kept;
+  const {
+    metadata: { id, name, createdAt },
+    spec,
+    info,
+  } = kept;
   const suiteId = suite.metadata.id;
   const party = info.subject ?? info.tenant;
   const form = (fields: Field[]) => (
@@ -56,7 +66,13 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
       title={name}
       about={
         <>
-          {info.objectiveId ? <>Kept from <Inline to={`/objectives/${info.objectiveId}`}>an objective</Inline></> : 'Added'}
+          {info.objectiveId ? (
+            <>
+              Kept from <Inline to={`/objectives/${info.objectiveId}`}>an objective</Inline>
+            </>
+          ) : (
+            'Added'
+          )}
           {` on ${moment(createdAt)}`}
           {party && ` · erased with ${party.name || party.externalId}`}
           {spec.description && ` · ${spec.description}`}
@@ -72,7 +88,12 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
       }
     >
       {info.needsChecks && (
-        <Alert color="orange" icon={<TriangleAlert size={18} />} title="Say what should have happened" className="prose">
+        <Alert
+          color="orange"
+          icon={<TriangleAlert size={18} />}
+          title="Say what should have happened"
+          className="prose"
+        >
           This run went wrong, so doing the same again is no pass. Add at least one check.
           {spec.wentWrong && `\n${forPeople(spec.wentWrong)}`}
         </Alert>

@@ -2,7 +2,11 @@ import { type Field, exactObject } from '../../resources/fields';
 import { IN_DOLLARS } from '../words';
 import { EXPECTED_CALLS, FORBIDDEN_CALLS } from './call-rows';
 
-const check = (name: string, label: string, more: Partial<Field>): Field => ({ path: `spec.checks.${name}`, label, ...more });
+const check = (name: string, label: string, more: Partial<Field>): Field => ({
+  path: `spec.checks.${name}`,
+  label,
+  ...more,
+});
 
 /** A case and a suite keep their checks in the same place. */
 export const CHECK_FIELDS: Field[] = [
@@ -22,7 +26,7 @@ export const CHECK_FIELDS: Field[] = [
     read: String,
     write: (choice: string) => (choice ? choice === 'true' : undefined),
   }),
-  check('text.contains', 'It must say', { type: 'lines', hint: 'One phrase a line, in any of its replies.' }),
+  check('text.contains', 'It must say', { type: 'lines', hint: 'One phrase a line, in upper or lower case.' }),
   check('text.lacks', 'It must not say', { type: 'lines' }),
   check('text.matches', 'Its replies must match', { type: 'lines', hint: 'One regular expression (RE2) a line.' }),
   check('rubric', 'Rubric', {

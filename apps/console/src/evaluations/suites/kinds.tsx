@@ -27,6 +27,9 @@ export const SUITE_FIELDS: Field[] = [
   JUDGE,
 ];
 
+export const NeedingChecks = ({ count }: { count: number }) =>
+  count > 0 && <Status tone="warn">{count === 1 ? '1 needs checks' : `${amount(count)} need checks`}</Status>;
+
 export const suites: Kind<Suite> = {
   title: 'Suites',
   noun: 'suite',
@@ -45,7 +48,11 @@ export const suites: Kind<Suite> = {
   href: ({ metadata }) => suiteAt(metadata.id),
   columns: {
     Agent: ({ info }) => info.agent && nameOf(info.agent),
-    Cases: ({ info }) => amount(info.caseCount),
+    Cases: ({ info }) => (
+      <>
+        {amount(info.caseCount)} <NeedingChecks count={info.needingChecks} />
+      </>
+    ),
     Description: ({ spec }) => spec.description,
   },
   fields: SUITE_FIELDS,

@@ -13,7 +13,7 @@ import { History } from '../results/history';
 import { Evaluate } from '../start';
 import { PASS_K, nameOf } from '../words';
 import { CHECK_FIELDS } from './check-fields';
-import { SUITE_FIELDS, casesOf, suites } from './kinds';
+import { NeedingChecks, SUITE_FIELDS, casesOf, suites } from './kinds';
 
 export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id));
 
@@ -23,7 +23,11 @@ function Cases({ suite }: { suite: Suite }) {
     <>
       {recordedPassK.length > 0 && (
         <div>
-          <Figures of={Object.fromEntries(recordedPassK.slice(0, 8).map((rate, at) => [`Recorded pass^${at + 1}`, rate.toFixed(3)]))} />
+          <Figures
+            of={Object.fromEntries(
+              recordedPassK.slice(0, 8).map((rate, at) => [`Recorded pass^${at + 1}`, rate.toFixed(3)]),
+            )}
+          />
           <Text size="xs" c="dimmed" mt={4}>
             From the scores that the cases were recorded with. {PASS_K}
           </Text>
@@ -35,7 +39,11 @@ function Cases({ suite }: { suite: Suite }) {
 }
 
 function SuiteView({ suite }: { suite: Suite }) {
-  const { metadata: { id, name }, spec, info } = suite;
+  const {
+    metadata: { id, name },
+    spec,
+    info,
+  } = suite;
   const form = (fields: Field[]) => (
     <Box maw={640}>
       <FieldForm
@@ -59,6 +67,7 @@ function SuiteView({ suite }: { suite: Suite }) {
         </>
       }
       back={{ to: '/suites', label: 'Suites' }}
+      badge={<NeedingChecks count={info.needingChecks} />}
       actions={
         <>
           {info.caseCount > 0 && <Evaluate variant="filled" given={{ agentId: spec.agentId, suiteId: id }} />}

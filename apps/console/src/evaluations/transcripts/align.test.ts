@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { align, itemsOf, mainDifferences } from './align';
+import { align, asRecording, itemsOf, mainDifferences } from './align';
 import { jsonLines } from './json-lines';
 
 const user = (text, more) => ({ role: 'user', text, ...more });
@@ -10,7 +10,8 @@ const get = (id, more) => ({ tool: 'get', arguments: { id }, ...more });
 const refund = (values) => ({ tool: 'refund', arguments: values });
 
 const nameOf = (item) => item?.text ?? (item ? `${item.call.tool}(${Object.values(item.call.arguments).join()})` : '-');
-const shown = (rows) => rows.map(({ left, right, difference = 'same' }) => `${nameOf(left)} | ${nameOf(right)} | ${difference}`);
+const shown = (rows) =>
+  rows.map(({ left, right, difference = 'same' }) => `${nameOf(left)} | ${nameOf(right)} | ${difference}`);
 const main = (rows) => mainDifferences(rows).map((at) => shown(rows)[at]);
 
 it('finds the first difference in calls behind reworded and added replies', () => {
@@ -60,6 +61,12 @@ it("pairs a simulated user's turn with the recorded one, and leaves unreached tu
     [user('A'), says('a'), user('b?', { isSimulated: true }), calls(get(1))],
   );
   expect(shown(rows).slice(2)).toEqual(['B | b? | words', 'get(1) | get(1) | same', 'C | - | words']);
+});
+
+it('passes over arguments that the replay let differ', () => {
+  const recording = asRecording([user('Go'), calls(get(1), refund({ note: 'late' })), calls(get(2))]);
+  const run = [user('Go'), calls(get(1), { ...refund({ note: 'slow' }), recordedCall: 1 }), calls(get(3))];
+  expect(main(align(recording, run))).toEqual(['get(2) | get(3) | call']);
 });
 
 it('loses and reorders nothing, and finds no difference between a run and itself', () => {

@@ -13,6 +13,8 @@ export type Item = {
   | { kind: 'call'; call: TranscriptCall }
 );
 
+type CallItem = Extract<Item, { kind: 'call' }>;
+
 /** A `moved` call is made by both runs, at different points. */
 export type Difference = 'words' | 'moved' | 'call';
 
@@ -32,6 +34,12 @@ export function itemsOf(messages: TranscriptMessage[]): Item[] {
     });
     return text.trim() ? [{ kind: 'reply', ...words }, ...made] : made;
   });
+}
+
+/** Numbers a recording's calls as its replays refer to them. */
+export function asRecording(messages: TranscriptMessage[]): TranscriptMessage[] {
+  let count = 0;
+  return messages.map((one) => ({ ...one, calls: one.calls?.map((call) => ({ ...call, recordedCall: count++ })) }));
 }
 
 function turnsOf(items: Item[]): Item[][] {
@@ -56,10 +64,14 @@ function pairUp<T>(left: T[], right: T[], affinity: (a: T, b: T) => number): Pai
   const from = (i: number, j: number) => best[i * width + j] ?? 0;
   for (let i = isSmall ? left.length - 1 : -1; i >= 0; i--)
     for (let j = right.length - 1; j >= 0; j--)
-      best[i * width + j] = Math.max(from(i + 1, j), from(i, j + 1), from(i + 1, j + 1) + affinity(left[i]!, right[j]!));
+      best[i * width + j] = Math.max(
+        from(i + 1, j),
+        from(i, j + 1),
+        from(i + 1, j + 1) + affinity(left[i]!, right[j]!),
+      );
 
   const pairs: Pair<T>[] = [];
-  for (let [i, j] = [0, 0]; i < left.length || j < right.length; ) {
+  for (let [i, j] = [0, 0]; i < left.length || j < right.length;) {
     const score = i < left.length && j < right.length ? affinity(left[i]!, right[j]!) : 0;
     if (score > 0 && from(i + 1, j + 1) + score >= from(i, j)) pairs.push([left[i++], right[j++]]);
     else if (j === right.length || (i < left.length && from(i + 1, j) >= from(i, j + 1)))
@@ -67,6 +79,16 @@ function pairUp<T>(left: T[], right: T[], affinity: (a: T, b: T) => number): Pai
     else pairs.push([undefined, right[j++]]);
   }
   return pairs;
+}
+
+/** A replay matches a recorded call whose only other arguments are those that its case lets differ. */
+const isSameCall = ({ call: a }: CallItem, { call: b }: CallItem) =>
+  a.recordedCall !== undefined && a.recordedCall === b.recordedCall && Boolean(a.notSent) === Boolean(b.notSent);
+
+function differenceOf(a?: Item, b?: Item): Difference | undefined {
+  if (a?.key === b?.key) return undefined;
+  if (a?.kind === 'call' && b?.kind === 'call' && isSameCall(a, b)) return 'words';
+  return (a ?? b)!.kind === 'call' ? 'call' : 'words';
 }
 
 /** Calls outweigh words, so that no wording pulls two calls apart. */
@@ -78,14 +100,10 @@ function alignTurn(left: Item[], right: Item[]): Row[] {
     if (a.kind !== b.kind) return 0;
     if (a.kind === 'user') return AFFINITY.user;
     if (a.kind !== 'call' || b.kind !== 'call') return a.key === b.key ? AFFINITY.sameReply : AFFINITY.reply;
-    if (a.key === b.key) return AFFINITY.sameCall;
+    if (a.key === b.key || isSameCall(a, b)) return AFFINITY.sameCall;
     // A call that the other side makes too has moved, and is not this one with other arguments.
     return a.call.tool === b.call.tool && !inRight.has(a.key) && !inLeft.has(b.key) ? AFFINITY.sameTool : 0;
-  }).map(([a, b]) => ({
-    left: a,
-    right: b,
-    difference: a?.key === b?.key ? undefined : (a ?? b)!.kind === 'call' ? 'call' : 'words',
-  }));
+  }).map(([a, b]) => ({ left: a, right: b, difference: differenceOf(a, b) }));
 }
 
 function markMoves(rows: Row[]): void {

@@ -22,7 +22,11 @@ export function SourceMark({ source }: { source?: ResultSource }) {
   );
 }
 
-export function CallMarks({ call: { isWrite, isError, notSent, decision, source, through } }: { call: TranscriptCall }) {
+export function CallMarks({
+  call: { isWrite, isError, notSent, decision, source, through },
+}: {
+  call: TranscriptCall;
+}) {
   return (
     <>
       {isWrite && <Badge color="brand">Write</Badge>}

@@ -50,7 +50,12 @@ const Rows = memo(function Rows({ rows, first, ...sides }: RowsProps) {
     const { difference, left, right } = row;
     const isShared = !difference && right!.kind === 'user' && !departures.includes(left);
     return (
-      <li key={at} data-kind={(left ?? right)!.kind} data-difference={difference} data-first={at === first || undefined}>
+      <li
+        key={at}
+        data-kind={(left ?? right)!.kind}
+        data-difference={difference}
+        data-first={at === first || undefined}
+      >
         {(at === first || (difference && difference !== 'words')) && (
           <p className="verdict">
             {at === first && <strong>First difference</strong>} {inWords(row, sides)}
@@ -61,7 +66,12 @@ const Rows = memo(function Rows({ rows, first, ...sides }: RowsProps) {
           return (
             <div key={side} className="cell" data-side={isShared ? 'both' : side}>
               {item && !isShared && <span className="side">{sides[side].name}</span>}
-              {item && <ItemView item={item} counterpart={difference === 'call' ? (other ?? item) : undefined} />}
+              {item && (
+                <ItemView
+                  item={item}
+                  counterpart={difference && difference !== 'moved' ? (other ?? item) : undefined}
+                />
+              )}
               {item && departures.includes(item) && (
                 <p className="departure prose">
                   <Signpost size={13} /> Left the recording here. {sides[side].leftRecording!.reason}

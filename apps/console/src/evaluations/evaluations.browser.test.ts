@@ -1,0 +1,179 @@
+import { callTool, say } from '@cadenya/testing';
+import { beforeAll, expect, it } from 'vitest';
+import { MARKUP, inspect, markupIn, menu, tab } from '../../test/browser.mjs';
+import { startConsole } from '../../test/console.mjs';
+
+const { app, visit } = await startConsole();
+const { api } = app;
+let shop, runs, suitePath, held;
+
+/** The draft's instructions change what the model does. */
+const either = (live, draft) => async (body) => {
+  await held;
+  return JSON.stringify(body.messages[0]).includes('Be careful') ? draft : live;
+};
+const refund = (order) => callTool('refund', { order });
+
+beforeAll(async () => {
+  shop = await app.agentWithApi();
+  const run = (message, replies) => app.run(shop.agentId, [], { firstUserMessage: app.model.script(replies, message) });
+  runs = {
+    bad: await run('Refund order 3', [either(refund('8'), refund('3')), say('It is refunded.')]),
+    good: await run('Refund order 1', [
+      either(say('Are you sure?'), say('Shall I?')),
+      callTool('getOrder', { id: '1' }),
+      either(refund('1'), refund('10')),
+      say(`Done. ${MARKUP}`),
+    ]),
+    other: await run(`Hello ${MARKUP}`, [say('Hello.')]),
+  };
+  await runs.good.continue('Yes');
+  await runs.good.untilEvents('assistantMessage', 4);
+  await runs.good.untilIdle();
+  await api.post(`${runs.bad.path}/feedback`, { data: { score: -1, comment: 'Wrong order' } });
+  const [{ spec }] = await api.all(`~/agents/${shop.agentId}/variations`);
+  await api.post(`~/agents/${shop.agentId}/variations`, {
+    metadata: { name: 'Careful' },
+    spec: { ...spec, systemPromptTemplate: 'Be careful.', draft: true },
+  });
+});
+
+const link = (page, name) => page.getByRole('link', { name, exact: typeof name === 'string' }).first();
+const rowsOf = (page, name) => page.getByRole('region', { name, exact: true }).locator('tbody tr');
+const expectRows = (page, name, count) =>
+  expect.poll(() => rowsOf(page, name).count(), { timeout: 10_000 }).toBe(count);
+
+it('keeps a bad run as a case, asks for its checks, and keeps others by a filter', async () => {
+  const page = await visit('/suites');
+  await page.getByText('No suites').waitFor();
+  await inspect(page, 'suites-empty');
+  await menu(page, 'Objectives');
+  await page.submit('More filters');
+  await page.getByLabel('Feedback').selectOption('Rated down');
+  await expectRows(page, 'Objectives', 1);
+  await link(page, 'Refund order 3').click();
+  await page.getByRole('button', { name: 'Keep as case', exact: true }).dblclick();
+  await page.getByText('It was rated down: Wrong order').waitFor();
+  const suites = await api.all('~/suites');
+  expect(suites).toHaveLength(1);
+  suitePath = `/suites/${suites[0].metadata.id}`;
+
+  await page.submit('Calls it must make: from the recording');
+  await page.getByRole('menuitem', { name: 'refund order: "8"' }).click();
+  await page.submit('Calls it must not make: from the recording');
+  await page.getByRole('menuitem', { name: 'refund order: "8"' }).click();
+  await page.enter({ 'Calls it must make: arguments 1': '{"order": 3', 'It must say': 'refunded' });
+  await page.submit('Save');
+  await page.getByText('Calls it must make, row 1 is not valid JSON').waitFor();
+  await page.enter({ 'Calls it must make: arguments 1': '{"order": "3"}', 'Calls it must make: times 1': '1' });
+  await page.enter({ 'Most cost, in dollars': '0.07' });
+  await inspect(page, 'case-needing-checks');
+  await page.submit('Save');
+  await page.getByText('Saved.').waitFor();
+  expect(await page.getByText('Needs checks').count()).toBe(0);
+  await tab(page, 'Stubs');
+  await page.submit('Stubs: add a row');
+  await page.enter({ 'Stubs: tool 1': 'refund', 'Stubs: arguments 1': '{"order": "3"}', 'Stubs: result 1': 'OK' });
+  await page.submit('Save');
+  await page.getByText('Saved.').waitFor();
+  const [{ spec }] = await api.all(`~${suitePath}/cases`);
+  expect(spec.stubs).toEqual([{ tool: 'refund', arguments: { order: '3' }, result: 'OK' }]);
+  expect(spec.checks).toEqual({
+    calls: [{ tool: 'refund', arguments: { order: '3' }, times: 1 }],
+    forbiddenCalls: [{ tool: 'refund', arguments: { order: '8' } }],
+    text: { contains: ['refunded'] },
+    maxCostCents: 7,
+  });
+
+  await menu(page, 'Objectives');
+  await page.submit('Keep as cases');
+  await page.getByText('3 of agent, into the suite agent').waitFor();
+  await inspect(page, 'keep-many');
+  await page.submit('Keep 3 objectives');
+  await page.getByText('Skipped 1: The suite has it already.').waitFor();
+  await page.getByRole('dialog').getByRole('link', { name: 'agent' }).click();
+  await expectRows(page, 'Cases', 3);
+  await inspect(page, 'suite');
+  expect(await markupIn(page)).toBe(0);
+});
+
+it('evaluates a draft against the live variation, and shows where a regressed case went another way', async () => {
+  const sent = shop.upstream.requests.length;
+  const page = await visit(suitePath);
+  await page.submit('Evaluate');
+  await page.enter({ 'Trials of each case': '2' });
+  await inspect(page, 'start-evaluation');
+  let release;
+  held = new Promise((resolve) => (release = resolve));
+  await page.submit('Start');
+  await page.shows('Careful against default');
+  await page.getByRole('progressbar', { name: 'Trials finished' }).waitFor();
+  await inspect(page, 'evaluation-running');
+  release();
+  await page.getByText('Too few cases to tell', { exact: true }).waitFor();
+  await page.getByRole('list', { name: 'Improved' }).getByText('Passed 0 of 2, now 2 of 2').waitFor();
+  expect(await page.getByRole('group', { name: 'Candidate' }).innerText()).toMatch(
+    /67%\s+4 passed, 2 failed[^]*pass\^2/,
+  );
+  await page.getByText('Failed 4', { exact: true }).click();
+  await expectRows(page, 'Trials', 4);
+  await inspect(page, 'evaluation');
+
+  await page.getByRole('list', { name: 'Regressed' }).getByRole('link', { name: 'Refund order 1' }).click();
+  const first = page.getByRole('listitem').filter({ hasText: 'First difference' });
+  await page.getByRole('region', { name: /^default \(baseline.* beside Careful/ }).waitFor();
+  expect(await first.locator('mark').allInnerTexts()).toEqual(['  "order": "1"', '  "order": "10"']);
+  await first.getByText('Mock', { exact: true }).waitFor();
+  await first.getByText('Left the recording here.').waitFor();
+  await page.getByLabel('Compare with').selectOption('Beside the recording');
+  await page.getByRole('region', { name: /^Recording beside Careful/ }).waitFor();
+  await inspect(page, 'side-by-side');
+  expect(await markupIn(page)).toBe(0);
+
+  await link(page, 'Timeline').click();
+  await page.getByRole('button', { name: /getOrder Done Recorded/ }).waitFor();
+  await page.getByRole('button', { name: /refund Done Mock/ }).waitFor();
+  await inspect(page, 'replay');
+  await link(page, 'See its evaluation').click();
+  await page.shows('Careful against default');
+  expect(shop.upstream.requests).toHaveLength(sent);
+});
+
+it('charts a suite over time, and compares two evaluations', async () => {
+  const page = await visit(`/agents/${shop.agentId}`);
+  await page.submit('Evaluate');
+  await page.getByLabel('Variation', { exact: true }).selectOption('default');
+  await page.getByLabel('Baseline').selectOption('None');
+  await page.submit('Start');
+  await page.getByRole('button', { name: 'Run again' }).waitFor();
+  await page.getByRole('main').getByRole('link', { name: 'agent' }).last().click();
+  await expectRows(page, 'Evaluations', 2);
+  await expect.poll(() => page.getByRole('group', { name: 'Pass rate' }).getByRole('link').count()).toBe(2);
+  await page.getByRole('list', { name: 'Regressed' }).getByText('Passed 2 of 2, now 0 of 1').waitFor();
+  await inspect(page, 'history');
+  await link(page, 'Refund order 3').click();
+  await page
+    .getByRole('region', { name: /^Careful \(baseline.* beside default/ })
+    .getByText('Stub', { exact: true })
+    .waitFor();
+});
+
+it('asks which of several suites, replays one objective, and cancels', async () => {
+  await api.post('~/suites', { metadata: { name: 'Refunds' }, spec: { agentId: shop.agentId } });
+  const page = await visit(`/objectives/${runs.good.id}`);
+  await page.submit('Keep as case');
+  await page.getByLabel('Suite', { exact: true }).selectOption('Refunds');
+  await page.submit('Keep');
+  await link(page, 'Kept. Open the case').waitFor();
+  await inspect(page, 'kept');
+
+  held = new Promise(() => {});
+  await page.submit('Replay on a variation');
+  await page.submit('Start');
+  await page.submit('Cancel the evaluation');
+  await page.getByRole('dialog').getByRole('button', { name: 'Cancel the evaluation' }).click();
+  await page.getByText('Cancelled', { exact: true }).waitFor();
+  await menu(page, 'Evaluations');
+  await expectRows(page, 'Evaluations', 3);
+  await inspect(page, 'evaluations');
+});
