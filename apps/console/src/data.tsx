@@ -71,7 +71,7 @@ const FOLLOW_MS = 1000;
 export function useLoad<T>(
   key: unknown[],
   load: (api: Cadenya) => Promise<T>,
-  { keep, refetchWhile, ...options }: Options & { refetchWhile?: (data: NoInfer<T>) => boolean } = {},
+  { keep, refetchWhile, ...options }: Options & { refetchWhile?: (data: T) => boolean } = {},
 ) {
   const { api } = usePlace();
   return useQuery<T>({

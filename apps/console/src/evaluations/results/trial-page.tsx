@@ -20,7 +20,7 @@ import './results.css';
 const isUnderWay = ({ state }: Trial) => /PENDING|RUNNING/.test(state);
 
 const useTrial = (evaluationId: string, id?: string) =>
-  useLoad(['trial', id], (api) => api.evaluations.retrieveTrial(evaluationId, id!), {
+  useLoad<FullTrial>(['trial', id], (api) => api.evaluations.retrieveTrial(evaluationId, id!), {
     enabled: Boolean(id),
     refetchWhile: isUnderWay,
   });
