@@ -58,10 +58,10 @@ it('keeps a bad run as a case, asks for its checks, and keeps others by a filter
   expect(suites).toHaveLength(1);
   suitePath = `/suites/${suites[0].metadata.id}`;
 
-  await page.submit('Calls it must make: from the recording');
-  await page.getByRole('menuitem', { name: 'refund order: "8"' }).click();
-  await page.submit('Calls it must not make: from the recording');
-  await page.getByRole('menuitem', { name: 'refund order: "8"' }).click();
+  for (const name of ['Calls it must make: from the recording', 'Calls it must not make: from the recording']) {
+    await page.submit(name);
+    await page.getByRole('menu', { name }).getByRole('menuitem', { name: 'refund order: "8"' }).click();
+  }
   await page.enter({ 'Calls it must make: arguments 1': '{"order": 3', 'It must say': 'refunded' });
   await page.submit('Save');
   await page.getByText('Calls it must make, row 1 is not valid JSON').waitFor();
