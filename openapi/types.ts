@@ -3934,6 +3934,7 @@ export type SuitesCasesListParams = {
   prefix?: string;
   /** Any part of the name, in any case. */
   query?: string;
+  needsChecks?: boolean;
 };
 
 export type SuitesCasesCreateParams = {

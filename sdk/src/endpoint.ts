@@ -26,6 +26,8 @@ export interface CallOptions {
   query?: Query;
   /** For `objectives.create` and `continue`. By default each call makes its own, which covers its retries. */
   idempotencyKey?: string;
+  /** Reads the answer in place of `JSON.parse`, which rounds long numbers. */
+  parseJson?: (text: string) => unknown;
   /** For a stream: start after this event. */
   lastEventId?: string;
 }

@@ -93,7 +93,7 @@ export class Transport {
       const text = await response.text();
       timeout.stop();
       const json = /\/(events|tool_calls)/.test(path) ? keepingDigits(text) : text;
-      return (text ? this.#parse(json, response.status) : undefined) as T;
+      return (text ? this.#parse(json, response.status, options.parseJson) : undefined) as T;
     });
   }
 
@@ -214,9 +214,9 @@ export class Transport {
     return `${this.#options.baseUrl.replace(/\/$/, '')}${path}${search && `?${search}`}`;
   }
 
-  #parse(text: string, status: number): unknown {
+  #parse(text: string, status: number, parseJson: CallOptions['parseJson'] = JSON.parse): unknown {
     try {
-      return JSON.parse(text);
+      return parseJson(text);
     } catch {
       throw this.#notTheApi(status);
     }

@@ -62,6 +62,7 @@ it('keeps a bad run as a case, asks for its checks, and keeps others by a filter
     await page.submit(name);
     await page.getByRole('menu', { name }).getByRole('menuitem', { name: 'refund order: "8"' }).click();
   }
+  for (const fold of ['What it says', 'Cost and steps']) await page.getByText(fold, { exact: true }).click();
   await page.enter({ 'Calls it must make: arguments 1': '{"order": 3', 'It must say': 'refunded' });
   await page.submit('Save');
   await page.getByText('Calls it must make, row 1 is not valid JSON').waitFor();
@@ -87,7 +88,7 @@ it('keeps a bad run as a case, asks for its checks, and keeps others by a filter
 
   await menu(page, 'Objectives');
   await page.submit('Keep as cases');
-  await page.getByText('3 of agent, into the suite agent').waitFor();
+  await page.getByText('3 objectives of “agent”, into the suite “agent”').waitFor();
   await inspect(page, 'keep-many');
   await page.submit('Keep 3 objectives');
   await page.getByText('Skipped 1: The suite has it already.').waitFor();
@@ -156,6 +157,19 @@ it('charts a suite over time, and compares two evaluations', async () => {
     .getByRole('region', { name: /^Careful \(baseline.* beside default/ })
     .getByText('Stub', { exact: true })
     .waitFor();
+});
+
+it('keeps every digit of a long number in a check', async () => {
+  const text = '{"order":9007199254740993}';
+  const { id } = await app.run(shop.agentId, [callTool('refund', text), say('Done.')]);
+  const { added } = await api.post(`~${suitePath}/cases:keep`, { objectiveIds: [id] });
+  const page = await visit(`${suitePath}/cases/${added[0].id}`);
+  await page.submit('Calls it must make: from the recording');
+  await page.getByRole('menuitem').click();
+  await page.submit('Save');
+  await page.getByText('Saved.').waitFor();
+  await page.reload();
+  expect(await page.getByLabel('Calls it must make: arguments 1').inputValue()).toContain('9007199254740993');
 });
 
 it('asks which of several suites, replays one objective, and cancels', async () => {

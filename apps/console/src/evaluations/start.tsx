@@ -10,7 +10,7 @@ import { useCan, useLoad } from '../data';
 import { objectivesAt } from '../objectives/filters';
 import { FieldForm } from '../resources/field-form';
 import { PairsInput } from '../resources/field-input';
-import { type Field, type Pairs, entryOf, objectOf, valueAt } from '../resources/fields';
+import { type Field, type Pairs, entryOf, folded, objectOf, valueAt } from '../resources/fields';
 import { modelOptions } from '../resources/models';
 import { Inline } from '../ui/bits';
 import { Dialog, useEnclosingDialog } from '../ui/dialog';
@@ -81,22 +81,24 @@ function fieldsFor(given: Given, { variations, suites }: Choices): Field[] {
       placeholder: '0.50 a trial, from 5 to 100 in all',
       ...IN_DOLLARS,
     },
-    ...(given.objectiveIds ? [] : [{ ...JUDGE, placeholder: "The suite's" }]),
-    {
-      path: 'spec.simulatedUser.modelId',
-      label: 'Simulated user',
-      hint: "Once a run leaves its recording, this model writes the user's messages.",
-      type: 'choice',
-      placeholder: 'None: send the recorded messages',
-      options: modelOptions,
-    },
-    {
-      path: 'spec.liveReads',
-      label: 'Live reads',
-      hint: 'A read that is not in the recording goes to your real API, with real credentials, in place of a made-up result. Writes are never sent.',
-      type: 'flag',
-    },
-    SECRETS,
+    ...folded('Judge, simulated user and live reads', [
+      ...(given.objectiveIds ? [] : [{ ...JUDGE, placeholder: "The suite's" }]),
+      {
+        path: 'spec.simulatedUser.modelId',
+        label: 'Simulated user',
+        hint: "Once a run leaves its recording, this model writes the user's messages.",
+        type: 'choice',
+        placeholder: 'None: send the recorded messages',
+        options: modelOptions,
+      },
+      {
+        path: 'spec.liveReads',
+        label: 'Live reads',
+        hint: 'A read that is not in the recording goes to your real API, with real credentials, in place of a made-up result. Writes are never sent.',
+        type: 'flag',
+      },
+      SECRETS,
+    ]),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { Button, Checkbox, Chip, Group, NativeSelect } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { ListFilter, Search } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { FILTER_NAMES, type Filters, PERIODS } from './filters';
 import { type FilterProps, MoreFilters } from './more-filters';
 import { OUTCOMES } from './outcome';
@@ -15,7 +15,7 @@ const OUTCOME_CHOICES = [
   ...Object.entries(OUTCOMES).map(([value, { label }]) => ({ value, label })),
 ];
 
-export function FilterBar({ filters, fixed, onChange, children }: FilterProps & { children?: ReactNode }) {
+export function FilterBar({ filters, fixed, onChange }: FilterProps) {
   const active = FILTER_NAMES.filter((name) => filters[name]);
   const hidden = active.filter((name) => !IN_THE_BAR.has(name));
   const [isOpen, setOpen] = useState(hidden.length > 0);
@@ -72,7 +72,6 @@ export function FilterBar({ filters, fixed, onChange, children }: FilterProps & 
             Clear
           </Button>
         )}
-        {children}
       </Group>
       {filters.q && (
         <Checkbox

@@ -16,9 +16,7 @@ export function ObjectiveList(fixed: Filters) {
   const mayManage = useCan()('objectives:manage');
   return (
     <>
-      <FilterBar filters={chosen} fixed={fixed} onChange={onChange}>
-        {mayManage && !filters.replays && <KeepMany filters={filters} />}
-      </FilterBar>
+      <FilterBar filters={chosen} fixed={fixed} onChange={onChange} />
       <ResourceList
         kind={objectivesUnder(filters)}
         toolbar={mayManage && filters.outcome === 'failed' && <AllFailures filters={filters} />}
@@ -29,8 +27,12 @@ export function ObjectiveList(fixed: Filters) {
   );
 }
 
-export const ObjectivesPage = () => (
-  <Page title="Objectives" about={objectivesUnder().about}>
-    <ObjectiveList />
-  </Page>
-);
+export function ObjectivesPage() {
+  const [filters] = useFilters(FILTER_NAMES);
+  const mayKeep = useCan()('objectives:manage') && !filters.replays;
+  return (
+    <Page title="Objectives" about={objectivesUnder().about} actions={mayKeep && <KeepMany filters={filters} />}>
+      <ObjectiveList />
+    </Page>
+  );
+}

@@ -9,7 +9,7 @@ import { TrustHost, untrustedHostOf } from '../ui/trust-host';
 import { useUnsaved } from '../ui/unsaved';
 import { useConflicts } from './conflict';
 import { FieldInput } from './field-input';
-import { type Entries, type Field, bodyOf, changedIn, entryOf, patchOf } from './fields';
+import { type Entries, type Entry, type Field, bodyOf, changedIn, entryOf, patchOf } from './fields';
 
 /** The field that the server means by a path, which it writes in snake case. */
 function fieldAt(fields: Field[], serversPath: string) {
@@ -33,6 +33,22 @@ function focusFirstField(form: HTMLFormElement | null) {
   const field = form?.querySelector<HTMLElement>('input, textarea, select');
   field?.setAttribute('data-autofocus', '');
   field?.focus();
+}
+
+const isBlank = (entry: Entry) => !entry || (Array.isArray(entry) && entry.length === 0);
+
+/** It opens once it holds something, and then stays as the person leaves it. */
+function Fold({ title, isInUse, children }: { title: string; isInUse: boolean; children: ReactNode }) {
+  const [wasInUse, setInUse] = useState(isInUse);
+  if (isInUse && !wasInUse) setInUse(true);
+  return (
+    <details open={wasInUse} className="fold">
+      <summary>{title}</summary>
+      <Stack gap="sm" mt="xs">
+        {children}
+      </Stack>
+    </details>
+  );
 }
 
 interface Props<R> {
@@ -80,6 +96,19 @@ export function FieldForm<R>(props: Props<R>) {
 
   const { error } = action;
   const refused = error instanceof ApiError ? error.violations.map(({ field }) => fieldAt(shown, field)) : [];
+  const under = (heading?: string) => shown.filter(({ section }) => section === heading);
+  const isInUse = (field: Field) => refused.includes(field) || !isBlank(entries[field.path]!);
+  const inputOf = (field: Field) => (
+    <FieldInput
+      key={field.path}
+      // A stored secret is never sent back, so leaving its field empty keeps it.
+      field={base && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
+      entry={entries[field.path]!}
+      stored={stored[field.path]!}
+      isRefused={refused.includes(field)}
+      onChange={(entry) => setTyped((now) => ({ ...now, [field.path]: entry }))}
+    />
+  );
   return (
     <form
       ref={closeDialog && focusFirstField}
@@ -91,16 +120,11 @@ export function FieldForm<R>(props: Props<R>) {
       }}
     >
       <Stack gap="sm">
-        {shown.map((field) => (
-          <FieldInput
-            key={field.path}
-            // A stored secret is never sent back, so leaving its field empty keeps it.
-            field={base && field.type === 'secret' ? { ...field, required: false, placeholder: 'Unchanged' } : field}
-            entry={entries[field.path]!}
-            stored={stored[field.path]!}
-            isRefused={refused.includes(field)}
-            onChange={(entry) => setTyped((now) => ({ ...now, [field.path]: entry }))}
-          />
+        {under(undefined).map(inputOf)}
+        {[...new Set(shown.flatMap(({ section }) => section ?? []))].map((section) => (
+          <Fold key={section} title={section} isInUse={under(section).some(isInUse)}>
+            {under(section).map(inputOf)}
+          </Fold>
         ))}
         {children}
         <Stack gap="sm" className={closeDialog && 'dialog-foot'}>

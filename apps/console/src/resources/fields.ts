@@ -31,6 +31,8 @@ export interface Field {
   required?: boolean;
   initial?: Entry;
   options?: Option[] | ((api: Cadenya) => Promise<Option[]>);
+  /** The heading that it is folded under, below the form's other fields. */
+  section?: string;
   only?: 'create' | 'update';
   when?: (entries: Entries) => boolean;
   /** Constants that go with a value, such as the tag of its union. */
@@ -42,6 +44,8 @@ export interface Field {
 
 export const NAME: Field = { path: 'metadata.name', label: 'Name', required: true };
 export const DESCRIPTION: Field = { path: 'spec.description', label: 'Description' };
+
+export const folded = (section: string, fields: Field[]) => fields.map((field): Field => ({ ...field, section }));
 
 export const constants = (...values: string[]): Option[] => values.map((value) => ({ value, label: wordsOf(value) }));
 
@@ -94,20 +98,20 @@ export function objectOf(label: string, pairs: Pairs): Record<string, string> {
   return Object.fromEntries(rows);
 }
 
-export function parsed(label: string, text: string): unknown {
+export function parsed(label: string, text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch (error) {
     throw new Error(`${label} is not valid JSON: ${(error as Error).message}`, { cause: error });
   }
 }
 
 /** A JSON object, none of whose numbers was rounded in reading it. */
-export function exactObject(label: string, text: string): Tree {
-  const object = parsed(label, text);
+export function exactObject(label: string, text: string, parse?: (text: string) => unknown): Tree {
+  const object = parsed(label, text, parse);
   if (typeof object !== 'object' || !object || Array.isArray(object))
     throw new Error(`${label} must be a JSON object, such as {"id": "7"}.`);
-  JSON.parse(text, (name, value: unknown) => {
+  JSON.stringify(object, (name, value: unknown) => {
     if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
       throw new Error(`${label}: "${name}" is so long a number that it would be rounded. Put it in quotes.`);
     return value;

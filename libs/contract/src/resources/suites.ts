@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Meta, MetaInput, Ref, createBody, createdBy, line, reference, standardFilters } from '../envelope';
+import { Meta, MetaInput, Ref, createBody, createdBy, flag, line, reference, standardFilters } from '../envelope';
 import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, jsonObject } from '../wire';
 import { Assertion, PartyRef } from './tenants';
@@ -120,7 +120,7 @@ const cases = resourceRoutes({
   ...scopes,
   resource: Case,
   spec: CaseSpec,
-  filters: standardFilters,
+  filters: { ...standardFilters, needsChecks: flag },
 });
 
 const Added = z.object({

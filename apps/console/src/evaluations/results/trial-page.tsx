@@ -8,6 +8,7 @@ import { forPeople } from '../../ui/explain';
 import { useFilters } from '../../ui/filters';
 import { counted, dollars, elapsed, wordsOf } from '../../ui/format';
 import { Heading, Loaded, LoadedPage, Page } from '../../ui/page';
+import { EXACT } from '../long-numbers';
 import { caseAt, evaluationAt } from '../paths';
 import { asRecording } from '../transcripts/align';
 import { TranscriptView } from '../transcripts/item';
@@ -20,7 +21,7 @@ import './results.css';
 const isUnderWay = ({ state }: Trial) => /PENDING|RUNNING/.test(state);
 
 const useTrial = (evaluationId: string, id?: string) =>
-  useLoad<FullTrial>(['trial', id], (api) => api.evaluations.retrieveTrial(evaluationId, id!), {
+  useLoad<FullTrial>(['trial', id], (api) => api.evaluations.retrieveTrial(evaluationId, id!, EXACT), {
     enabled: Boolean(id),
     refetchWhile: isUnderWay,
   });

@@ -4,6 +4,7 @@ import { ChevronDown, Plus, X } from 'lucide-react';
 import { type ReactNode, createContext, use, useId } from 'react';
 import { type Field, type InputProps, exactObject } from '../../resources/fields';
 import { counted, json } from '../../ui/format';
+import { parseJson } from '../long-numbers';
 import { briefly } from '../transcripts/item';
 import { canonical } from '../transcripts/json-lines';
 
@@ -146,7 +147,7 @@ const rowsInput = ({ beside, below, withWrites }: { beside?: Extra; below?: Extr
 function rowsField(field: Field, restOf: (row: Row) => object = () => ({})): Field {
   const valueOf = (row: Row, at: number) => ({
     tool: row.tool.trim(),
-    ...(row.arguments.trim() && { arguments: exactObject(`${field.label}, row ${at + 1}`, row.arguments) }),
+    ...(row.arguments.trim() && { arguments: exactObject(`${field.label}, row ${at + 1}`, row.arguments, parseJson) }),
     ...restOf(row),
   });
   return {

@@ -10,6 +10,7 @@ import { Inline, Status } from '../../ui/bits';
 import { forPeople } from '../../ui/explain';
 import { moment } from '../../ui/format';
 import { Heading, LoadedPage, Page, Sections } from '../../ui/page';
+import { EXACT } from '../long-numbers';
 import { suiteAt } from '../paths';
 import { Evaluate } from '../start';
 import { TranscriptView } from '../transcripts/item';
@@ -56,7 +57,7 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
     <FieldForm
       fields={fields}
       item={kept}
-      reload={(api) => api.suites.cases.retrieve(suiteId, id)}
+      reload={(api) => api.suites.cases.retrieve(suiteId, id, EXACT)}
       submit="Save"
       save={(api, body) => api.suites.cases.update(suiteId, id, body)}
     />
@@ -115,7 +116,7 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
 
 export function CasePage() {
   const { suiteId, id } = useParams() as { suiteId: string; id: string };
-  const query = useLoad(['case', id], (api) => api.suites.cases.retrieve(suiteId, id));
+  const query = useLoad(['case', id], (api) => api.suites.cases.retrieve(suiteId, id, EXACT));
   return (
     <LoadedPage query={useSuite(suiteId)}>
       {(suite) => <LoadedPage query={query}>{(kept) => <CaseView key={id} suite={suite} kept={kept} />}</LoadedPage>}

@@ -1,4 +1,5 @@
-import { type Field, exactObject } from '../../resources/fields';
+import { type Field, exactObject, folded } from '../../resources/fields';
+import { parseJson } from '../long-numbers';
 import { IN_DOLLARS } from '../words';
 import { EXPECTED_CALLS, FORBIDDEN_CALLS } from './call-rows';
 
@@ -26,19 +27,25 @@ export const CHECK_FIELDS: Field[] = [
     read: String,
     write: (choice: string) => (choice ? choice === 'true' : undefined),
   }),
-  check('text.contains', 'It must say', { type: 'lines', hint: 'One phrase a line, in upper or lower case.' }),
-  check('text.lacks', 'It must not say', { type: 'lines' }),
-  check('text.matches', 'Its replies must match', { type: 'lines', hint: 'One regular expression (RE2) a line.' }),
-  check('rubric', 'Rubric', {
+  ...folded('What it says', [
+    check('text.contains', 'It must say', { type: 'lines', hint: 'One phrase a line, in upper or lower case.' }),
+    check('text.lacks', 'It must not say', { type: 'lines' }),
+    check('text.matches', 'Its replies must match', { type: 'lines', hint: 'One regular expression (RE2) a line.' }),
+  ]),
+  check('rubric', 'What a good run does', {
+    section: 'Rubric',
     type: 'long',
-    hint: 'What a good run does, in plain words. The judge, a model that you name, reads the run and decides.',
+    hint: 'In plain words. The judge, a model that you name, reads the run and decides.',
   }),
-  check('output', 'Its structured output has at least', {
+  check('output', 'Its output has at least', {
+    section: 'Structured output',
     type: 'json',
     placeholder: '{"status": "refunded"}',
-    write: (text: string) => (text.trim() ? exactObject('Its structured output', text) : undefined),
+    write: (text: string) => (text.trim() ? exactObject('Its structured output', text, parseJson) : undefined),
   }),
-  check('maxCostCents', 'Most cost, in dollars', IN_DOLLARS),
-  check('maxModelCalls', 'Most model calls', { type: 'number' }),
-  check('maxToolCalls', 'Most tool calls', { type: 'number' }),
+  ...folded('Cost and steps', [
+    check('maxCostCents', 'Most cost, in dollars', IN_DOLLARS),
+    check('maxModelCalls', 'Most model calls', { type: 'number' }),
+    check('maxToolCalls', 'Most tool calls', { type: 'number' }),
+  ]),
 ];

@@ -113,8 +113,9 @@ function Confirmation({ filters, onClose }: { filters: Filters; onClose: () => v
             <List size="sm" className="prose">
               {groups.map(({ agent, objectiveIds, suites }) => (
                 <List.Item key={agent.id}>
-                  {amount(objectiveIds.length)} of {nameOf(agent)}
-                  {suites.length < 2 && `, into ${suites[0] ? `the suite ${suites[0].metadata.name}` : 'a new suite'}`}
+                  {counted(objectiveIds.length, 'objective')} of “{nameOf(agent)}”
+                  {suites.length < 2 &&
+                    `, into ${suites[0] ? `the suite “${suites[0].metadata.name}”` : 'a new suite'}`}
                 </List.Item>
               ))}
             </List>

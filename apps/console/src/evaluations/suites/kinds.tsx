@@ -74,7 +74,7 @@ function inBrief(checks: Checks = {}): string {
 
 export const callsOf = ({ spec }: Case) => spec.messages.flatMap(({ calls = [] }) => calls);
 
-export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite): Kind<Case> => ({
+export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, needsChecks = false): Kind<Case> => ({
   title: 'Cases',
   noun: 'case',
   about: "A case's user messages are sent again, and its recorded results answer the calls.",
@@ -87,6 +87,8 @@ export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite):
   ),
   manage: 'objectives:manage',
   ...crudWithin(id, (api) => api.suites.cases),
+  scope: `${id} ${needsChecks}`,
+  list: (api, query) => api.suites.cases.list(id, { ...query, ...(needsChecks && { needsChecks }) }),
   create: undefined,
   update: undefined,
   searchable: true,

@@ -1,5 +1,5 @@
 import type { Suite } from '@cadenya/sdk';
-import { Box, Text } from '@mantine/core';
+import { Box, Chip, Text } from '@mantine/core';
 import { useParams } from 'react-router';
 import { useLoad } from '../../data';
 import { ResourceActions } from '../../resources/actions';
@@ -7,18 +7,22 @@ import { FieldForm } from '../../resources/field-form';
 import type { Field } from '../../resources/fields';
 import { ResourceList } from '../../resources/list';
 import { Figures, Inline } from '../../ui/bits';
+import { useFilters } from '../../ui/filters';
 import { counted } from '../../ui/format';
 import { LoadedPage, Page, Sections } from '../../ui/page';
+import { EXACT } from '../long-numbers';
 import { History } from '../results/history';
 import { Evaluate } from '../start';
 import { PASS_K, nameOf } from '../words';
 import { CHECK_FIELDS } from './check-fields';
 import { NeedingChecks, SUITE_FIELDS, casesOf, suites } from './kinds';
 
-export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id));
+export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id, EXACT));
 
 function Cases({ suite }: { suite: Suite }) {
-  const { recordedPassK = [] } = suite.info;
+  const { recordedPassK = [], needingChecks } = suite.info;
+  const [filters, filter] = useFilters(['needsChecks']);
+  const isFiltered = Boolean(filters.needsChecks);
   return (
     <>
       {recordedPassK.length > 0 && (
@@ -33,7 +37,24 @@ function Cases({ suite }: { suite: Suite }) {
           </Text>
         </div>
       )}
-      <ResourceList kind={casesOf(suite)} />
+      <ResourceList
+        kind={casesOf(suite, isFiltered)}
+        isFiltered={isFiltered}
+        toolbar={
+          (needingChecks > 0 || isFiltered) && (
+            <Chip
+              size="md"
+              radius="md"
+              variant="outline"
+              className="toggle"
+              checked={isFiltered}
+              onChange={(isOn) => filter({ needsChecks: isOn ? 'yes' : '' })}
+            >
+              Needs checks
+            </Chip>
+          )
+        }
+      />
     </>
   );
 }
@@ -49,7 +70,7 @@ function SuiteView({ suite }: { suite: Suite }) {
       <FieldForm
         fields={fields}
         item={suite}
-        reload={(api) => api.suites.retrieve(id)}
+        reload={(api) => api.suites.retrieve(id, EXACT)}
         submit="Save"
         save={(api, body) => api.suites.update(id, body)}
       />

@@ -1,6 +1,8 @@
 import { inOrder } from '../../ui/format';
+import { isLongNumber } from '../long-numbers';
 
-const isTree = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+const isTree = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !isLongNumber(value);
 
 /** JSON that is the same whatever the order of keys. */
 export const canonical = (value: unknown) =>

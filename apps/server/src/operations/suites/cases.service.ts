@@ -3,7 +3,7 @@ import {
   type BodyOf,
   type Case,
   CaseSpec,
-  type ListQuery,
+  type QueryOf,
   type UpdateBody,
   type routes,
 } from '@cadenya/contract';
@@ -44,7 +44,7 @@ function withKeptParties(spec: CaseSpec, before: CaseSpec): CaseSpec {
 export class CasesService {
   constructor(private readonly database: Database) {}
 
-  async list({ workspaceId }: WorkspaceCaller, suiteId: string, query: ListQuery) {
+  async list({ workspaceId }: WorkspaceCaller, suiteId: string, query: QueryOf<Routes['list']>) {
     const { db } = this.database;
     const suite = await Suites.get(db, workspaceId, suiteId);
     const [largest] = await db
@@ -52,7 +52,8 @@ export class CasesService {
       .from(cases)
       .where(eq(cases.suiteId, suite.id));
     const limit = Math.min(query.limit ?? DEFAULT_PAGE_SIZE, Math.ceil(PAGE_BYTES / (largest?.bytes ?? 1)));
-    return mapPage(await SuiteCases.page(db, suite.id, { ...query, limit }), (rows) => this.present(rows));
+    const needing = query.needsChecks === undefined ? undefined : eq(cases.needsChecks, query.needsChecks);
+    return mapPage(await SuiteCases.page(db, suite.id, { ...query, limit }, needing), (rows) => this.present(rows));
   }
 
   async create(caller: WorkspaceCaller, suite: string, { metadata, spec }: BodyOf<Routes['create']>) {
