@@ -1,6 +1,6 @@
 import { BadRequestError, type RunResult } from '@cadenya/sdk';
 import { attachFiles } from './api/files';
-import { textOf } from './api/values';
+import { readSecrets, textOf } from './api/values';
 import { checkId, clientOf, resolveConnection } from './connection/connect';
 import type { ConnectionOptions } from './connection/options';
 import { pairsOf } from './local/options';
@@ -66,9 +66,7 @@ function inFlags(message: string, agentId: string): string {
 /** With a message, runs one turn. Otherwise each line of input is a turn, until the input or the objective ends. */
 export async function chat(agentId: string, given: string | undefined, options: ChatOptions): Promise<void> {
   const start = startOf(options);
-  const secrets: { name: string; value: string }[] = [];
-  for (const [name, value] of Object.entries(pairsOf(options.secret, '--secret', 'TOKEN=@token.txt')))
-    secrets.push({ name, value: await textOf(value) });
+  const secrets = await readSecrets(options.secret);
   const only = given === '-' ? await textOf(given) : given;
   if (only?.trim() === '' && !options.attach)
     throw new CliError('The message is empty. Say what the agent should do.', 2);

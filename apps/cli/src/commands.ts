@@ -1,9 +1,11 @@
 import { Argument, type Command } from 'commander';
 import { addApiCommands, groupOf } from './api/register';
 import type { BundleOptions } from './bundles/command';
+import { addCasesCommands } from './cases/command';
 import type { ChatOptions } from './chat';
 import { CONFIG_KEYS, type Config } from './connection/files';
 import { type ConnectionOptions, connected } from './connection/options';
+import { addEvalCommand } from './eval/command';
 import { collect } from './local/options';
 import type { ImportOptions } from './memory/import';
 import type { TemporaryOptions } from './temporary/create';
@@ -124,6 +126,8 @@ export function addClientCommands(program: Command, args: string[]): void {
   connected(chat).action(async (agent: string, message: string | undefined, options: ChatOptions) =>
     (await import('./chat')).chat(agent, message, options),
   );
+  addEvalCommand(program);
+  addCasesCommands(add(program, 'cases', 'keep and import conversations for `eval` to replay'));
   addMemory(add(program, 'memory', 'import articles for agents to search'));
   addAuth(add(program, 'auth', 'sign in and out'));
   addConfig(add(program, 'config', 'stored settings, and bundles of resources kept in files'));

@@ -24,7 +24,7 @@ function flatten(value: unknown, path = ''): [string, string][] {
 export const oneLine = (text: string) => printable(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t');
 const cut = (text: string) => shortened(text, WIDEST_CELL);
 
-function aligned(rows: string[][]): string {
+export function aligned(rows: string[][]): string {
   const lines = rows.map((row) => row.map(oneLine));
   const widths = lines[0]?.map((_, at) => lines.reduce((most, row) => Math.max(most, row[at]!.length), 0)) ?? [];
   return lines

@@ -5,7 +5,7 @@ import { CliError } from './terminal';
 
 let stdinTaken = false;
 
-const nameOf = (path: string) => (path === '-' ? 'standard input' : path);
+export const nameOf = (path: string) => (path === '-' ? 'standard input' : path);
 
 export const cannotRead = (path: string, error: unknown) =>
   new CliError(`Cannot read ${path} (${(error as NodeJS.ErrnoException).code}).`, 2);
@@ -24,8 +24,10 @@ export async function readBytes(path: string): Promise<Buffer> {
   }
 }
 
-export async function readText(path: string): Promise<string> {
-  const text = decodeUtf8(await readBytes(path));
+export const readText = async (path: string) => textIn(await readBytes(path), path);
+
+export function textIn(bytes: Uint8Array, path: string): string {
+  const text = decodeUtf8(bytes);
   if (text === undefined) throw new CliError(`${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`, 2);
   return text;
 }

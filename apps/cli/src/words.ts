@@ -2,6 +2,8 @@ export const kebabCase = (name: string) => name.replaceAll(/[A-Z]/g, (letter) =>
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+export const passRatesOf = (rates: number[]) => rates.map((rate, at) => `pass^${at + 1} ${rate.toFixed(3)}`).join(', ');
+
 const NAMES_SHOWN = 40;
 
 export const someOf = (names: string[]) =>

@@ -1,4 +1,5 @@
 import { type Fields, isFields, parseData, readText } from '../input';
+import { pairsOf } from '../local/options';
 import { CliError } from '../terminal';
 import type { Flag } from './command';
 
@@ -7,6 +8,14 @@ export async function textOf(value: string): Promise<string> {
   if (value.startsWith('@@')) return value.slice(1);
   if (value !== '-' && !value.startsWith('@')) return value;
   return (await readText(value === '-' ? '-' : value.slice(1))).replace(/\r?\n$/, '');
+}
+
+/** The values of `--secret NAME=VALUE`. */
+export async function readSecrets(given: string[] | undefined) {
+  const secrets: { name: string; value: string }[] = [];
+  for (const [name, value] of Object.entries(pairsOf(given, '--secret', 'TOKEN=@token.txt')))
+    secrets.push({ name, value: await textOf(value) });
+  return secrets;
 }
 
 /** Reads `K=V` or `K:=JSON`. */

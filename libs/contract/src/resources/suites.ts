@@ -95,7 +95,7 @@ export const Case = z
 export type Case = z.infer<typeof Case>;
 
 export const CASES_A_REQUEST = 200;
-export const CASES_A_SUITE = 1000;
+export const CASES_A_SUITE = 2000;
 /** Of a case's spec, as JSON. */
 export const CASE_LIMIT_BYTES = 4 * 2 ** 20;
 

@@ -1,0 +1,72 @@
+// Sends drafts to a suite. An import that is cut short is finished by the next.
+import { isDeepStrictEqual } from 'node:util';
+import { CASES_A_REQUEST } from '@cadenya/contract';
+import { stringifyJson } from '@cadenya/contract/json';
+import type { Cadenya, Case } from '@cadenya/sdk';
+import type { Draft } from './drafts';
+import { exactly } from './target-suite';
+
+/** Well within the server's limits on the bytes and the values of a request. */
+const BATCH_CHARACTERS = 200_000;
+
+/** What an import's options decide. The rest of an imported case, such as checks added since, is left alone. */
+const FROM_OPTIONS = ['writeTools', 'ignoredArguments', 'task', 'score', 'userGoal'] as const;
+
+export type Totals = Record<'added' | 'changed' | 'unchanged', number>;
+
+function batchesOf(drafts: Draft[]): Draft[][] {
+  const batches: Draft[][] = [];
+  let room = 0;
+  for (const draft of drafts) {
+    const { length } = stringifyJson(draft);
+    if (length > room || batches.at(-1)!.length === CASES_A_REQUEST) {
+      batches.push([]);
+      room = BATCH_CHARACTERS;
+    }
+    batches.at(-1)!.push(draft);
+    room -= length;
+  }
+  return batches;
+}
+
+const differs = (wanted: unknown, held: unknown) =>
+  !isDeepStrictEqual(JSON.parse(stringifyJson([wanted])), [held ?? null]);
+
+function changedPaths({ metadata, spec, isWritten }: Draft, held: Case): string[] {
+  if (!isWritten)
+    return FROM_OPTIONS.filter((name) => spec[name] !== undefined && differs(spec[name], held.spec[name])).map(
+      (name) => `spec.${name}`,
+    );
+  return [
+    ...(differs(spec, held.spec) ? ['spec'] : []),
+    ...(metadata.name === held.metadata.name ? [] : ['metadata.name']),
+    ...(metadata.labels && differs(metadata.labels, held.metadata.labels) ? ['metadata.labels'] : []),
+  ];
+}
+
+/** Counts in `totals` as it goes. */
+export async function upload(client: Cadenya, suiteId: string, drafts: Draft[], totals: Totals): Promise<void> {
+  const { cases } = client.suites;
+  const taken = new Set<string>();
+  for (const batch of batchesOf(drafts)) {
+    const body = { cases: batch.map(({ metadata, spec }) => ({ metadata, spec })) };
+    const { added, skipped } = await cases.createMany(suiteId, exactly(body));
+    totals.added += added.length;
+    for (const { id } of skipped) taken.add(id);
+  }
+  if (taken.size === 0) return;
+
+  const byExternalId = new Map(drafts.map((draft) => [draft.metadata.externalId, draft]));
+  for await (const held of cases.list(suiteId, { limit: 100 })) {
+    if (!taken.has(held.metadata.externalId)) continue;
+    const draft = byExternalId.get(held.metadata.externalId)!;
+    const updateMask = changedPaths(draft, held).join(',');
+    if (updateMask)
+      await cases.update(
+        suiteId,
+        held.metadata.id,
+        exactly({ metadata: draft.metadata, spec: draft.spec, updateMask }),
+      );
+    totals[updateMask ? 'changed' : 'unchanged']++;
+  }
+}
