@@ -72,6 +72,7 @@ async function makeFits({ api, ids }) {
         'spec.firstUserMessage': 'Hello',
       },
     },
+    'suites.cases.create': { fields: { 'spec.messages': [{ role: 'user', text: 'Hello' }] } },
     'objectives.create': { fields: { firstUserMessage: 'Hello' } },
     'objectives.createAndStream': { fields: { firstUserMessage: 'Hello', 'metadata.externalId': 'sample' } },
     'objectives.continue': { fields: { enqueue: true } },

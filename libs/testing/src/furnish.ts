@@ -88,6 +88,8 @@ export async function furnish(server, api, workspaceId, name) {
     const id = (body?.items?.at(-1) ?? body)?.metadata?.id;
     if (id) party.ids[kind] = id;
   }
+  const kept = await api.post(`${at}/suites/${party.ids.suites}/cases:keep`, { objectiveIds: [objective.metadata.id] });
+  party.ids.cases = kept.added[0].id;
   party.ids.members = party.ids.profiles;
   return party;
 }

@@ -59,7 +59,7 @@ export async function startServer(env = {}, program = CLI) {
     },
     stop: () => server.process.stop(),
     kill: () => server.process.stop('SIGKILL'),
-    /** All that the database holds, as text. Logs and checkpoints are unpacked. */
+    /** All that the database holds, as text. Logs, checkpoints and cases are unpacked. */
     async dump() {
       const sql = postgres(server.env.DATABASE_URL);
       const tables = await sql`select tablename from pg_tables where schemaname = 'public'`;
@@ -71,7 +71,7 @@ export async function startServer(env = {}, program = CLI) {
         .flatMap((row) =>
           Object.entries(row).map(([column, value]) => {
             if (!Buffer.isBuffer(value)) return JSON.stringify(value);
-            return ['entries', 'state'].includes(column) ? stringifyJson(unpack(value)) : value.toString();
+            return ['entries', 'state', 'spec'].includes(column) ? stringifyJson(unpack(value)) : value.toString();
           }),
         )
         .join('\n');

@@ -34,7 +34,7 @@ export function addCasesCommands(cases: Command): void {
     .option('--tool <name>', 'only those that called this tool')
     .option('--labels <K=V,…>', 'only those with these labels')
     .option('--limit <number>', 'at most this many, newest first (default: 200)', wholeNumber)
-    .addOption(checksOption('each new case'));
+    .addOption(checksOption('each case'));
   connected(keep).action(async (ids: string[], options: KeepOptions) =>
     (await import('./keep')).keepObjectives(ids, options),
   );

@@ -1,5 +1,5 @@
 import { CASES_A_SUITE } from '@cadenya/contract';
-import type { Cadenya, ObjectivesListParams, SuitesCasesKeepResult } from '@cadenya/sdk';
+import type { Cadenya, Checks, ObjectivesListParams, Ref, Suite, SuitesCasesKeepResult } from '@cadenya/sdk';
 import { clientOf, resolveConnection } from '../connection/connect';
 import { aligned, show } from '../display';
 import { CliError, print, tell, withProgress } from '../terminal';
@@ -21,6 +21,8 @@ interface Filters {
 export interface KeepOptions extends SuiteOptions, Filters {
   checks?: string;
 }
+
+type Kept = SuitesCasesKeepResult & { changed: Ref[] };
 
 const FILTERS = ['failed', 'ratedDown', 'ratedUp', 'since', 'variation', 'tool', 'labels', 'limit'] as const;
 const DEFAULT_LIMIT = 200;
@@ -62,6 +64,28 @@ async function pick(client: Cadenya, agentId: string, queries: ObjectivesListPar
   return [...ids].toSorted().slice(-limit);
 }
 
+async function setChecks(client: Cadenya, suiteId: string, caseId: string, checks: Checks): Promise<Ref> {
+  const body = exactly({ spec: { checks }, updateMask: 'spec.checks' });
+  const { id, name } = (await client.suites.cases.update(suiteId, caseId, body)).metadata;
+  return { id, name };
+}
+
+function printKept({ added, changed, skipped }: Kept, suite: Suite): void {
+  const rows = [
+    ...added.map(({ id, name = '' }) => ['added', id, name]),
+    ...changed.map(({ id, name = '' }) => ['changed', id, name]),
+    ...skipped.map(({ id, reason }) => ['skipped', id, reason]),
+  ];
+  print(aligned(rows));
+  print(`${added.length} added, ${changed.length} changed, ${skipped.length} skipped. ${sizeOf(suite)}`);
+  const { needingChecks } = suite.info;
+  if (needingChecks > 0) {
+    tell(
+      `${counted(needingChecks, 'case')} went wrong, and cannot pass without checks. Add them in the console, or keep the objective again with --checks.`,
+    );
+  }
+}
+
 export async function keepObjectives(given: string[], options: KeepOptions): Promise<void> {
   if (given.length > 0 === FILTERS.some((name) => options[name] !== undefined))
     throw new CliError('Give either objectives or a filter, such as --failed, --rated-down or --since 7d.', 2);
@@ -72,7 +96,7 @@ export async function keepObjectives(given: string[], options: KeepOptions): Pro
   const client = clientOf(connection);
   const target = await targetSuite(client, options);
   const ids = given.length > 0 ? given : await pick(client, target.agentId, queries, limit);
-  const all: SuitesCasesKeepResult = { added: [], skipped: [] };
+  const all: Kept = { added: [], changed: [], skipped: [] };
   if (ids.length === 0)
     return connection.display === 'table' ? tell('No objective matches.') : show(all, connection.display);
 
@@ -82,40 +106,19 @@ export async function keepObjectives(given: string[], options: KeepOptions): Pro
       const objectiveIds = ids.slice(start, start + KEPT_AT_ONCE);
       const { added, skipped } = await client.suites.cases.keep(suiteId, exactly({ objectiveIds, checks }));
       all.added.push(...added);
-      all.skipped.push(...skipped);
+      for (const skip of skipped) {
+        // A filter must not replace checks that someone has written for each case.
+        if (!skip.caseId || !checks || given.length === 0) all.skipped.push(skip);
+        else all.changed.push(await setChecks(client, suiteId, skip.caseId, checks));
+      }
     }
   };
-  await withProgress(
-    () => `${all.added.length + all.skipped.length} of ${counted(ids.length, 'objective')}`,
-    keepAll(),
-  );
+  const progress = () => `${Object.values(all).flat().length} of ${counted(ids.length, 'objective')}`;
+  await withProgress(progress, keepAll());
 
-  if (connection.display === 'table') await printKept(client, suiteId, all, Boolean(checks));
+  if (connection.display === 'table') printKept(all, await client.suites.retrieve(suiteId));
   else await show({ suiteId, ...all }, connection.display);
   // A filter may well meet one that is still running. One that was named is expected in the suite.
   const refused = given.length > 0 ? all.skipped.filter(({ caseId }) => !caseId) : [];
   if (refused.length > 0) throw new CliError(`Could not keep ${counted(refused.length, 'objective')}.`);
-}
-
-async function printKept(
-  client: Cadenya,
-  suiteId: string,
-  { added, skipped }: SuitesCasesKeepResult,
-  hasChecks: boolean,
-) {
-  const suite = await client.suites.retrieve(suiteId);
-  print(
-    aligned([
-      ...added.map(({ id, name = '' }) => ['added', id, name]),
-      ...skipped.map(({ id, reason, caseId }) => ['skipped', id, caseId ? `${reason} It is ${caseId}.` : reason]),
-    ]),
-  );
-  print(`${added.length} added, ${skipped.length} skipped. ${sizeOf(suite)}`);
-  const { needingChecks } = suite.info;
-  if (needingChecks === 0 && !(hasChecks && skipped.some(({ caseId }) => caseId))) return;
-  const news =
-    needingChecks > 0
-      ? `${counted(needingChecks, 'case')} went wrong and cannot pass without checks.`
-      : 'A case that was there keeps its checks.';
-  tell(`${news} To set them: cadenya suites cases update ${suite.metadata.externalId || suiteId} <case> --help`);
 }

@@ -11,6 +11,7 @@ const READ_SCOPES: Record<Dependent['type'], Scope> = {
   pool: 'agent_pools:read',
   widget: 'widgets:read',
   workspace: 'workspaces:read',
+  suite: 'objectives:read',
 };
 
 @Controller()

@@ -35,6 +35,14 @@ function whyNotKept(row: ObjectiveRow, suite: SuiteRow): string | undefined {
   return undefined;
 }
 
+async function keptAlready(db: Queries, suiteId: string, objectiveId: string): Promise<Skip | undefined> {
+  const [kept] = await db
+    .select({ id: cases.id })
+    .from(cases)
+    .where(and(eq(cases.suiteId, suiteId), eq(cases.objectiveId, objectiveId)));
+  return kept && { reason: 'The suite has it already.', caseId: kept.id };
+}
+
 /** Why an objective is no example of what should happen, if it is not. */
 async function whatWentWrong(db: Queries, row: ObjectiveRow): Promise<string | undefined> {
   if (row.outcome === 'failed') return `Its last turn failed${row.stateMessage ? `: ${cut(row.stateMessage)}` : '.'}`;
@@ -86,8 +94,10 @@ export class Cases {
   }
 
   private async keepOne(caller: WorkspaceCaller, suite: SuiteRow, id: string, body: Keep): Promise<Ref | Skip> {
-    const row = await Objectives.find(this.database.db, caller.workspaceId, id);
-    if (!row) return NO_OBJECTIVE;
+    const { db } = this.database;
+    const row = await Objectives.find(db, caller.workspaceId, id);
+    const kept = await keptAlready(db, suite.id, row?.id ?? id);
+    if (kept || !row) return kept ?? NO_OBJECTIVE;
     const reason = whyNotKept(row, suite);
     if (reason) return { reason };
     const spec = parseInput(CaseSpec, { ...(await this.specOfObjective(row)), checks: body.checks });
@@ -96,9 +106,8 @@ export class Cases {
 
     return this.database.transact(caller, async (tx) => {
       await lockSuite(tx, caller.workspaceId, suite.id);
-      const isKept = and(eq(cases.suiteId, suite.id), eq(cases.objectiveId, objectiveId));
-      const [kept] = await tx.select({ id: cases.id }).from(cases).where(isKept);
-      if (kept) return { reason: 'The suite has it already.', caseId: kept.id };
+      const meanwhile = await keptAlready(tx, suite.id, objectiveId);
+      if (meanwhile) return meanwhile;
       // Holds off an erasure, which then takes the case too.
       const still = await tx
         .select({ id: objectives.id })

@@ -1,15 +1,171 @@
-import { say, startApp } from '@cadenya/testing';
+import { API_KEY, APPROVE_WRITES, callTool, fail, say, startApp, until, violationsIn } from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
-let app;
-beforeAll(async () => (app = await startApp()));
+let app, api;
+beforeAll(async () => {
+  app = await startApp({ CADENYA_RETENTION_DAYS: '1' });
+  ({ api } = app);
+});
 afterAll(() => app.stop());
 
-it('keeps an objective as a case', async () => {
+const refund = callTool('refund', { order: 'a' });
+const messages = [{ role: 'user', text: 'Hello' }];
+const caseOf = (externalId, spec) => ({ metadata: { name: 'case', externalId }, spec: { messages, ...spec } });
+const rate = ({ path }, score, comment) => api.post(`${path}/feedback`, { data: { score, comment } });
+
+async function suiteOf(agentId, spec) {
+  const { metadata } = await api.post('~/suites', { metadata: { name: 'Refunds' }, spec: { agentId, ...spec } });
+  const path = `~/suites/${metadata.id}`;
+  return {
+    path,
+    info: async () => (await api.get(path)).info,
+    cases: () => api.all(`${path}/cases?sortOrder=asc`),
+    keep: (objectives, more) =>
+      api.post(`${path}/cases:keep`, { objectiveIds: objectives.map(({ id }) => id), ...more }),
+  };
+}
+
+it('keeps an objective once, says which went wrong, and skips those that cannot be cases', async () => {
+  const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+  upstream.answer = ({ method }) => (method === 'POST' ? { status: 503 } : { body: { total: 5 } });
+  const [good, failed, ratedDown, unknown, asking, running, foreign] = await Promise.all([
+    app.run(agentId, [callTool('getOrder', { id: '1' }), say('It is 5.')]),
+    app.run(agentId, [fail(401, 'Bad key.')]),
+    app.run(agentId, []),
+    app.start(agentId, [refund]),
+    app.start(agentId, [refund]),
+    app.start(agentId, [() => new Promise(() => {})]),
+    app.run(await app.agent(), []),
+  ]);
+  await unknown.approve((await unknown.untilEvents('toolApprovalRequested'))[0]);
+  await Promise.all([unknown.untilIdle(), asking.untilEvents('toolApprovalRequested')]);
+  await Promise.all([rate(good, 1), rate(ratedDown, -1, 'Rude.')]);
+  const rated = async (kind) =>
+    (await api.all(`~/objectives?agentId=${agentId}&sentiment=FEEDBACK_SENTIMENT_${kind}`)).map(
+      (one) => one.metadata.id,
+    );
+  expect([await rated('POSITIVE'), await rated('NEGATIVE')]).toEqual([[good.id], [ratedDown.id]]);
+
+  const suite = await suiteOf(agentId);
+  const clicks = await Promise.all([1, 2, 3].map(() => suite.keep([good])));
+  const added = clicks.flatMap((click) => click.added);
+  expect(added).toHaveLength(1);
+  expect(clicks.flatMap(({ skipped }) => skipped).map(({ caseId }) => caseId)).toEqual([added[0].id, added[0].id]);
+
+  const { skipped } = await suite.keep([failed, ratedDown, unknown, asking, running, foreign, { id: 'none' }]);
+  expect(skipped.map(({ id, reason }) => [id, reason])).toEqual([
+    [asking.id, expect.stringContaining('waiting for an approval')],
+    [running.id, expect.stringContaining('still running')],
+    [foreign.id, expect.stringContaining("another agent's")],
+    ['none', 'There is no such objective.'],
+  ]);
+  const cases = await suite.cases();
+  expect(cases.map(({ spec, info }) => [info.objectiveId, spec.wentWrong, info.needsChecks])).toEqual([
+    [good.id, undefined, undefined],
+    [failed.id, expect.stringMatching(/^Its last turn failed: .*Bad key/), true],
+    [ratedDown.id, 'It was rated down: Rude.', true],
+    [unknown.id, 'It holds a write of unknown outcome.', true],
+  ]);
+  expect(cases[0].spec.messages).toMatchObject([
+    { role: 'user' },
+    { calls: [{ tool: 'getOrder', arguments: { id: '1' }, result: '{"total":5}' }] },
+    { text: 'It is 5.' },
+  ]);
+
+  const checks = { text: { contains: ['sorry'] } };
+  const mended = await api.patch(`${suite.path}/cases/${cases[2].metadata.id}`, { spec: { checks } });
+  expect([mended.info.needsChecks, mended.spec.messages]).toEqual([undefined, cases[2].spec.messages]);
+  expect(await suite.info()).toMatchObject({ caseCount: 4, needingChecks: 2 });
+});
+
+it('keeps a case beyond retention, and erases it with its subject, its tenant and its workspace', async () => {
   const agentId = await app.agent();
-  const run = await app.run(agentId, [say('Hello')], { tenant: { id: 't' }, subject: { id: 's' } });
-  const { metadata } = await app.api.post('~/suites', { metadata: { name: 's' }, spec: { agentId } });
-  const { added } = await app.api.post(`~/suites/${metadata.id}/cases:keep`, { objectiveIds: [run.id] });
-  expect((await app.api.all(`~/suites/${metadata.id}/cases`)).map((one) => one.metadata.id)).toEqual([added[0].id]);
-  expect((await app.api.get(`~/suites/${metadata.id}`)).info.caseCount).toBe(1);
+  const suite = await suiteOf(agentId);
+  const partiesOf = (tenant, subject) => ({ tenant: { id: tenant }, subject: { id: subject } });
+  const runs = await Promise.all(
+    ['ann', 'bob'].map((id) => app.run(agentId, [say(`secret-of-${id}`)], partiesOf('acme', id))),
+  );
+  const { added } = await suite.keep(runs);
+  await api.post(`${suite.path}/cases`, caseOf('cy', { description: 'secret-of-cy', ...partiesOf('acme', 'cy') }));
+  await api.post(`${suite.path}/cases`, caseOf('di', { description: 'secret-of-di' }));
+  const held = async () => [...new Set((await app.server.dump()).match(/(?<=secret-of-)\w+/g))].toSorted();
+
+  const first = `${suite.path}/cases/${added[0].id}`;
+  const moved = await api.attempt('PATCH', first, { spec: partiesOf('acme', 'bob') });
+  expect(violationsIn(moved)).toMatch(/^spec.subject: .*cannot be changed/);
+  const cleared = await api.patch(first, { updateMask: 'spec.subject,spec.tenant' });
+  expect(cleared.info).toMatchObject({ tenant: { externalId: 'acme' }, subject: { externalId: 'ann' } });
+
+  for (const { path } of runs) await api.post(`${path}:cancel`);
+  await app.server.sql`update objectives set last_active_at = now() - interval '25 h' where agent_id = ${agentId}`;
+  await until(async () => (await api.all(`~/objectives?agentId=${agentId}`)).length === 0);
+  expect(await held()).toEqual(['ann', 'bob', 'cy', 'di']);
+  expect((await suite.keep([runs[0]])).skipped).toMatchObject([{ caseId: added[0].id }]);
+
+  await app.server.sql`delete from subjects where external_id = 'ann'`;
+  expect(await held()).toEqual(['bob', 'cy', 'di']);
+  await api.delete('~/tenants/acme');
+  await until(async () => (await suite.info()).caseCount === 1);
+  expect(await held()).toEqual(['di']);
+
+  const made = await (await app.server.operator()).post('/v1/account/workspaces', { metadata: { name: 'other' } });
+  const other = await app.server.key({ permissions: ['*'] }, made.metadata.id);
+  await other.post('~/agents', { metadata: { name: 'a', externalId: 'a' }, spec: {} });
+  await other.post('~/suites', { metadata: { name: 's', externalId: 's' }, spec: { agentId: 'a' } });
+  await other.post('~/suites/s/cases', caseOf('eve', { description: 'secret-of-eve' }));
+  await app.server.sql`delete from workspaces where id = ${made.metadata.id}`;
+  expect(await held()).toEqual(['di']);
+});
+
+it('stores every digit and every null of arguments, stubs and checks', async () => {
+  const suite = await suiteOf(await app.agent());
+  const values = '{"id":9007199254740993,"rate":0.10000000000000000001,"note":null}';
+  const call = `{"tool":"refund","arguments":${values}}`;
+  const spec = `{"messages":[{"role":"user","text":"Hi\\u0000"},{"role":"assistant","calls":[${call}]}],"stubs":[{"tool":"x","result":${values}}],"checks":{"calls":[${call}],"output":${values}}}`;
+  await api.post(`${suite.path}/cases`, `{"metadata":{"name":"n","externalId":"n"},"spec":${spec}}`);
+  await api.patch(`${suite.path}/cases/n`, { spec: { description: 'Edited.' } });
+  const url = `${app.server.url}${suite.path.replace('~', '/v1/workspaces/default')}/cases/n`;
+  const text = await (await fetch(url, { headers: { authorization: `Bearer ${API_KEY}` } })).text();
+  expect(text.split(values)).toHaveLength(5);
+});
+
+it('creates many cases or none, skips taken external ids, and gives pass^k of their scores', async () => {
+  const suite = await suiteOf(await app.agent());
+  const createMany = (cases) => api.attempt('POST', `${suite.path}/cases:createMany`, { cases });
+  const refusals = [
+    [{ checks: { text: { matches: ['ok', '(?=x)'] } } }, /^cases\[1\].spec.checks.text.matches\[1\]: .* not an RE2/],
+    [{ checks: { inOrder: true } }, /^cases\[1\].spec.checks.in_order: needs `calls`/],
+    [{ subject: { id: 'ann' } }, /^cases\[1\].spec.tenant: is required/],
+    [{ messages: [{ role: 'assistant' }] }, /must start with a user's message/],
+    [{ stubs: [{ tool: 'x', result: 'x'.repeat(2 ** 22) }] }, /over the limit of 4 MB/],
+  ];
+  for (const [spec, reason] of refusals)
+    expect(violationsIn(await createMany([caseOf('fine'), caseOf('bad', spec)]))).toMatch(reason);
+  expect(await suite.info()).toMatchObject({ caseCount: 0 });
+
+  const scores = { a: [1, 1], b: [1, 0.5], c: [0, 0] };
+  const trials = Object.entries(scores).flatMap(([task, all]) =>
+    all.map((score, at) => caseOf(task + at, { task, score })),
+  );
+  const answers = await Promise.all([createMany([...trials, caseOf('unscored')]), createMany(trials)]);
+  expect(['added', 'skipped'].map((kind) => answers.flatMap(({ body }) => body[kind]).length)).toEqual([7, 6]);
+  expect(await suite.info()).toMatchObject({ caseCount: 7, needingChecks: 0, recordedPassK: [0.5, 1 / 3] });
+});
+
+it('refuses to delete the agent of a suite with cases, or the model that judges one', async () => {
+  const agentId = await app.agent();
+  const config = { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${app.model.url}/v1` } };
+  await app.addKey('judges', { provider: 'AI_PROVIDER_OPENAI_COMPATIBLE', config });
+  const mistyped = { metadata: { name: 's' }, spec: { agentId, judgeModelId: 'judges.scirpted' } };
+  expect(violationsIn(await api.attempt('POST', '~/suites', mistyped))).toMatch(/^spec.judge_model_id: there is no/);
+  const suite = await suiteOf(agentId, { judgeModelId: 'judges.scripted' });
+  await api.post(`${suite.path}/cases`, caseOf('one'));
+
+  await expect(api.delete('~/ai_provider_keys/judges')).rejects.toThrow(/Refunds.*a suite that it judges/);
+  await expect(api.post('~/models/judges.scripted:disable')).rejects.toThrow(/a suite that it judges/);
+  await expect(api.delete(`~/agents/${agentId}`)).rejects.toThrow(/Refunds.*a suite that tests it/);
+  await api.delete(`${suite.path}/cases/one`);
+  await api.delete(`~/agents/${agentId}`);
+  expect((await api.attempt('GET', suite.path)).status).toBe(404);
+  await api.delete('~/ai_provider_keys/judges');
 });
