@@ -139,6 +139,7 @@ export const endpoints: Record<string, Endpoint> = {
   'agents.schedules.pause': {"method":"POST","path":"/v1/workspaces/{workspaceId}/agents/{agentId}/schedules/{id}:pause","ids":["agentId","id"]},
   'agents.schedules.resume': {"method":"POST","path":"/v1/workspaces/{workspaceId}/agents/{agentId}/schedules/{id}:resume","ids":["agentId","id"]},
   'agents.schedules.archive': {"method":"POST","path":"/v1/workspaces/{workspaceId}/agents/{agentId}/schedules/{id}:archive","ids":["agentId","id"]},
+  'agents.compareVariations': {"method":"GET","path":"/v1/workspaces/{workspaceId}/agents/{id}/comparison","ids":["id"],"takes":"query"},
   'agentPools.list': {"method":"GET","path":"/v1/workspaces/{workspaceId}/agent_pools","ids":[],"takes":"query","gives":"page"},
   'agentPools.create': {"method":"POST","path":"/v1/workspaces/{workspaceId}/agent_pools","ids":[],"takes":"json"},
   'agentPools.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/agent_pools/{id}","ids":["id"]},

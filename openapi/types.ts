@@ -1064,6 +1064,41 @@ export type Calendar = {
   comment?: string;
 };
 
+export type VariationFigures = {
+  variation: Ref;
+  isBaseline: boolean;
+  /** Those that started in the period. */
+  objectives: number;
+  /** The part of its objectives that were answered without errors, from 0 to 1. */
+  outcome?: Measure;
+  /** The mean cents of an objective. Absent if a model had no price. */
+  cost?: Measure;
+  costUnknown?: boolean;
+  /** The median milliseconds of a model's reply. */
+  latency?: Measure;
+  /** The mean score of its rated objectives, from -1 to 1. */
+  feedback?: Measure;
+  /** How it compares with the baseline, in a sentence. */
+  message: string;
+};
+
+export type Measure = {
+  value: number;
+  sampleSize: number;
+  /** At 95% confidence. Absent if the sample is too small for one. */
+  interval?: {
+    low: number;
+    high: number;
+  };
+  /** Of its value less the baseline's, at 95% confidence. */
+  difference?: {
+    low: number;
+    high: number;
+  };
+  /** Against the baseline. */
+  verdict?: "VERDICT_UNSPECIFIED" | "VERDICT_BETTER" | "VERDICT_WORSE" | "VERDICT_SAME" | "VERDICT_TOO_FEW";
+};
+
 export type AgentPool = {
   metadata: Meta;
   spec: AgentPoolSpec;
@@ -3344,6 +3379,18 @@ export type AgentsSchedulesListAllParams = {
   includeInfo?: boolean;
 };
 
+export type AgentsCompareVariationsParams = {
+  /** The period, which ends now. */
+  days?: number;
+  /** The default is the one that takes the rest of the traffic or, after a promotion, the one replaced. */
+  baselineVariationId?: string;
+};
+
+export type AgentsCompareVariationsResult = {
+  /** The baseline comes first. */
+  variations: Array<VariationFigures>;
+};
+
 export type AgentPoolsListParams = {
   limit?: number;
   cursor?: string;
@@ -4633,6 +4680,8 @@ export interface Resources {
       /** Archive a schedule for good */
       archive: (agentId: string, id: string, options?: CallOptions) => Promise<Schedule>;
     };
+    /** Compare an agent's variations on the outcome, cost, latency and feedback of live objectives */
+    compareVariations: (id: string, params?: AgentsCompareVariationsParams, options?: CallOptions) => Promise<AgentsCompareVariationsResult>;
   };
   agentPools: {
     /** List agent pools */

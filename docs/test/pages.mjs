@@ -16,11 +16,12 @@ import {
   startOtlpReceiver,
   until,
 } from '@cadenya/testing';
-import { Webhook } from 'standardwebhooks';
 import { expect } from 'vitest';
 import { Settings } from '../../apps/server/src/platform/settings/settings';
 import { tokensOf } from './markdown.mjs';
 import { http, runnerOf, script, shell } from './runners.mjs';
+import { SHIPPING } from './shipping.mjs';
+import { signedWebhook } from './world.mjs';
 
 const SCRIPTED = { modelConfig: { modelId: 'openai.gpt-4-1' } };
 const REFUND = callTool('refundOrder', { orderId: 'A-1001', amountCents: 1 });
@@ -43,17 +44,8 @@ const addHttpSet = ({ api, localized }, externalId, { headers, ...spec } = {}) =
     spec: { adapter: { type: 'http', http: { baseUrl: localized('https://api.example.com'), headers } }, ...spec },
   });
 
-function signedWebhook(secret, payload) {
-  const [body, now] = [JSON.stringify(payload), new Date()];
-  const headers = {
-    'webhook-id': 'one',
-    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-    'webhook-signature': new Webhook(secret).sign('one', now, body),
-  };
-  return { body, headers };
-}
-
 const PLANS = {
+  ...SHIPPING,
   'ARCHITECTURE.md': { notRun: { flowchart: 'It is a diagram.' } },
   'README.md': {
     before({ model, env }) {

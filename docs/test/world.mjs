@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { serveShop, shopDocument } from '@cadenya/sample-shop';
 import { Cadenya } from '@cadenya/sdk';
 import { MODEL_KEY, apiClient, listen, newDatabase, scratch, startScriptedModel, startServer } from '@cadenya/testing';
+import { Webhook } from 'standardwebhooks';
 
 const json = (response, body) =>
   response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body));
@@ -33,6 +34,16 @@ const startIssuer = () =>
       code_challenge_methods_supported: ['S256'],
     });
   });
+
+export function signedWebhook(secret, payload) {
+  const [body, now] = [JSON.stringify(payload), new Date()];
+  const headers = {
+    'webhook-id': 'one',
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': new Webhook(secret).sign('one', now, body),
+  };
+  return { body, headers };
+}
 
 /** Changes a sample's addresses, its workspace and its placeholder keys, and nothing else. */
 function localize(sample, addresses, workspace) {

@@ -21,6 +21,8 @@ const RESOURCE: Record<string, Cell> = {
   NAME: field('metadata.name'),
   'EXTERNAL ID': field('metadata.externalId'),
   STATE: field('state'),
+  TRAFFIC: (row) =>
+    row.get('spec.draft') === 'true' ? 'draft' : field('spec.trafficPercent')(row).replace(/.$/, '$&%'),
   KEY: field('spec.key'),
   HOST: field('spec.host'),
   MODEL: joined('.', 'info.aiProviderKey.metadata.externalId', 'metadata.externalId'),

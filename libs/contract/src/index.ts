@@ -30,6 +30,7 @@ export * from './resources/tool-sets';
 export * from './resources/trusted-endpoints';
 export * from './resources/uploads';
 export * from './resources/tenants';
+export * from './resources/variation-comparison';
 export * from './resources/widgets';
 export * from './resources/conversations';
 export * from './resources/gateway';

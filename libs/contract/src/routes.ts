@@ -16,6 +16,7 @@ import { tenantRoutes } from './resources/tenants';
 import { toolSetRoutes } from './resources/tool-sets';
 import { trustedEndpointRoutes } from './resources/trusted-endpoints';
 import { uploadRoutes } from './resources/uploads';
+import { compareVariations } from './resources/variation-comparison';
 import { widgetRoutes, widgetSessionRoutes } from './resources/widgets';
 import type { Route } from './route';
 
@@ -29,7 +30,7 @@ export const routes = {
   toolSets: toolSetRoutes,
   aiProviderKeys: providerKeyRoutes,
   models: modelRoutes,
-  agents: agentRoutes,
+  agents: { ...agentRoutes, compareVariations },
   agentPools: agentPoolRoutes,
   memoryLayers: memoryLayerRoutes,
   objectives: objectiveRoutes,

@@ -5,7 +5,7 @@ export * from './leases';
 export * from './log/attention';
 export * from './log/checkpoints';
 export * from './log/head';
-export { percentilesOf } from './log/histogram';
+export { percentilesOf, sizeOf } from './log/histogram';
 export * from './log/import-logs';
 export * from './log/objective-log';
 export * from './log/pack';

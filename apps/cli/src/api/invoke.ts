@@ -8,6 +8,7 @@ import type { ApiCommand, Flag } from './command';
 import { bodyOf, checkRequired, maskOf, queryOf } from './request';
 import { uploadFile } from './upload';
 import { valueOf } from './values';
+import { VIEWS } from './views';
 
 /** The text of each flag, each time that it was given. */
 export type Given = Map<Flag, string[]>;
@@ -67,7 +68,9 @@ export async function invoke(api: ApiCommand, ids: string[], given: Given, optio
     return;
   }
   const answer = gives === 'page' ? pageOf(result as Pages<unknown>, options.all) : (result as Promise<unknown>);
-  await show(await withProgress(api.summary, answer), connection.display);
+  const [shown, view] = [await withProgress(api.summary, answer), VIEWS[api.id]];
+  if (view && connection.display === 'table') print(view(shown as never));
+  else await show(shown, connection.display);
 }
 
 async function upload(client: Cadenya, { list, path }: Flag, given: unknown) {

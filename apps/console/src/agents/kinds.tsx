@@ -1,12 +1,15 @@
 import type { Agent, Assignment, Cadenya, Variation, VariationSpec } from '@cadenya/sdk';
-import { Bot, FlaskConical } from 'lucide-react';
+import { Bot } from 'lucide-react';
 import { DESCRIPTION, type Field, NAME, type Option, constants, named } from '../resources/fields';
-import { type Kind, archiveOf, crud, crudWithin, move } from '../resources/kind';
+import { type Kind, archiveOf, crud, move } from '../resources/kind';
 import { modelOptions } from '../resources/models';
 import { State } from '../ui/bits';
-import { amount, wordsOf } from '../ui/format';
+import { wordsOf } from '../ui/format';
 
 export const agentOptions = async (api: Cadenya) => named(await api.agents.list({ limit: 100 }).all());
+
+export const variationOptions = (variations: Variation[]): Option[] =>
+  variations.map(({ metadata: { id, name }, spec }) => ({ value: id, label: spec.draft ? `${name} (draft)` : name }));
 
 export const MODEL: Field = {
   path: 'spec.modelConfig.modelId',
@@ -48,7 +51,7 @@ async function assignable(api: Cadenya): Promise<Option[]> {
 }
 
 /** Assignments that are not on offer here, such as single tools, stay among the ticks and so are kept. */
-const ASSIGNMENTS: Field = {
+export const ASSIGNMENTS: Field = {
   path: 'spec.assignments',
   label: 'What it can call',
   type: 'choices',
@@ -67,7 +70,7 @@ export const AGENT_FIELDS: Field[] = [
   {
     path: 'spec.variationSelectionMode',
     label: 'How a variation is chosen',
-    hint: 'Weighted favours those with better feedback.',
+    hint: 'Among the live ones with no share. Weighted favours those with better feedback.',
     type: 'choice',
     options: constants('VARIATION_SELECTION_MODE_RANDOM', 'VARIATION_SELECTION_MODE_WEIGHTED'),
   },
@@ -110,51 +113,3 @@ export const agents: Kind<Agent> = {
     }),
   ],
 };
-
-export const variationsOf = (agentId: string): Kind<Variation> => ({
-  title: 'Variations',
-  noun: 'variation',
-  about: 'Each objective runs on one of these. Add a second to compare a model or a prompt with the first.',
-  icon: FlaskConical,
-  manage: 'agents:manage',
-  hasDependents: true,
-  ...crudWithin(agentId, (api) => api.agents.variations),
-  columns: {
-    Model: ({ info }) => info.model?.name,
-    Tools: ({ info, spec }) => amount(info.effectiveToolCount) + (spec.progressiveDiscovery ? ', found by search' : ''),
-    Feedback: ({ info }) => (info.feedbackCount ? `${info.score.toFixed(2)} from ${info.feedbackCount}` : 'None yet'),
-  },
-  fields: [
-    NAME,
-    MODEL,
-    PROMPT,
-    ASSIGNMENTS,
-    {
-      path: 'spec.progressiveDiscovery',
-      label: 'Let the model search for tools',
-      hint: 'For large APIs, where giving it every tool would cost too many tokens.',
-      type: 'flag',
-      read: () => true,
-      write: (isOn: boolean) => (isOn ? {} : undefined),
-    },
-    { path: 'spec.codeMode', label: 'Let the model call tools from a script', type: 'flag' },
-    {
-      path: 'spec.memoryLayerAssignments',
-      label: 'Skills',
-      type: 'choices',
-      options: async (api) =>
-        named(await api.memoryLayers.list({ type: 'MEMORY_LAYER_TYPE_SKILLS', limit: 100 }).all()),
-      read: (layers: { memoryLayerId: string }[]) => layers.map(({ memoryLayerId }) => memoryLayerId),
-      write: (ids: string[]) => ids.map((memoryLayerId, position) => ({ memoryLayerId, position })),
-    },
-    { path: 'spec.modelConfig.temperature', label: 'Temperature', type: 'number' },
-    {
-      path: 'spec.modelConfig.reasoningEffort',
-      label: 'Reasoning effort',
-      type: 'choice',
-      options: constants(...['NONE', 'LOW', 'MEDIUM', 'HIGH'].map((effort) => `REASONING_EFFORT_${effort}`)),
-    },
-    { path: 'spec.constraints.maxToolCalls', label: 'Most tool calls', type: 'number' },
-    { path: 'spec.constraints.maxCostCents', label: 'Most cost, in cents', type: 'number' },
-  ],
-});

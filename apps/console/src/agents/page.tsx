@@ -14,8 +14,9 @@ import { McpSettings } from '../tool-sets/mcp-settings';
 import { State } from '../ui/bits';
 import { Empty, LoadedPage, Page, Problem, Sections } from '../ui/page';
 import { Deliveries } from '../webhooks/deliveries';
-import { AGENT_FIELDS, agents, variationsOf } from './kinds';
+import { AGENT_FIELDS, agents } from './kinds';
 import { Playground } from './playground';
+import { Variations } from './variations';
 
 function AgentView({ agent }: { agent: Agent }) {
   const { id, name } = agent.metadata;
@@ -59,7 +60,7 @@ function AgentView({ agent }: { agent: Agent }) {
                 Only a published agent can run.
               </Empty>
             ),
-          Variations: <ResourceSection kind={variationsOf(id)} />,
+          Variations: <Variations agentId={id} />,
           Schedules: <ResourceSection kind={schedulesOf(id)} refetchInterval={LIVE_MS} />,
           Objectives: <ObjectiveList agentId={id} />,
           Charts: <Charts agentId={id} />,

@@ -7,9 +7,9 @@ import { useLoad } from '../data';
 import { Composer, ComposerText, type Message } from '../objectives/composer';
 import { Conversation } from '../objectives/conversation';
 import { TapGuard } from '../objectives/tap-guard';
-import { named } from '../resources/fields';
 import { CallerValues, NO_VALUES, readCallerValues } from '../ui/caller-values';
 import { Empty } from '../ui/page';
+import { variationOptions } from './kinds';
 
 /** A real objective, labelled `source=playground`. Its id is in the address, so a reload keeps the conversation. */
 function Chat({ agent }: { agent: Agent }) {
@@ -74,7 +74,7 @@ function Chat({ agent }: { agent: Agent }) {
         <NativeSelect
           label="Variation"
           maw={280}
-          data={[{ value: '', label: 'Chosen by the agent' }, ...named(variations)]}
+          data={[{ value: '', label: 'Chosen by the agent' }, ...variationOptions(variations)]}
           value={variationId}
           onChange={({ target }) => setVariationId(target.value)}
         />

@@ -66,6 +66,8 @@ const PHRASES: Record<string, string> = {
   'agents.variations.addMemoryLayer': 'gave the variation {target} a memory layer',
   'agents.variations.updateMemoryLayer': 'moved a memory layer of the variation {target}',
   'agents.variations.removeMemoryLayer': 'took a memory layer from the variation {target}',
+  'agents.variations.share': 'gave the variation {target} a share of traffic',
+  'agents.variations.rollBack': 'rolled back the variation {target}',
   'widgetSessions.setSecrets': 'set the secrets of the widget session {target}',
   'widgetSessions.deleteTenant': 'deleted the sessions and conversations of the tenant {target}',
   'tenants.delete': 'erased the tenant {target}',
@@ -105,10 +107,12 @@ export function actorOf({ actor: { type, id, profile } }: AuditEvent): string {
 /** What was granted, and which fields an edit changed. */
 export function notesOf({ action, fields, details }: AuditEvent): string[] {
   const { 'spec.permissions': scopes, 'spec.host': host = details.allow } = details;
+  const percent = details.percent ?? details['spec.trafficPercent'];
   const changed = action.endsWith('.update') ? [...new Set(fields.map(nameOfPath))] : [];
   return [
     changed.length > 0 && `Changed: ${changed.join(', ')}`,
     scopes && `Permissions: ${describeScopes(scopes.split(' ') as Permission[])}`,
+    percent && `Share: ${percent}%`,
     host && `Host: ${host}`,
   ].filter((note) => typeof note === 'string');
 }

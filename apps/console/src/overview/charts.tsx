@@ -10,7 +10,7 @@ import { PLOTS, TOTALS } from './plots';
 import { Tile } from './tile';
 import './overview.css';
 
-const PERIODS = [
+export const PERIODS = [
   { value: '1', label: 'Last 24 hours' },
   { value: '7', label: 'Last 7 days' },
   { value: '30', label: 'Last 30 days' },

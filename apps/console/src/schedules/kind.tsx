@@ -1,6 +1,7 @@
 import type { Schedule } from '@cadenya/sdk';
 import { CalendarClock } from 'lucide-react';
-import { NAME, named } from '../resources/fields';
+import { variationOptions } from '../agents/kinds';
+import { NAME } from '../resources/fields';
 import { type Kind, crudWithin, isArchived, move } from '../resources/kind';
 import { Health } from '../ui/bits';
 import { moment } from '../ui/format';
@@ -46,7 +47,7 @@ export const schedulesOf = (agentId: string): Kind<Schedule> => ({
       label: 'Variation',
       type: 'choice',
       placeholder: 'Chosen by the agent',
-      options: async (api) => named(await api.agents.variations.list(agentId).all()),
+      options: async (api) => variationOptions(await api.agents.variations.list(agentId).all()),
     },
     {
       path: 'spec.overlapPolicy',

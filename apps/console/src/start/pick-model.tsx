@@ -45,7 +45,9 @@ export function PickModel({ set, agent, onDone }: Props) {
     ['start: model', agentId],
     async (api) => ({
       options: await modelOptions(api),
-      variation: agentId ? (await api.agents.variations.list(agentId, { sortOrder: 'asc' })).items[0] : undefined,
+      variation: agentId
+        ? (await api.agents.variations.list(agentId, { sortOrder: 'asc' }).all()).find(({ spec }) => !spec.draft)
+        : undefined,
     }),
     { keep: true },
   );

@@ -6,6 +6,8 @@ import { ApprovalReason, grantable } from './events';
 import { sentFiles } from './files';
 import { Curation, Overlay } from './tool-policy';
 
+export const days = z.coerce.number().int().min(1).max(30).default(7);
+
 const Latency = z.object({ medianMs: count, p95Ms: count }).describe('Within 5%.').meta({ id: 'Latency' });
 
 export const StatisticsBucket = z
@@ -105,13 +107,7 @@ export const insightRoutes = {
     summary: 'Get volume, errors, latency and cost over time',
     scope: 'objectives:read',
     query: z.strictObject({
-      days: z.coerce
-        .number()
-        .int()
-        .min(1)
-        .max(30)
-        .default(7)
-        .describe('One day comes by the hour, more by the UTC day.'),
+      days: days.describe('One day comes by the hour, more by the UTC day.'),
       agentId: reference.optional(),
       variationId: reference.optional().describe('It needs `agentId`.'),
       toolId: z

@@ -189,6 +189,9 @@ export const objectives = pgTable(
       .on(table.workspaceId, table.idempotencyKeyHash)
       .where(sql`${table.idempotencyKeyHash} is not null`),
     index('objectives_by_agent').on(table.agentId, table.id),
+    index('objectives_by_variation')
+      .on(table.variationId, table.id)
+      .where(sql`not ${table.isReplay}`),
     index('objectives_by_profile').on(table.profileId, table.id),
     index('objectives_by_state').on(table.workspaceId, table.state, table.id),
     index('objectives_by_widget')

@@ -11,7 +11,10 @@ export const hasShare = ({ spec }: Variation) => spec.trafficPercent !== undefin
 export const takesRest = (variation: Variation) => isLive(variation) && !hasShare(variation);
 
 /** What a variation does, whoever gets it. */
-export const withoutRollOut = ({ draft: _, trafficPercent: __, ...spec }: VariationSpec): VariationSpec => spec;
+export function withoutRollOut(spec: VariationSpec): VariationSpec {
+  const { draft: _, trafficPercent: __, ...rest } = spec;
+  return rest;
+}
 
 /** In percent. Rounded, so that 33.3, 33.3 and 33.4 leave nothing. */
 export const restOf = (all: Variation[]) =>

@@ -1,4 +1,4 @@
-import { insightRoutes as api } from '@cadenya/contract';
+import { insightRoutes as api, routes } from '@cadenya/contract';
 import { Controller } from '@nestjs/common';
 import { type Call, Route } from '../../platform/http/route';
 import { Approvals } from './approvals';
@@ -6,11 +6,13 @@ import { ModelCalls } from './model-calls';
 import { PolicyPreview } from './policy-preview';
 import { Statistics } from './statistics';
 import { ToolTrials } from './tool-trials';
+import { VariationComparison } from './variation-comparison';
 
 @Controller()
 export class InsightsController {
   constructor(
     private readonly approvals: Approvals,
+    private readonly comparison: VariationComparison,
     private readonly modelCalls: ModelCalls,
     private readonly policies: PolicyPreview,
     private readonly statistics: Statistics,
@@ -20,6 +22,11 @@ export class InsightsController {
   @Route(api.retrieveStatistics)
   async retrieveStatistics({ caller, query }: Call<typeof api.retrieveStatistics>) {
     return { buckets: await this.statistics.buckets(caller, query) };
+  }
+
+  @Route(routes.agents.compareVariations)
+  async compareVariations({ caller, params, query }: Call<typeof routes.agents.compareVariations>) {
+    return { variations: await this.comparison.compare(caller, params.id, query) };
   }
 
   @Route(api.retrieveAttention)

@@ -10,11 +10,12 @@ import { ModelCalls } from './model-calls';
 import { PolicyPreview } from './policy-preview';
 import { Statistics } from './statistics';
 import { ToolTrials } from './tool-trials';
+import { VariationComparison } from './variation-comparison';
 
 /** What the console shows beyond the resources: statistics, approvals, previews and trials. */
 @Module({
   imports: [LogModule, ObjectivesModule, SnapshotsModule, ToolCallsModule, ToolSetsModule],
   controllers: [InsightsController],
-  providers: [Approvals, ModelCalls, PolicyPreview, Statistics, ToolTrials],
+  providers: [Approvals, ModelCalls, PolicyPreview, Statistics, ToolTrials, VariationComparison],
 })
 export class InsightsModule {}

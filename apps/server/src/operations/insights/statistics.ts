@@ -13,7 +13,7 @@ type Query = QueryOf<typeof insightRoutes.retrieveStatistics>;
 
 type Totals = Counts & { hour: number; unpricedTokens: number; modelLatency: string; toolLatency: string };
 
-const HOUR_MS = 3_600_000;
+export const HOUR_MS = 3_600_000;
 
 const NOTHING: Omit<Totals, 'hour'> = {
   objectives: 0,

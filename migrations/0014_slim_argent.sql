@@ -1,0 +1,1 @@
+CREATE INDEX "objectives_by_variation" ON "objectives" USING btree ("variation_id","id") WHERE not "objectives"."is_replay";
