@@ -10,6 +10,7 @@ export * from './model-dialects';
 export * from './otlp-receiver';
 export * from './player';
 export * from './processes';
+export * from './recorded-suite';
 export * from './releases';
 export * from './scripted-model';
 export * from './server';

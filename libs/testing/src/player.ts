@@ -8,7 +8,7 @@ import { readShared } from './shared-data';
 import { jsonBody, openApi, startUpstream } from './upstream';
 
 /** A recording stops at a user's message or a tool's result, and the model has to answer that too. */
-const CLOSING = { role: 'assistant', content: 'Goodbye.' };
+export const CLOSING = { role: 'assistant', content: 'Goodbye.' };
 
 /** The two ways in which a request may differ: the server puts an empty answer into words, and tells the date. */
 const NO_CONTENT = 'HTTP 200, with no content.';
@@ -22,7 +22,7 @@ export function readRecordings() {
   return { conversations, tools, systemPrompt: conversations[0][0].content };
 }
 
-const callsOf = (message) => (message.tool_calls ?? []).map(({ id, function: call }) => ({ id, ...call }));
+export const callsOf = (message) => (message.tool_calls ?? []).map(({ id, function: call }) => ({ id, ...call }));
 
 /** The bytes of what was said, sent to tools and returned by them, without the system prompt. */
 export const textBytesOf = (messages) =>
@@ -32,7 +32,7 @@ export const textBytesOf = (messages) =>
     .reduce((bytes, text) => bytes + Buffer.byteLength(text), 0);
 
 /** The server gives calls ids of its own, so a result names its call by its place in the reply. */
-function comparable(messages) {
+export function comparable(messages) {
   let ids = [];
   return messages.map((message) => {
     const [{ role, tool_call_id: id }, content] = [message, message.content && message.content.replace(DATE, '')];
@@ -43,7 +43,7 @@ function comparable(messages) {
   });
 }
 
-function documentOf(tools) {
+export function documentOf(tools) {
   const operationOf = ({ name, description, parameters: schema }) => ({
     operationId: name,
     description,
@@ -53,9 +53,9 @@ function documentOf(tools) {
   return openApi(Object.fromEntries(tools.map((tool) => [`/${tool.name}`, { post: operationOf(tool) }])));
 }
 
-async function createAgent(api, { model, upstream, systemPrompt }) {
-  const create = async (path, spec, more) =>
-    (await api.post(path, { metadata: { name: 'recorded', externalId: 'recorded' }, spec, ...more })).metadata.id;
+export async function createAgent(api, { model, upstream, systemPrompt }) {
+  const metadata = { name: 'recorded', externalId: 'recorded' };
+  const create = async (path, spec, more) => (await api.post(path, { metadata, spec, ...more })).metadata.id;
   for (const { host } of [model, upstream])
     await api.post('/v1/account/trusted_endpoints', { metadata: { name: 'stand-in' }, spec: { host } });
   await create('~/ai_provider_keys', {
@@ -70,7 +70,7 @@ async function createAgent(api, { model, upstream, systemPrompt }) {
     modelConfig: { modelId: 'recorded.scripted' },
     assignments: [{ type: 'toolSetId', toolSetId }],
   };
-  const agentId = await create('~/agents', {}, { defaultVariation: { metadata: { name: 'recorded' }, spec } });
+  const agentId = await create('~/agents', {}, { defaultVariation: { metadata, spec } });
   await api.post(`~/agents/${agentId}:publish`);
   return agentId;
 }
