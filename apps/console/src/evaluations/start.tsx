@@ -5,7 +5,7 @@ import { useDisclosure } from '@mantine/hooks';
 import { ListChecks } from 'lucide-react';
 import { useId, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { agentOptions } from '../agents/kinds';
+import { agentOptions, variationOptions } from '../agents/kinds';
 import { useCan, useLoad } from '../data';
 import { objectivesAt } from '../objectives/filters';
 import { FieldForm } from '../resources/field-form';
@@ -41,10 +41,7 @@ const SECRETS: Field = {
 };
 
 function fieldsFor(given: Given, { variations, suites }: Choices): Field[] {
-  const options = variations.map(({ metadata: { id, name }, spec }) => ({
-    value: id,
-    label: spec.draft ? `${name} (draft)` : name,
-  }));
+  const options = variationOptions(variations);
   const suite: Field = {
     path: 'spec.suiteId',
     label: 'Suite',

@@ -37,7 +37,7 @@ interface Prepared {
 
 /** All of a snapshot that decides what its model is given. */
 const configurationOf = ({ agent, variation, toolSets, scriptSets, delegates }: Snapshot) =>
-  hashOf([agent.spec, { ...variation.spec, draft: undefined }, toolSets, scriptSets, delegates]);
+  hashOf([agent.spec, variation.spec, toolSets, scriptSets, delegates]);
 
 function checkOptions({ isReplay }: ObjectiveRow, body: ForkObjective): void {
   const { live, liveReads, simulatedUser, secrets, useConnections } = body;

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { comparePaired, rateInterval, studentT } from './statistics';
+import { studentT } from '../../platform/statistics/confidence';
+import { comparePaired, rateInterval } from './statistics';
 
 /** `[value, how many]` pairs, each case a task of its own. */
 const sample = (...counts) =>

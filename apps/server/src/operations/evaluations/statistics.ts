@@ -1,8 +1,7 @@
 // Intervals at 95% confidence. Trials of one case are not independent, and neither are cases of one task. So the unit
 // is the task: more trials make a case's rate more exact, but never count as more cases.
 import type { Interval } from '@cadenya/contract';
-
-const Z = 1.959_963_984_540_054;
+import { studentT, wilson } from '../../platform/statistics/confidence';
 
 /** Two sides are the same if the whole interval of their difference is within this of none. */
 export const MARGIN = 0.05;
@@ -24,17 +23,6 @@ export type Verdict = 'BETTER' | 'WORSE' | 'SAME' | 'TOO_FEW_CASES';
 export const sumOf = <T>(items: T[], amountOf: (item: T) => number) =>
   items.reduce((sum, item) => sum + amountOf(item), 0);
 
-/** Student's 97.5% quantile, by the series in Abramowitz and Stegun, 26.7.5. Within 1% from 2 degrees on. */
-export function studentT(degrees: number): number {
-  const terms = [
-    (Z ** 3 + Z) / 4,
-    (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / 96,
-    (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / 384,
-    (79 * Z ** 9 + 776 * Z ** 7 + 1482 * Z ** 5 - 1920 * Z ** 3 - 945 * Z) / 92_160,
-  ];
-  return terms.reduce((sum, term, at) => sum + term / degrees ** (at + 1), Z);
-}
-
 /** Tasks of unequal size are worth fewer than their number (Kish's effective sample size). */
 function unitsOf(observations: Observation[]): Unit[] {
   const tasks = new Map<string, { total: number; size: number }>();
@@ -48,19 +36,11 @@ function unitsOf(observations: Observation[]): Unit[] {
 
 const meanOf = (observations: Observation[]) => sumOf(observations, ({ value }) => value) / (observations.length || 1);
 
-const around = (centre: number, reach: number, least: number): Interval => ({
-  low: Math.max(least, centre - reach),
-  high: Math.min(1, centre + reach),
-});
-
 /** Wilson's interval for the mean pass rate of some cases. */
 export function rateInterval(rates: Observation[]): Interval | undefined {
   if (rates.length === 0) return undefined;
-  const [rate, n] = [meanOf(rates), sumOf(unitsOf(rates), ({ weight }) => weight)];
-  const reach = Z * Math.sqrt(n * rate * (1 - rate) + Z ** 2 / 4);
-  const { low, high } = around((n * rate + Z ** 2 / 2) / (n + Z ** 2), reach / (n + Z ** 2), 0);
-  // Rounding must not leave a rate of 0 or 1 outside.
-  return { low: Math.min(low, rate), high: Math.max(high, rate) };
+  const worth = sumOf(unitsOf(rates), ({ weight }) => weight);
+  return wilson(meanOf(rates), worth);
 }
 
 /**
@@ -73,7 +53,8 @@ function differenceInterval(units: Unit[], copies = 1): Interval {
   const centre = (copies * sumOf(units, ({ mean, weight }) => weight * mean)) / (n + 2);
   const observed = copies * sumOf(units, ({ mean, weight }) => (weight * (mean - centre)) ** 2);
   const added = (1 - centre) ** 2 + (1 + centre) ** 2;
-  return around(centre, (studentT(n - 1) * Math.sqrt(observed + added)) / (n + 2), -1);
+  const reach = (studentT(n - 1) * Math.sqrt(observed + added)) / (n + 2);
+  return { low: Math.max(-1, centre - reach), high: Math.min(1, centre + reach) };
 }
 
 function verdictOf({ low, high }: Interval): Verdict {
