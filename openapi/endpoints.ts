@@ -249,4 +249,5 @@ export const endpoints: Record<string, Endpoint> = {
   'tenants.retrieve': {"method":"GET","path":"/v1/workspaces/{workspaceId}/tenants/{id}","ids":["id"],"takes":"query"},
   'tenants.delete': {"method":"DELETE","path":"/v1/workspaces/{workspaceId}/tenants/{id}","ids":["id"],"takes":"query"},
   'tenants.listSubjects': {"method":"GET","path":"/v1/workspaces/{workspaceId}/tenants/{id}/subjects","ids":["id"],"takes":"query","gives":"page"},
+  'tenants.deleteSubject': {"method":"DELETE","path":"/v1/workspaces/{workspaceId}/tenants/{tenantId}/subjects/{id}","ids":["tenantId","id"]},
 };

@@ -4932,5 +4932,7 @@ export interface Resources {
     delete: (id: string, params?: TenantsDeleteParams, options?: CallOptions) => Promise<Tenant>;
     /** List a tenant's subjects */
     listSubjects: (id: string, params?: TenantsListSubjectsParams, options?: CallOptions) => Pages<Subject>;
+    /** Erase a subject with its objectives, cases, memories, connections and sessions */
+    deleteSubject: (tenantId: string, id: string, options?: CallOptions) => Promise<void>;
   };
 }

@@ -1,7 +1,7 @@
 // Sends drafts to a suite. An import that is cut short is finished by the next.
 import { isDeepStrictEqual } from 'node:util';
 import { CASES_A_REQUEST } from '@cadenya/contract';
-import { stringifyJson } from '@cadenya/contract/json';
+import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import type { Cadenya, Case } from '@cadenya/sdk';
 import type { Draft } from './drafts';
 import { exactly } from './target-suite';
@@ -30,7 +30,7 @@ function batchesOf(drafts: Draft[]): Draft[][] {
 }
 
 const differs = (wanted: unknown, held: unknown) =>
-  !isDeepStrictEqual(JSON.parse(stringifyJson([wanted])), [held ?? null]);
+  !isDeepStrictEqual(parseJson(stringifyJson([wanted])), [held ?? null]);
 
 function changedPaths({ metadata, spec, isWritten }: Draft, held: Case): string[] {
   if (!isWritten)
@@ -57,7 +57,7 @@ export async function upload(client: Cadenya, suiteId: string, drafts: Draft[], 
   if (taken.size === 0) return;
 
   const byExternalId = new Map(drafts.map((draft) => [draft.metadata.externalId, draft]));
-  for await (const held of cases.list(suiteId, { limit: 100 })) {
+  for await (const held of cases.list(suiteId, { limit: 100 }, { parseJson })) {
     if (!taken.has(held.metadata.externalId)) continue;
     const draft = byExternalId.get(held.metadata.externalId)!;
     const updateMask = changedPaths(draft, held).join(',');

@@ -22,14 +22,18 @@ const isWorse = (body) => JSON.stringify(body.messages[0]).includes('worse');
 const cli = (...args) => cadenya(['eval', 'shop', ...args], { env });
 
 beforeAll(async () => {
-  app = await startApp();
+  app = await startApp({ CADENYA_LEASE_SECONDS: '3' });
   env = { CADENYA_BASE_URL: app.server.url, CADENYA_API_KEY: API_KEY };
+  await app.api.patch('~/models/scripted.scripted', {
+    pricingOverride: { inputPricePerMillionTokens: '300' },
+    updateMask: 'pricingOverride.inputPricePerMillionTokens',
+  });
   upstream = await app.upstream();
   const toolSetId = (await app.toolSet(upstream, APPROVE_WRITES)).metadata.id;
   const variation = (name, draft) => ({
     metadata: { name, externalId: name },
     spec: {
-      modelConfig: { modelId: 'scripted.gpt-4-1' },
+      modelConfig: { modelId: 'scripted.scripted' },
       assignments: [{ type: 'toolSetId', toolSetId }],
       systemPromptTemplate: name,
       draft,
@@ -64,7 +68,7 @@ async function addSuite(name, cases, agentId = 'shop') {
 function junitIn(path) {
   const xml = readFileSync(path, 'utf8');
   expect(xml).toMatch(/^[\t\n\x20-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]*$/u);
-  expect(xml.replaceAll(/<[/?]?\w+( \w+="[^"<]*")*[/?]?>/g, '').replaceAll(/&#\d+;/g, '')).not.toMatch(/[<>&]/);
+  expect(xml.replaceAll(/<[/?]?[\w-]+( \w+="[^"<]*")*[/?]?>/g, '').replaceAll(/&#\d+;/g, '')).not.toMatch(/[<>&]/);
   return DomUtils.getElementsByTagName('testcase', parseDocument(xml, { xmlMode: true })).map(
     ({ attribs, children }) => ({
       name: attribs.name.replace(/ \(case_\w+\)$/, ''),
@@ -102,6 +106,23 @@ describe.concurrent('cadenya eval', () => {
     expect(worse.stdout).toContain('sameWrites: Wrong arguments to refund: order: expected "a", got "b".');
     expect(worse.stdout).toMatch(/left the recording at message 2: .*refund/);
     expect(worse.stderr).toContain('1 of 1 case failed.');
+
+    await app.api.post(`${run.path}/feedback`, { data: { score: -1 } });
+    const [unchecked, checked, mistyped] = await Promise.all([
+      cli('--variation', 'main', '--objective', run.id),
+      cli(
+        '--variation',
+        'worse',
+        '--objective',
+        run.id,
+        '--checks',
+        'forbiddenCalls: [{tool: refund, arguments: {order: a}}]',
+      ),
+      cli('--variation', 'wosre', '--objective', run.id),
+    ]);
+    expect([unchecked.code, checked.code, mistyped.code]).toEqual([1, 0, 1]);
+    expect(unchecked.stdout).toContain('It was rated down.');
+    expect(mistyped.stderr).toContain('--variation: there is no variation "wosre"');
   });
 
   it('fails on a regression alone, and writes JSON and JUnit in which text stays text', async () => {
@@ -139,10 +160,7 @@ describe.concurrent('cadenya eval', () => {
   });
 
   it("runs all of an agent's suites under one cap, and is not green when that stops it", async () => {
-    const [agentId, junit] = [
-      await app.agent({ variation: { modelConfig: { modelId: 'scripted.gpt-4-1' } } }),
-      join(scratch(), 'eval.xml'),
-    ];
+    const [agentId, junit] = [await app.agent(), join(scratch(), 'eval.xml')];
     const [{ metadata }] = await app.api.all(`~/agents/${agentId}/variations`);
     const run = (...more) => cadenya(['eval', agentId, '--variation', metadata.id, '--junit', junit, ...more], { env });
     writeFileSync(junit, 'an earlier result');
@@ -160,6 +178,13 @@ describe.concurrent('cadenya eval', () => {
     expect(capped.stderr).toContain('1 suite did not run');
   });
 
+  it('tells apart two ids that a double would not', async () => {
+    await addSuite('digits', { long: [callTool('refund', '{"order":"a","customerId":9007199254740993}')] });
+    const wanting = (id) => `{"sameWrites":false,"calls":[{"tool":"refund","arguments":{"customerId":${id}}}]}`;
+    const { stdout } = await cli('--variation', 'main', '--suite', 'digits', '--checks', wanting(9007199254740992n));
+    expect(stdout).toContain('customerId: expected 9007199254740992, got 9007199254740993');
+  });
+
   it('cancels the evaluation at Ctrl-C', async () => {
     const running = await startHeld('interrupted');
     expect(await running.stop('SIGINT')).toBe(130);
@@ -169,10 +194,9 @@ describe.concurrent('cadenya eval', () => {
 
 it('waits through a restart of the server', async () => {
   const running = await startHeld('restarted');
-  const stopping = app.server.stop();
+  await app.server.kill();
   await until(() => running.stderr.includes('does not answer'));
   running.answer();
-  await stopping;
   await app.server.start();
   expect([await running.closed, running.stdout]).toEqual([0, expect.stringContaining('1 of 1 trial passed')]);
 });

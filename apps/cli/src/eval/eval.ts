@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Cadenya, EvaluationSpec } from '@cadenya/sdk';
+import { BadRequestError, type Cadenya, type EvaluationSpec } from '@cadenya/sdk';
 import { readSecrets } from '../api/values';
 import { readChecks } from '../cases/checks-option';
 import { checkId, clientOf, resolveConnection } from '../connection/connect';
@@ -33,6 +33,31 @@ export interface EvalOptions extends ConnectionOptions {
 }
 
 type Target = Pick<EvaluationSpec, 'suiteId' | 'caseIds' | 'objectiveIds'>;
+
+const FLAGS: Record<string, string> = {
+  agent_id: '<agent>',
+  variation_id: '--variation',
+  baseline_variation_id: '--baseline',
+  suite_id: '--suite',
+  case_ids: '--case',
+  objective_ids: '--objective',
+  checks: '--checks',
+  trials: '--trials',
+  max_cost_cents: '--max-cost',
+  concurrency: '--concurrency',
+  judge_model_id: '--judge',
+  'simulated_user.model_id': '--simulated-user',
+};
+
+/** The user wrote flags, so a refusal names those in place of the request's fields. */
+function inFlags(error: unknown): never {
+  if (error instanceof BadRequestError)
+    for (const [field, flag] of Object.entries(FLAGS))
+      error.message = error.message.replaceAll(new RegExp(`spec\\.${field}(?:\\[\\d+\\]|(\\.))?`, 'g'), (_, dot) =>
+        dot ? `${flag} ` : flag,
+      );
+  throw error;
+}
 
 function checkUsage({ suite, case: cases, secret, liveReads, json, junit }: EvalOptions): void {
   if (cases && suite?.length !== 1) throw new CliError('--case needs the one --suite that has it.', 2);
@@ -113,7 +138,7 @@ export async function evaluate(agent: string, options: EvalOptions): Promise<voi
     const spent = reports.reduce((sum, { evaluation }) => sum + evaluation.info.costCents, 0);
     const maxCostCents = maxCost && maxCost - spent;
     if (maxCostCents !== undefined && maxCostCents <= 0) break;
-    const report = await follow(client, { spec: { ...spec, ...target, maxCostCents }, secrets });
+    const report = await follow(client, { spec: { ...spec, ...target, maxCostCents }, secrets }).catch(inFlags);
     reports.push(report);
     if (isText) (isPiped ? tell : print)(`${textOfReport(report, display === 'extended')}\n`);
   }

@@ -158,6 +158,7 @@ export const evaluationRoutes = {
     path: ALL,
     summary: 'Replay cases or objectives on a variation, and check each',
     idempotent: true,
+    exactNumbers: true,
     body: z.strictObject({
       metadata: OpMetaInput.optional(),
       spec: EvaluationSpec,

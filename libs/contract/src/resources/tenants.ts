@@ -75,4 +75,10 @@ export const tenantRoutes = {
     query: search,
     response: pageOf(Subject),
   }),
+  deleteSubject: route({
+    method: 'DELETE',
+    scope: 'tenants:manage',
+    path: `${ALL}/{tenantId}/subjects/{id}`,
+    summary: 'Erase a subject with its objectives, cases, memories, connections and sessions',
+  }),
 };

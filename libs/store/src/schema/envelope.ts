@@ -1,3 +1,4 @@
+import { parseJson, stringifyJson } from '@cadenya/contract/json';
 import { sql } from 'drizzle-orm';
 import {
   type AnyPgColumn,
@@ -22,6 +23,14 @@ export const document = <T>() =>
     dataType: () => 'text',
     toDriver: (value) => JSON.stringify(value),
     fromDriver: (value) => JSON.parse(value) as T,
+  })();
+
+/** The same, for JSON whose numbers must keep every digit. */
+export const exactDocument = <T>() =>
+  customType<{ data: T; driverData: string }>({
+    dataType: () => 'text',
+    toDriver: (value) => stringifyJson(value),
+    fromDriver: (value) => parseJson(value) as T,
   })();
 
 /** JSON with exact numbers, compressed. */

@@ -10,7 +10,7 @@ import type {
 import { sql } from 'drizzle-orm';
 import { boolean, doublePrecision, index, integer, pgTable, text, uniqueIndex } from 'drizzle-orm/pg-core';
 import { workspaces } from './accounts';
-import { bytes, document, envelope, id, instant, owner, within } from './envelope';
+import { bytes, document, envelope, exactDocument, id, instant, owner, within } from './envelope';
 import { subjects, tenants } from './tenants';
 
 export interface Side {
@@ -43,8 +43,8 @@ export const evaluations = pgTable(
     suiteId: id(),
     variationId: id().notNull(),
     /** With canonical ids. */
-    spec: document<EvaluationSpec>().notNull(),
-    setup: document<EvaluationSetup>().notNull(),
+    spec: exactDocument<EvaluationSpec>().notNull(),
+    setup: exactDocument<EvaluationSetup>().notNull(),
     sealedSecrets: bytes(),
     idempotencyKeyHash: text(),
     bodyHash: text(),
@@ -81,6 +81,8 @@ export const evaluationCases = pgTable(
     task: text(),
     tenantId: id().references(() => tenants.id, { onDelete: 'cascade' }),
     subjectId: id().references(() => subjects.id, { onDelete: 'cascade' }),
+    /** Where its conversation was held, so that it goes with a tenant's sessions. */
+    widgetSessionId: id(),
     /** Of its spec and of all the checks on it. */
     digest: text().notNull(),
     /** Its `CaseSpec`, packed. Null once retention has removed it. */

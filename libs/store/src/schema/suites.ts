@@ -28,6 +28,8 @@ export const cases = pgTable(
     objectiveId: id(),
     tenantId: id().references(() => tenants.id, { onDelete: 'cascade' }),
     subjectId: id().references(() => subjects.id, { onDelete: 'cascade' }),
+    /** Where its conversation was held, so that it goes with a tenant's sessions. */
+    widgetSessionId: id(),
 
     // From the spec, so that a suite's totals read none.
     specBytes: integer().notNull(),

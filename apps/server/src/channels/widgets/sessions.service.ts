@@ -9,6 +9,7 @@ import {
 import { type Queries, Sealer, forks, objectives, widgetSessions, widgets } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { type SQL, and, desc, eq, gte, inArray, isNotNull, isNull, lt, lte, notExists, or, sql } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
 import { Agents } from '../../catalog/references/agents';
 import { PinCheck, holdersOf } from '../../catalog/snapshots/pin-check';
 import { SessionBinding } from '../../engine/context/session-binding';
@@ -30,6 +31,7 @@ import { Sweep } from '../../platform/queues/sweeps';
 import { mapPage } from '../../platform/resources/collection';
 import { opMetaOf } from '../../platform/resources/metadata';
 import { PublicAddress } from '../../platform/settings/public-address';
+import { eraseCases } from './erase-cases';
 import { SessionTokens } from './session-tokens';
 
 type Routes = typeof widgetSessionRoutes;
@@ -208,13 +210,14 @@ export class WidgetSessionsService {
         .where(inArray(widgetSessions.id, some))
         .returning({ id: widgetSessions.id });
       // The last call also takes conversations whose sessions were deleted earlier.
-      const ofSessions = ({ widgetSessionId }: typeof objectives | typeof forks) =>
+      const ofSessions = ({ widgetSessionId }: { widgetSessionId: PgColumn }) =>
         gone.length < DELETED_PER_CALL
           ? isNotNull(widgetSessionId)
           : inArray(
               widgetSessionId,
               gone.map(({ id }) => id),
             );
+      await eraseCases(tx, tenant.id, ofSessions);
       const forked = tx.select({ id: forks.objectiveId }).from(forks).where(ofSessions(forks));
       const theirs = and(
         eq(objectives.tenantId, tenant.id),

@@ -33,6 +33,7 @@ const AUDITED: [group: string, target: IdPrefix | undefined, names: string[]][] 
   ['widgetSessions', 'wsess', ['delete', 'revoke', 'setSecrets']],
   ['widgetSessions', 'tenant', ['deleteTenant']],
   ['tenants', 'tenant', ['delete']],
+  ['tenants', 'subj', ['deleteSubject']],
   ['evaluations', 'eval', ['delete']],
   ['objectives', 'obj', ['approveToolCall', 'denyToolCall', 'dismissToolCall', 'setSecrets']],
   ['objectives', 'obj', ['approveToolCalls', 'denyToolCalls']],

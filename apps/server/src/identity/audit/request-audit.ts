@@ -2,7 +2,7 @@ import { type Route, externalIdIn, routes } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import type { Entry } from '@cadenya/loop';
 import { type NewAuditEvent, type ObjectiveRow, type Queries, auditEvents, profiles, subjects } from '@cadenya/store';
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { type SQL, and, eq, inArray, sql } from 'drizzle-orm';
 import type { FastifyRequest } from 'fastify';
 import { type Audit, type Touched, touchedIn } from '../../platform/database/audited';
 import type { Caller } from '../accounts/caller';
@@ -93,8 +93,9 @@ class RequestAudit implements Audit {
     const isTarget = (row?: Partial<Touched>) => row?.id?.startsWith(`${action.target}_`);
     const found = [result as Touched | undefined, ...touched].find(isTarget);
     const { id, ...others } = idsInPath(request, touched, found);
-    // A tenant's name is among what its erasure removes.
-    const target = { id: found?.id ?? id, name: action.target === 'tenant' ? undefined : found?.name };
+    // A tenant's or a subject's name is among what its erasure removes.
+    const isParty = action.target === 'tenant' || action.target === 'subj';
+    const target = { id: found?.id ?? id, name: isParty ? undefined : found?.name };
     const before = route.method === 'PATCH' ? touched.find((row) => row.id === target.id) : undefined;
     const fields = this.fields(before);
     const granted = GRANTS.filter((path) => fields.some((field) => `${path}.`.startsWith(`${field}.`)));
@@ -182,15 +183,15 @@ export async function recordOfPassword(db: Queries, request: FastifyRequest, act
     await recordOfPerson(db, request, action, profile, profile);
 }
 
-/** The decisions of a tenant's users stay on record, under ids that no longer lead to anyone. */
-export async function forgetAddresses(db: Queries, tenant: { id: string; accountId: string }): Promise<void> {
-  const theirs = db.select({ id: subjects.id }).from(subjects).where(eq(subjects.tenantId, tenant.id));
+/** The decisions of erased subjects stay on record, under ids that no longer lead to anyone. */
+export async function forgetAddresses(db: Queries, accountId: string, whose: SQL): Promise<void> {
+  const theirs = db.select({ id: subjects.id }).from(subjects).where(whose);
   await db
     .update(auditEvents)
     .set({ address: '' })
     .where(
       and(
-        eq(auditEvents.accountId, tenant.accountId),
+        eq(auditEvents.accountId, accountId),
         inArray(auditEvents.actorType, ['ACTOR_TYPE_VISITOR', 'ACTOR_TYPE_MCP_CLIENT']),
         inArray(sql`${auditEvents.details} ->> 'subjectId'`, theirs),
       ),

@@ -68,6 +68,7 @@ const partsFor = ({ url, workspaceId, ids }, first) => ({
   'objectives.denyToolCalls': { body: { toolCallIds: ['none'] } },
   'agentPools.activate': { ids: [first.agent_pools] },
   'widgetSessions.deleteTenant': { query: { tenantId: 'shop' } },
+  'tenants.deleteSubject': { ids: ['shop', 'one'] },
   'widgetSessions.create': {
     body: { spec: { widgetId: first.widgets, tenant: { id: 'shop' }, subject: { id: 'one' } } },
   },

@@ -24,6 +24,11 @@ export class TenantsController {
     return this.tenants.delete(caller, params.id);
   }
 
+  @Route(api.deleteSubject)
+  deleteSubject({ caller, params }: Call<typeof api.deleteSubject>) {
+    return this.tenants.deleteSubject(caller, params.tenantId, params.id);
+  }
+
   @Route(api.listSubjects)
   listSubjects({ caller, params, query }: Call<typeof api.listSubjects>) {
     return this.tenants.listSubjects(caller, params.id, query);

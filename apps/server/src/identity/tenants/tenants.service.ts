@@ -43,6 +43,15 @@ export class TenantsService {
     return (await this.present([row], true))[0]!;
   }
 
+  /** All that is kept about a subject hangs off its row by cascading keys. */
+  deleteSubject(caller: WorkspaceCaller, tenantId: string, id: string): Promise<void> {
+    return this.database.configure(caller, async (tx) => {
+      const subject = await Subjects.get(tx, (await Tenants.get(tx, caller.workspaceId, tenantId)).id, id);
+      await forgetAddresses(tx, subject.accountId, eq(subjects.id, subject.id));
+      await Subjects.remove(tx, subject);
+    });
+  }
+
   async listSubjects({ workspaceId }: WorkspaceCaller, id: string, { query: text, ...query }: ListQuery) {
     const tenant = await Tenants.get(this.database.db, workspaceId, id);
     return mapPage(
@@ -76,7 +85,7 @@ export class TenantsService {
         .limit(ERASED_PER_SWEEP);
       const { count: erased } = await db.delete(objectives).where(inArray(objectives.id, some));
       if (erased === ERASED_PER_SWEEP) continue;
-      await forgetAddresses(db, tenant);
+      await forgetAddresses(db, tenant.accountId, eq(subjects.tenantId, tenant.id));
       await Tenants.remove(db, tenant);
     }
     return { hasMore: erasing.length > 0 };

@@ -28,7 +28,9 @@ export interface Copy {
   fault?: string;
 }
 
-type Source = Pick<CaseRow, 'id' | 'externalId' | 'labels' | 'tenantId' | 'subjectId'> & { name?: string };
+type Source = Pick<CaseRow, 'id' | 'externalId' | 'labels' | 'tenantId' | 'subjectId' | 'widgetSessionId'> & {
+  name?: string;
+};
 
 /** What all of an evaluation's cases share. */
 interface Shared {
@@ -47,6 +49,7 @@ function copyOf(source: Source, spec: CaseSpec, { checks, toolboxes }: Shared): 
       task: spec.task ?? null,
       tenantId,
       subjectId,
+      widgetSessionId: source.widgetSessionId,
       digest: hashOf([{ ...spec, description: '', task: '', score: 0 }, checks]),
       content: pack(withWritesMarked(spec, toolboxes)),
     },
@@ -98,7 +101,7 @@ export class Freezer {
       const row = await Objectives.named(this.database.db, workspaceId, reference, field);
       const problem = whyNotReplayed(row, spec);
       if (problem) throw invalid(field, problem);
-      copies.set(row.id, copyOf(row, await this.cases.specOfObjective(row), shared));
+      copies.set(row.id, copyOf(row, await this.cases.specOfObjective(row, spec.checks), shared));
       checkSize([...copies.values()]);
     }
     return [...copies.values()];

@@ -1,5 +1,14 @@
-import { type Added, type BodyOf, CaseSpec, NAME_LIMIT, type PartyRef, type Ref, type routes } from '@cadenya/contract';
-import { type ObjectiveRow, type Queries, cases, feedback, objectives, stillUnknown } from '@cadenya/store';
+import {
+  type Added,
+  type BodyOf,
+  CaseSpec,
+  type Checks,
+  NAME_LIMIT,
+  type PartyRef,
+  type Ref,
+  type routes,
+} from '@cadenya/contract';
+import { type ObjectiveRow, type Queries, cases, feedback, forks, objectives, stillUnknown } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, desc, eq, lt } from 'drizzle-orm';
 import { Objectives } from '../../engine/log/collections';
@@ -10,6 +19,7 @@ import { Database } from '../../platform/database/database';
 import { ApiError, invalid } from '../../platform/http/api-error';
 import { parseInput } from '../../platform/http/parse-input';
 import { checkRoom, columnsOfCase, lockSuite } from './case-rows';
+import { checkAnything } from './checks';
 import { SuiteCases, type SuiteRow, Suites } from './collections';
 import { cut } from './differences';
 import { validateChecks } from './validate-checks';
@@ -68,12 +78,15 @@ export class Cases {
     private readonly transcripts: Transcripts,
   ) {}
 
-  async specOfObjective(row: ObjectiveRow): Promise<CaseSpec> {
+  /** `given` are checks that will be run beside the case's own. For a run that went wrong, they stand for those. */
+  async specOfObjective(row: ObjectiveRow, given?: Checks): Promise<CaseSpec> {
     const { db } = this.database;
     const { tenant, subject } = (await partyRefsOf(db, [row]))(row);
+    const wentWrong = await whatWentWrong(db, row);
     return {
       ...(await this.transcripts.scenarioOf(row)),
-      wentWrong: await whatWentWrong(db, row),
+      wentWrong,
+      checks: wentWrong && checkAnything(given) ? { sameWrites: false } : undefined,
       tenant: assertionOf(tenant),
       subject: assertionOf(subject),
     };
@@ -102,7 +115,12 @@ export class Cases {
     if (reason) return { reason };
     const spec = parseInput(CaseSpec, { ...(await this.specOfObjective(row)), checks: body.checks });
     const { id: objectiveId, tenantId, subjectId } = row;
-    const values = { ...columnsOfCase(spec), suiteId: suite.id, objectiveId, tenantId, subjectId };
+    const [fork] = await db
+      .select({ sessionId: forks.widgetSessionId })
+      .from(forks)
+      .where(eq(forks.objectiveId, row.id));
+    const widgetSessionId = row.widgetSessionId ?? fork?.sessionId;
+    const values = { ...columnsOfCase(spec), suiteId: suite.id, objectiveId, tenantId, subjectId, widgetSessionId };
 
     return this.database.transact(caller, async (tx) => {
       await lockSuite(tx, caller.workspaceId, suite.id);

@@ -11,7 +11,7 @@ const hasAny = (...lists: (unknown[] | undefined)[]) => lists.some((list) => lis
 const expectSomething = ({ calls, text, output, rubric }: Checks) =>
   hasAny(calls, text?.contains, text?.matches) || Boolean(output ?? rubric);
 
-const checkAnything = (checks: Checks = {}) =>
+export const checkAnything = (checks: Checks = {}) =>
   expectSomething(checks) ||
   hasAny(checks.forbiddenCalls, checks.text?.lacks) ||
   [checks.sameWrites, checks.maxCostCents, checks.maxModelCalls, checks.maxToolCalls].some((one) => one !== undefined);

@@ -2,12 +2,11 @@ import { type BodyOf, type QueryOf, type Suite, SuiteSpec, type UpdateBody, type
 import { type Queries, cases, suites } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, count, eq, inArray, isNotNull, sql } from 'drizzle-orm';
-import { Models, findModel } from '../../catalog/models/collections';
+import { Models, enabledModel } from '../../catalog/models/collections';
 import { Agents } from '../../catalog/references/agents';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { Database } from '../../platform/database/database';
-import { invalid } from '../../platform/http/api-error';
 import { countsBy, mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { metaOf } from '../../platform/resources/metadata';
@@ -17,19 +16,13 @@ import { validateChecks } from './validate-checks';
 
 type Routes = typeof routes.suites;
 
-async function judgeOf(db: Queries, workspaceId: string, reference: string): Promise<string> {
-  const field = 'spec.judge_model_id';
-  const model = await findModel(db, workspaceId, reference, field);
-  if (typeof model === 'string') throw invalid(field, model);
-  if (model.state !== 'STATE_ENABLED') throw invalid(field, `${model.name} is disabled; enable it first`);
-  return model.id;
-}
-
 async function columnsOfSpec(db: Queries, workspaceId: string, spec: SuiteSpec) {
   validateChecks(spec.checks, 'spec.checks');
   const { id: agentId } = await Agents.named(db, workspaceId, spec.agentId, 'spec.agent_id');
-  const judgeModelId = spec.judgeModelId ? await judgeOf(db, workspaceId, spec.judgeModelId) : undefined;
-  return { spec: { ...spec, agentId, judgeModelId }, agentId, judgeModelId: judgeModelId ?? null };
+  const judge = spec.judgeModelId
+    ? await enabledModel(db, workspaceId, spec.judgeModelId, 'spec.judge_model_id')
+    : undefined;
+  return { spec: { ...spec, agentId, judgeModelId: judge?.id }, agentId, judgeModelId: judge?.id ?? null };
 }
 
 /** The recorded trials of each task. A case that names no task is one of its own. */

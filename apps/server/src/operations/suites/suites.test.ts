@@ -1,4 +1,14 @@
-import { API_KEY, APPROVE_WRITES, callTool, fail, say, startApp, until, violationsIn } from '@cadenya/testing';
+import {
+  API_KEY,
+  APPROVE_WRITES,
+  callTool,
+  fail,
+  objectiveAt,
+  say,
+  startApp,
+  until,
+  violationsIn,
+} from '@cadenya/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
 let app, api;
@@ -102,7 +112,7 @@ it('keeps a case beyond retention, and erases it with its subject, its tenant an
   expect(await held()).toEqual(['ann', 'bob', 'cy', 'di']);
   expect((await suite.keep([runs[0]])).skipped).toMatchObject([{ caseId: added[0].id }]);
 
-  await app.server.sql`delete from subjects where external_id = 'ann'`;
+  await api.delete('~/tenants/acme/subjects/ann');
   expect(await held()).toEqual(['bob', 'cy', 'di']);
   await api.delete('~/tenants/acme');
   await until(async () => (await suite.info()).caseCount === 1);
@@ -115,6 +125,31 @@ it('keeps a case beyond retention, and erases it with its subject, its tenant an
   await other.post('~/suites/s/cases', caseOf('eve', { description: 'secret-of-eve' }));
   await app.server.sql`delete from workspaces where id = ${made.metadata.id}`;
   expect(await held()).toEqual(['di']);
+});
+
+it("erases a widget's conversation from cases and evaluations too, with its tenant's sessions", async () => {
+  const agentId = await app.agent();
+  const [suite, origin] = [await suiteOf(agentId), 'http://localhost:3000'];
+  const widget = await api.post('~/widgets', { metadata: { name: 'w' }, spec: { agentId, originAllowlist: [origin] } });
+  const { credentials } = await api.post('~/widget_sessions', {
+    spec: { widgetId: widget.metadata.id, tenant: { id: 'shop' }, subject: { id: 'flo' } },
+  });
+  const started = await fetch(`${credentials.baseUrl}/v1/conversations`, {
+    method: 'POST',
+    headers: { origin, authorization: `Bearer ${credentials.token}` },
+    body: JSON.stringify({ message: 'words-of-flo' }),
+  });
+  await suite.keep([await objectiveAt(api, (await started.json()).id).untilIdle()]);
+  await api.post(`${suite.path}/cases`, caseOf('other', { tenant: { id: 'shop' } }));
+  const [variation] = await api.all(`~/agents/${agentId}/variations`);
+  const { metadata } = await api.post('~/evaluations', {
+    spec: { agentId, variationId: variation.metadata.id, suiteId: suite.path.split('/').at(-1) },
+  });
+  await until(async () => (await api.get(`~/evaluations/${metadata.id}`)).info.passed);
+
+  await api.delete('~/widget_sessions?tenantId=shop');
+  expect(await app.server.dump()).not.toContain('words-of-flo');
+  expect(await suite.info()).toMatchObject({ caseCount: 1 });
 });
 
 it('stores every digit and every null of arguments, stubs and checks', async () => {

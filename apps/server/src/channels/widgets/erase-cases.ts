@@ -1,0 +1,16 @@
+import { type Queries, cases, evaluationCases, objectives, trials } from '@cadenya/store';
+import { type SQL, and, eq, inArray } from 'drizzle-orm';
+
+type Copies = typeof cases | typeof evaluationCases;
+
+/** Deletes the cases that were made of conversations in some of a tenant's sessions, and the replays of those. */
+export async function eraseCases(tx: Queries, tenantId: string, ofSessions: (table: Copies) => SQL): Promise<void> {
+  const theirs = (table: Copies) => and(eq(table.tenantId, tenantId), ofSessions(table));
+  const replays = tx
+    .select({ id: trials.objectiveId })
+    .from(trials)
+    .innerJoin(evaluationCases, eq(evaluationCases.id, trials.caseId))
+    .where(theirs(evaluationCases));
+  await tx.delete(objectives).where(inArray(objectives.id, replays));
+  for (const table of [evaluationCases, cases]) await tx.delete(table).where(theirs(table));
+}
