@@ -2235,6 +2235,65 @@ export type Dependent = {
   blocksDeletion: boolean;
 };
 
+export type BundlePlan = {
+  steps: Array<BundleStep>;
+  notes: Array<string>;
+  /** The workspace differed from the bundle. Adopting alone is no difference. */
+  drift: boolean;
+  changesApprovals: boolean;
+};
+
+export type BundleStep = {
+  /** `create`, `update`, `delete`, `detach`, `adopt`, or a verb such as `publish`. */
+  action: string;
+  /** Such as `variation helper/main`. */
+  resource: string;
+  kind: "toolSets" | "toolSets.tools" | "memoryLayers" | "memoryLayers.entries" | "agents" | "agentPools" | "agents.variations" | "agents.schedules" | "widgets" | "suites" | "suites.cases";
+  names: Array<string>;
+  changes: Array<FieldChange>;
+  /** How it changes what asks for approval, or who decides. */
+  approvals: Array<string>;
+  notes: Array<string>;
+};
+
+export type FieldChange = {
+  field: string;
+  before?: unknown;
+  after?: unknown;
+  /** The bundle leaves it out, so it goes back to its default. */
+  isReset?: boolean;
+  /** Its values are not shown. */
+  isSecret?: boolean;
+};
+
+export type BundleResource = {
+  kind: "toolSets" | "toolSets.tools" | "memoryLayers" | "memoryLayers.entries" | "agents" | "agentPools" | "agents.variations" | "agents.schedules" | "widgets" | "suites" | "suites.cases";
+  /** Its external id, after its parent's if it has one. */
+  names: Array<string>;
+  metadata: {
+    labels?: { [key: string]: string };
+    name: string;
+  };
+  /** As its create takes it. A reference may be `external_id:<parent>/<child>`, and a document's `uploadId` may be `sha256:<digest>`. */
+  spec: { [key: string]: unknown };
+  /** Such as `published`. Without it, the state is left alone. */
+  state?: string;
+};
+
+export type BundleExport = {
+  bundleKey: string;
+  resources: Array<BundleResource>;
+  documents: Array<{
+    digest: string;
+    /** In base64. */
+    content: string;
+  }>;
+  /** Some of the resources belong to no bundle yet. */
+  adopt: boolean;
+  /** What was left out, and why. */
+  notes: Array<string>;
+};
+
 export type Widget = {
   metadata: Meta;
   spec: WidgetSpec;
@@ -4261,6 +4320,29 @@ export type DependentsListResult = {
   dependents: Array<Dependent>;
 };
 
+export type BundlesPlanParams = {
+  bundleKey: string;
+  /** What the bundle owns and lacks is deleted. */
+  resources: Array<BundleResource>;
+  /** Take over resources of the same names that belong to no bundle. */
+  adopt?: boolean;
+};
+
+export type BundlesApplyParams = {
+  bundleKey: string;
+  /** What the bundle owns and lacks is deleted. */
+  resources: Array<BundleResource>;
+  /** Take over resources of the same names that belong to no bundle. */
+  adopt?: boolean;
+};
+
+export type BundlesExportParams = {
+  /** What other bundles own is left out. By default the workspace's own. */
+  bundleKey?: string;
+  /** Also the cases that have a tenant or a subject. */
+  includeSubjectData?: boolean;
+};
+
 export type WidgetsListParams = {
   limit?: number;
   cursor?: string;
@@ -4890,6 +4972,14 @@ export interface Resources {
   dependents: {
     /** List what depends on a resource */
     list: (params: DependentsListParams, options?: CallOptions) => Promise<DependentsListResult>;
+  };
+  bundles: {
+    /** Apply a bundle and roll it back, to see what would change or be refused */
+    plan: (params: BundlesPlanParams, options?: CallOptions) => Promise<BundlePlan>;
+    /** Make the workspace match a bundle, wholly or not at all. Each step needs the scope of its own route */
+    apply: (params: BundlesApplyParams, options?: CallOptions) => Promise<BundlePlan>;
+    /** Get the workspace as a bundle, with no secrets */
+    export: (params?: BundlesExportParams, options?: CallOptions) => Promise<BundleExport>;
   };
   widgets: {
     /** List widgets */

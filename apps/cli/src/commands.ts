@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { addApiCommands, groupOf } from './api/register';
 import type { BundleOptions } from './bundles/command';
+import type { ExportOptions } from './bundles/export';
 import { addCasesCommands } from './cases/command';
 import type { ChatOptions } from './chat';
 import { CONFIG_KEYS, type Config } from './connection/files';
@@ -59,8 +60,17 @@ function addConfig(config: Command): void {
       .option('-C, --directory <path>', 'where cadenya.yaml is', '.')
       .option('--bundle-key <key>', 'or CADENYA_BUNDLE_KEY, or bundleKey in cadenya.yaml')
       .option('--allow-empty', 'accept a bundle with no files, which deletes all that it owns');
+    if (name !== 'validate') command.option('--adopt', 'take over resources of the same names that no bundle owns');
+    if (name === 'plan') command.option('--exit-code', 'exit 5 if the workspace differs from the bundle');
     connected(command).action(async (options: BundleOptions) => (await import('./bundles/command'))[name](options));
   }
+  const exporting = add(config, 'export', 'write the workspace as a bundle, with no secrets')
+    .option('-C, --directory <path>', 'where to write it; no file is overwritten', '.')
+    .option('--bundle-key <key>', "by default that of the workspace's one bundle, or else `workspace`")
+    .option('--include-subject-data', 'also the cases that have a tenant or a subject');
+  connected(exporting).action(async (options: ExportOptions) =>
+    (await import('./bundles/export')).exportBundle(options),
+  );
 }
 
 function addMemory(memory: Command): void {
@@ -126,6 +136,12 @@ export function addClientCommands(program: Command, args: string[]): void {
   connected(chat).action(async (agent: string, message: string | undefined, options: ChatOptions) =>
     (await import('./chat')).chat(agent, message, options),
   );
+  add(program, 'init', 'write a small bundle to start from: an agent, a tool and a suite')
+    .argument('[folder]', 'no file in it is overwritten', '.')
+    .option('--bundle-key <key>', "by default the folder's name")
+    .action(async (folder: string, options: { bundleKey?: string }) =>
+      (await import('./bundles/init')).init(folder, options),
+    );
   addEvalCommand(program);
   addCasesCommands(add(program, 'cases', 'keep and import conversations for `eval` to replay'));
   addMemory(add(program, 'memory', 'import articles for agents to search'));

@@ -44,6 +44,7 @@ import { LimitsModule } from './identity/limits/limits.module';
 import { MembersModule } from './identity/members/members.module';
 import { PeopleModule } from './identity/people/people.module';
 import { TenantsModule } from './identity/tenants/tenants.module';
+import { BundlesModule } from './operations/bundles/bundles.module';
 import { EvaluationsModule } from './operations/evaluations/evaluations.module';
 import { HealthModule } from './operations/health/health.module';
 import { InsightsModule } from './operations/insights/insights.module';
@@ -106,6 +107,7 @@ const ENGINE = [
 const CHANNELS = [ConnectionsModule, McpModule, RestModule, SchedulesModule, WebhooksModule, WidgetsModule];
 
 const OPERATIONS = [
+  BundlesModule,
   EvaluationsModule,
   HealthModule,
   InsightsModule,

@@ -10,6 +10,7 @@ export * from './resources/accounts';
 export * from './resources/agent-pools';
 export * from './resources/agents';
 export * from './resources/audit';
+export * from './resources/bundles';
 export * from './resources/memory';
 export * from './resources/roll-out';
 export * from './resources/schedules';

@@ -2,6 +2,7 @@ import { accountRoutes } from './resources/accounts';
 import { agentPoolRoutes } from './resources/agent-pools';
 import { agentRoutes } from './resources/agents';
 import { auditEventRoutes } from './resources/audit';
+import { bundleRoutes } from './resources/bundles';
 import { dependentRoutes } from './resources/dependents';
 import { evaluationRoutes } from './resources/evaluations';
 import { gatewayRoutes } from './resources/gateway';
@@ -40,6 +41,7 @@ export const routes = {
   evaluations: evaluationRoutes,
   insights: insightRoutes,
   dependents: dependentRoutes,
+  bundles: bundleRoutes,
   widgets: widgetRoutes,
   widgetSessions: widgetSessionRoutes,
   tenants: tenantRoutes,

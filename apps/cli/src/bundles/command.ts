@@ -1,67 +1,46 @@
 import { clientOf, resolveConnection } from '../connection/connect';
 import type { ConnectionOptions } from '../connection/options';
-import { show } from '../display';
-import { failureOf } from '../failure';
-import { CliError, print, tell, withProgress } from '../terminal';
+import { oneLine, show } from '../display';
+import { print, tell } from '../terminal';
 import { counted } from '../words';
 import { loadBundle } from './load';
-import { type Step, planOf } from './plan';
-import { Workspace } from './workspace';
+import { countsOf, planText } from './plan-text';
+import { send } from './send';
 
 export interface BundleOptions extends ConnectionOptions {
   directory: string;
   bundleKey?: string;
   allowEmpty?: boolean;
+  adopt?: boolean;
+  exitCode?: boolean;
 }
 
-const COUNTED = ['create', 'update', 'delete', 'detach'] as const;
-
-const lineOf = ({ action, resource }: Step) => `${action.padEnd(9)} ${resource}`;
+const DRIFT_EXIT_CODE = 5;
 
 export async function validate(options: BundleOptions): Promise<void> {
-  const { bundleKey, resources } = await loadBundle(options);
+  const { bundleKey, wanted } = await loadBundle(options);
   if (options.display && options.display !== 'table')
-    return show({ bundleKey, valid: true, resources: resources.length }, options.display);
-  print(`The bundle ${bundleKey} is valid: ${counted(resources.length, 'resource')}.`);
+    return show({ bundleKey, valid: true, resources: wanted.length }, options.display);
+  print(`The bundle ${bundleKey} is valid: ${counted(wanted.length, 'resource')}.`);
 }
 
-async function carryOut(steps: Step[]): Promise<void> {
-  for (const [done, step] of steps.entries()) {
-    await withProgress(lineOf(step), step.run()).catch((error: unknown) => {
-      const failure = failureOf(error);
-      if (!failure) throw error;
-      const rest = `${done} of ${steps.length} steps were done, and stay. Correct this and apply again.`;
-      throw new CliError(
-        `Could not ${step.action} the ${step.resource}: ${failure.message}\n${rest}`,
-        failure.exitCode,
-      );
-    });
-    tell(`done: ${lineOf(step)}`);
-  }
-}
-
-async function planAnd(options: BundleOptions, applies: boolean): Promise<void> {
+async function run(verb: 'plan' | 'apply', options: BundleOptions): Promise<void> {
   const bundle = await loadBundle(options);
   const connection = await resolveConnection(options, bundle);
-  const workspace = new Workspace(clientOf(connection));
-  tell(
-    `Bundle ${bundle.bundleKey}, in ${connection.workspaceId ?? "the key's default workspace"} at ${connection.baseUrl}`,
-  );
-  const steps = await withProgress('Reading the workspace', planOf(workspace, bundle));
-  for (const { note } of steps) if (note) tell(note);
-  const counts = COUNTED.map((name) => [name, steps.filter(({ action }) => action === name).length] as const);
+  const { bundleKey, wanted, adopt } = bundle;
+  tell(`Bundle ${bundleKey}, in ${connection.workspaceId ?? "the key's default workspace"} at ${connection.baseUrl}`);
+  const result = await send(clientOf(connection), verb, { ...bundle, adopt: options.adopt ?? adopt });
+  for (const note of result.notes) tell(oneLine(note));
 
-  const isText = connection.display === 'table';
-  if (isText)
-    print([...steps.map(lineOf), `Plan: ${counts.map(([name, count]) => `${count} ${name}`).join(', ')}`].join('\n'));
-  if (applies) await carryOut(steps);
-  const listed = steps.map(({ action, resource }) => ({ action, resource }));
-  if (!isText)
-    await show(
-      { bundleKey: bundle.bundleKey, applied: applies, steps: listed, ...Object.fromEntries(counts) },
-      connection.display,
-    );
+  const files = new Map(wanted.map(({ resource: { kind, names }, file }) => [[kind, ...names].join('/'), file]));
+  const steps = result.steps.map((step) => ({ ...step, file: files.get([step.kind, ...step.names].join('/')) }));
+  if (connection.display === 'table') print(planText(result));
+  else await show({ bundleKey, applied: verb === 'apply', ...result, steps, ...countsOf(steps) }, connection.display);
+
+  if (verb === 'apply' && steps.length > 0) tell(`Applied ${counted(steps.length, 'step')}.`);
+  else if (!result.drift) tell('No changes: the workspace matches the bundle.');
+  if (options.exitCode && result.drift) process.exitCode = DRIFT_EXIT_CODE;
 }
 
-export const plan = (options: BundleOptions) => planAnd(options, false);
-export const apply = (options: BundleOptions) => planAnd(options, true);
+export const plan = (options: BundleOptions) => run('plan', options);
+export const apply = (options: BundleOptions) => run('apply', options);

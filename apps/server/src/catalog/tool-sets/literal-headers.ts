@@ -27,10 +27,13 @@ export const ofTools = (literals: Literals) => only(literals, (name) => name.sta
 export const withoutTool = (literals: Literals, toolId: string) =>
   only(literals, (name) => !name.startsWith(prefixOf(toolId)));
 
+export const isLiteralCredential = (header: string, value: string) =>
+  Boolean(value) && isCredentialHeader(header) && !/\{[{%]|<<\s*secrets/.test(value);
+
 /** Moves the literal credentials of some headers into `literals`. `owner` names the headers there, and `field` in errors. */
 function mask(headers: Literals | undefined, owner: string, field: string, known: Literals, literals: Literals) {
   return mapValues(headers, (header, value) => {
-    if (value !== MASK && (!value || !isCredentialHeader(header) || /\{[{%]|<<\s*secrets/.test(value))) return value;
+    if (value !== MASK && !isLiteralCredential(header, value)) return value;
     const literal = value === MASK ? known[literalName(owner, header)] : value;
     if (literal === undefined) throw invalid(`${field}.${header}`, 'is a mask; give the real value');
     literals[literalName(owner, header)] = literal;

@@ -11,6 +11,7 @@ import {
 } from '@cadenya/tools';
 import { Sandbox } from '@cadenya/tools/code';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { withNoLock } from '../../platform/database/ambient';
 import { invalid } from '../../platform/http/api-error';
 import { approvalOf, isJustInTime } from './adapter';
 import { type ToolSetRow, ToolSets } from './collections';
@@ -94,7 +95,9 @@ export class ScriptChecks implements OnApplicationShutdown {
     if (!script) return;
     const names = script.tools?.map(nameInScript) ?? [];
     if (script.code === before?.code && names.join() === before.tools.map(nameInScript).join()) return;
-    const problem = await this.sandbox.check(script.code, names, { owner: { workspaceId, id: toolId } });
+    const problem = await withNoLock([script.code, names], () =>
+      this.sandbox.check(script.code, names, { owner: { workspaceId, id: toolId } }),
+    );
     if (problem) throw invalid(`${FIELD}.code`, problem);
   }
 

@@ -44,6 +44,6 @@ import { Versions } from './versions';
     ToolsService,
     Versions,
   ],
-  exports: [ToolsService, Versions],
+  exports: [SetCredentials, ToolsService, Versions],
 })
 export class ToolSetsModule {}

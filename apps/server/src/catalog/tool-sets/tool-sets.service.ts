@@ -15,6 +15,7 @@ import { splitOrigin } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { eq, isNull } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
+import { withNoLock } from '../../platform/database/ambient';
 import { Database } from '../../platform/database/database';
 import { invalid, wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
@@ -54,6 +55,8 @@ type Draft = Awaited<ReturnType<ToolSetsService['draft']>>;
 
 /** Covers a secret that is made while its set is being saved. */
 const RECHECK_MS = 10_000;
+
+export const NOT_ASKED = 'Its source was not read, since that needs the scope tools:manage.';
 
 /** What decides the tools that a source gives, as against which of them are on offer. */
 const uncurated = (adapter: Adapter) =>
@@ -184,7 +187,12 @@ export class ToolSetsService {
 
   /** All the slow and fallible work, done before anything is written. */
   private async attempt(view: WorkspaceCaller, draft: Draft, toolSetId?: string): Promise<Attempt> {
-    return this.syncs.attempt({ ...draft, view, toolSetId, credentials: (await this.credentials.of(view, draft))() });
+    // One who may only plan a bundle must not have the workspace's secrets sent anywhere.
+    if (!holdsScope(view.scopes, 'tools:manage')) return { deferred: NOT_ASKED };
+    const credentials = (await this.credentials.of(view, draft))();
+    return withNoLock([toolSetId, draft.spec, draft.unmasked, draft.listed], () =>
+      this.syncs.attempt({ ...draft, view, toolSetId, credentials }),
+    );
   }
 
   private async store(

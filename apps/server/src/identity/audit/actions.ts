@@ -46,6 +46,7 @@ const within = (group: string, ...names: string[]) => names.map((name) => `${gro
 export const NOT_AUDITED = {
   'changes nothing': [
     ...within('sessions', 'inspectLink', 'inspectDevice'),
+    ...within('bundles', 'plan', 'export'),
     'trustedEndpoints.verify',
     'toolSets.rules.create',
     'insights.previewToolSet',
@@ -57,6 +58,7 @@ export const NOT_AUDITED = {
     'insights.tryTool',
     ...within('evaluations', 'create', 'cancel'),
   ],
+  'is recorded step by step, under one request id': ['bundles.apply'],
   'repeats what was sent before': ['agents.resendWebhookDelivery'],
   'lets an end user in': [
     ...within('conversations', 'renew', 'release', 'connect', 'confirmConnection'),

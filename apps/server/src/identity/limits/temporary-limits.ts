@@ -102,6 +102,12 @@ export class TemporaryLimits {
     await this.checkCap(workspaceId, cap, ahead);
   }
 
+  /** For a creation within another request, which holds the workspace's lock. */
+  async checkRoom(workspaceId: string, route: Route): Promise<void> {
+    const cap = CAPS.get(route);
+    if (cap) await this.checkCap(workspaceId, cap, 0);
+  }
+
   /** For objectives that no request starts. `ahead` counts those that are decided on and have no row yet. */
   async checkObjectives(workspaceId: string, ahead: number): Promise<void> {
     const unclaimed = and(eq(temporaryWorkspaces.workspaceId, workspaceId), isNull(temporaryWorkspaces.claimedAt));

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { ambientTransaction } from './ambient';
 
 /** A workspace's configuration as of some revision or later. */
 export interface ConfigView {
@@ -26,6 +27,8 @@ export class Cache<T> {
   }
 
   private since(revision: number, key: string, load: () => Promise<T>): Promise<T> {
+    // What it sees may never be committed, and what is remembered lacks its changes.
+    if (ambientTransaction()) return load();
     const known = this.entries.get(key);
     if (known && known.revision >= revision) return known.value;
     const value = load();

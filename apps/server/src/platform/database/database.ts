@@ -1,6 +1,7 @@
 import { type Queries, accounts, orm, workspaces } from '@cadenya/store';
 import { type SQL, eq, sql } from 'drizzle-orm';
 import type { Sql } from 'postgres';
+import { type Orm, ambientTransaction, ambiently } from './ambient';
 import { type Audited, audited } from './audited';
 import { limitTransactions } from './limit-transactions';
 
@@ -18,11 +19,16 @@ export async function lockAccount(tx: Queries, accountId: string) {
 
 export class Database {
   readonly client;
-  readonly db;
+  private readonly pool;
 
   constructor(client: Sql) {
     this.client = limitTransactions(client);
-    this.db = orm(this.client);
+    this.pool = orm(this.client);
+  }
+
+  /** Within `configureAsOne` or `readAsOne` this is their transaction, so read it anew for each piece of work. */
+  get db(): Orm {
+    return ambientTransaction() ?? this.pool;
   }
 
   /** The same view, at its workspace's revision of this moment. */
@@ -45,12 +51,23 @@ export class Database {
    */
   configure<T>(caller: { workspaceId: string } & Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
     return this.transact(caller, async (tx) => {
-      await revise(tx, eq(workspaces.id, caller.workspaceId));
+      if (!ambientTransaction()) await revise(tx, eq(workspaces.id, caller.workspaceId));
       return change(tx);
     });
   }
 
-  /** The same, for what all of an account's workspaces share. */
+  /** Makes all that services do for `changes` one such change, which is rolled back unless `commits` says so. */
+  configureAsOne<T>(workspaceId: string, changes: () => Promise<T>, commits: (result: T) => boolean): Promise<T> {
+    const revised = () => revise(this.db, eq(workspaces.id, workspaceId)).then(changes);
+    return ambiently(this.pool, revised, commits);
+  }
+
+  /** Shows all that services read for `reads` as it was at one moment. */
+  readAsOne<T>(reads: () => Promise<T>): Promise<T> {
+    return ambiently(this.pool, reads, () => true, { isolationLevel: 'repeatable read', accessMode: 'read only' });
+  }
+
+  /** As `configure`, for what all of an account's workspaces share. */
   configureAccount<T>(caller: { accountId: string } & Audited, change: (tx: Queries) => Promise<T>): Promise<T> {
     return this.transact(caller, async (tx) => {
       // An update locks its rows in no set order, so two at once could deadlock.

@@ -5,11 +5,18 @@ import { Logger } from '../logging/logger';
 import { ApiError, alreadyExists, notFound } from './api-error';
 import { AlreadyAnswered } from './authenticator';
 
-function expected(error: unknown, request: FastifyRequest): ApiError | undefined {
+/** The answer to an error that is the fault of what was sent, whichever way it came. */
+export function refusalIn(error: unknown): ApiError | undefined {
   if (error instanceof ApiError) return error;
   if (isUniqueViolation(error)) return alreadyExists();
   if (postgresErrorOf(error)?.code === '22021')
     return new ApiError('invalid_argument', 'The request holds a NUL character.');
+  return undefined;
+}
+
+function expected(error: unknown, request: FastifyRequest): ApiError | undefined {
+  const refusal = refusalIn(error);
+  if (refusal) return refusal;
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === 404) return notFound('route', `${request.method} ${request.url.split('?')[0]}`);
   if (status === 413) return new ApiError('invalid_argument', 'The request body is over the limit of 8 MB.');

@@ -9,7 +9,17 @@ import {
   type Route as Definition,
   authOf,
 } from '@cadenya/contract';
-import { Delete, type ExecutionContext, Get, HttpCode, Patch, Post, Put, createParamDecorator } from '@nestjs/common';
+import {
+  Delete,
+  type ExecutionContext,
+  Get,
+  HttpCode,
+  Patch,
+  Post,
+  Put,
+  type Type,
+  createParamDecorator,
+} from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyContextConfig, FastifyReply, FastifyRequest } from 'fastify';
 import type { ConfigView } from '../database/cache';
@@ -79,7 +89,8 @@ const GUARDED = Symbol('guarded');
 const Guarded = (config: FastifyContextConfig) => RouteConfig({ ...config, [GUARDED]: true });
 export const isGuarded = (config: object = {}) => GUARDED in config;
 
-export const boundRoutes = new Set<Definition>();
+/** The controller of each route, and its method's name. */
+export const boundRoutes = new Map<Definition, { controller: Type; method: string }>();
 
 type Answer<R extends Definition> = R extends { stream: true }
   ? void
@@ -91,7 +102,7 @@ type Handler<R extends Definition> = (call: Call<R>) => Answer<R> | Promise<Answ
 /** Binds a controller's method to a route of the route table. The compiler checks its argument and its answer. */
 export function Route<R extends Definition>(route: R) {
   return <H extends Handler<R>>(target: object, name: string, descriptor: TypedPropertyDescriptor<H>) => {
-    boundRoutes.add(route);
+    boundRoutes.set(route, { controller: target.constructor as Type, method: name });
     CurrentCall()(target, name, 0);
     const decorators = [
       METHODS[route.method](routerPath(route.path)),

@@ -1,0 +1,81 @@
+// What a step does beyond its fields: to the tools on offer, and to approvals.
+import type { BundleResource, FieldChange } from '@cadenya/contract';
+import { type JsonObject, listAt, objectAt } from '@cadenya/contract/json';
+import type { Queries } from '@cadenya/store';
+import { effectOf, scriptOf } from '@cadenya/tools';
+import type { BriefRow } from '../../catalog/tool-sets/collections';
+import { withSources } from '../../catalog/tool-sets/stored-definitions';
+import { valueAt } from '../../identity/audit/changed-fields';
+
+const NAMES_SHOWN = 20;
+
+function listing(label: string, rows: { name: string }[]): string[] {
+  const names = rows.slice(0, NAMES_SHOWN).map(({ name }) => name);
+  const more = rows.length > NAMES_SHOWN ? ` and ${rows.length - NAMES_SHOWN} more` : '';
+  return rows.length > 0 ? [`${label}: ${names.join(', ')}${more}`] : [];
+}
+
+/** Compares the tools that were on offer with those that are. */
+export async function toolEffects(db: Queries, toolSetId: string, before: BriefRow[], after: BriefRow[]) {
+  const [was, is] = [new Map(before.map((row) => [row.id, row])), new Set(after.map(({ id }) => id))];
+  const stayed = after.filter(({ id }) => was.has(id));
+  const added = after.filter(({ id }) => !was.has(id));
+  const removed = before.filter(({ id }) => !is.has(id));
+  const changed = stayed.filter(({ id, definitionHash }) => was.get(id)!.definitionHash !== definitionHash);
+  const switched = stayed.filter(({ id, requiresApproval }) => was.get(id)!.requiresApproval !== requiresApproval);
+  const [asking, silent] = [true, false].map((asks) => switched.filter((row) => row.requiresApproval === asks));
+  const unasked = added.filter(({ requiresApproval }) => !requiresApproval);
+  // A script's calls ask as their own tools do.
+  const writes = (await withSources(db, toolSetId, unasked)).filter(
+    ({ source }) => !scriptOf(source) && effectOf(source) !== 'read',
+  );
+  return {
+    notes: [...listing('New tools', added), ...listing('Changed tools', changed), ...listing('Gone tools', removed)],
+    approvals: [
+      ...listing('No longer asks', silent!),
+      ...listing('Now asks', asking!),
+      ...listing('New, and may write without asking', writes),
+    ],
+  };
+}
+
+const SCRIPT = 'config.bare.script';
+
+const skippedBy = (spec: JsonObject = {}) =>
+  listAt(valueAt(spec, `${SCRIPT}.tools`))
+    .map(objectAt)
+    .filter(({ skipApproval }) => skipApproval)
+    .map(({ name }) => ({ name: String(name) }));
+
+function policyOf(spec: JsonObject = {}) {
+  const { approver = 'backend', ...rule } = objectAt(
+    valueAt(spec, `adapter.${String(valueAt(spec, 'adapter.type'))}.toolApprovals`),
+  );
+  return { approver: approver as string, rule };
+}
+
+function describeRule({ always, only }: JsonObject): string {
+  if (always !== undefined) return always ? 'asks before every call' : 'never asks';
+  return listAt(objectAt(only).filters).length > 0 ? 'asks only where its filters match' : 'asks before each write';
+}
+
+/** The changes to the settings that decide approvals, in words. A new resource has no `before`. */
+export function approvalSettings(before: BundleResource | undefined, after: BundleResource, changes: FieldChange[]) {
+  const touches = (part: RegExp) => changes.some(({ field }) => part.test(field));
+  const said: string[] = [];
+  if (after.kind === 'toolSets') {
+    const [was, is] = [policyOf(before?.spec), policyOf(after.spec)];
+    const [wasRule, isRule] = [describeRule(was.rule), describeRule(is.rule)];
+    if (wasRule !== isRule) said.push(`The set ${isRule}${before ? `, where until now it ${wasRule}` : ''}`);
+    else if (touches(/\.toolApprovals\.only\b/)) said.push("The set's approval filters change");
+    if (was.approver !== is.approver) said.push(`The approver is the ${is.approver}, not the ${was.approver}`);
+  }
+  if (after.kind === 'toolSets.tools' && (!before || touches(new RegExp(`^spec.${SCRIPT}`)))) {
+    const skipped = skippedBy(after.spec);
+    const restored = skippedBy(before?.spec).filter(({ name }) => !skipped.some((one) => one.name === name));
+    said.push(...listing(`The ${before ? 'changed' : 'new'} script calls without asking`, skipped));
+    said.push(...listing('The script no longer skips the approval of', restored));
+  }
+  if (touches(/^spec\.constraints\.approvalTimeout$/)) said.push('The time to decide an approval changes');
+  return said;
+}

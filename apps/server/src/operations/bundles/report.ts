@@ -1,0 +1,73 @@
+import type { BundlePlan, BundleResource, BundleStep } from '@cadenya/contract';
+import { ApiError, type FieldViolation } from '../../platform/http/api-error';
+import { type Named, titleOf } from './kinds';
+
+const MOST_PROBLEMS = 100;
+/** Other changes to the workspace wait for a run, so it is cut short. */
+const MOST_RUN_MS = 120_000;
+
+export type StepDetails = Partial<Pick<BundleStep, 'changes' | 'approvals' | 'notes'>>;
+
+/** What a run has done, and what it has found wrong. */
+export class Report {
+  private readonly steps: BundleStep[] = [];
+  private readonly notes = new Set<string>();
+  private readonly problems: FieldViolation[] = [];
+  private readonly deadline = Date.now() + MOST_RUN_MS;
+
+  constructor(
+    private readonly resources: BundleResource[],
+    private readonly isAbandoned: () => boolean,
+  ) {}
+
+  get hasSteps(): boolean {
+    return this.steps.length > 0;
+  }
+
+  step(action: string, one: Named, { changes = [], approvals = [], notes = [] }: StepDetails = {}): void {
+    this.steps.push({ action, resource: titleOf(one), kind: one.kind, names: one.names, changes, approvals, notes });
+  }
+
+  note(text: string): void {
+    this.notes.add(text);
+  }
+
+  /** With no resource, it is the fault of one that the bundle lacks. */
+  refuse(one: BundleResource | undefined, field: string, description: string): void {
+    const place = one ? `resources[${this.resources.indexOf(one)}]` : 'resources';
+    this.problems.push({ field: field ? `${place}.${field}` : place, description });
+  }
+
+  refuseFor(one: BundleResource, { info, message }: ApiError): void {
+    const taken = 'another resource in the same place has this external id, name or key';
+    const description = message.includes('same identifier') ? taken : message;
+    for (const violation of info.violations ?? [{ field: '', description }])
+      this.refuse(one, violation.field, violation.description);
+  }
+
+  stopIfRefused(): void {
+    if (this.problems.length === 0) return;
+    const violations = this.problems.slice(0, MOST_PROBLEMS);
+    throw new ApiError('invalid_argument', 'The bundle cannot be applied, and nothing was changed', {
+      reason: 'BUNDLE_REFUSED',
+      violations,
+    });
+  }
+
+  checkTime(): void {
+    if (this.isAbandoned()) throw new ApiError('failed_precondition', 'The client has gone, so nothing was changed.');
+    if (Date.now() < this.deadline) return;
+    const message = `The bundle takes over ${MOST_RUN_MS / 1000} seconds, so nothing was changed. Split it into several.`;
+    throw new ApiError('failed_precondition', message);
+  }
+
+  get plan(): BundlePlan {
+    const { steps } = this;
+    return {
+      steps,
+      notes: [...this.notes],
+      drift: steps.some(({ action }) => action !== 'adopt'),
+      changesApprovals: steps.some(({ approvals }) => approvals.length > 0),
+    };
+  }
+}

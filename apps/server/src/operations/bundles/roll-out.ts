@@ -1,0 +1,35 @@
+// Sharing, promoting and rolling back change a variation's roll-out, and the next apply must not undo them. So a label
+// remembers what the bundle last said, and only a change to that is carried out.
+import type { BundleResource, VariationSpec } from '@cadenya/contract';
+
+export const ROLL_OUT_LABEL = 'bundle_roll_out';
+
+type RollOut = Pick<VariationSpec, 'draft' | 'trafficPercent'>;
+
+function wordOf({ draft, trafficPercent }: RollOut): string | undefined {
+  if (draft) return 'draft';
+  return trafficPercent?.toString() ?? (draft === false ? 'live' : undefined);
+}
+
+const describe = ({ draft, trafficPercent }: RollOut) =>
+  draft ? 'a draft' : trafficPercent ? `live with ${trafficPercent}% of the traffic` : 'live';
+
+/** Settles the roll-out of a variation that exists, in place. `stated` is its label. Gives what its file does not show. */
+export function keepRollOut({ spec, metadata }: BundleResource, stored: RollOut, stated?: string): string | undefined {
+  const word = wordOf(spec);
+  if (word) metadata.labels = { ...metadata.labels, [ROLL_OUT_LABEL]: word };
+  if (word && word !== stated) return undefined;
+  const [inFile, now] = [describe(spec), describe(stored)];
+  Object.assign(spec, { draft: stored.draft, trafficPercent: stored.trafficPercent });
+  return word && inFile !== now ? `was made ${now} since its file set it to be ${inFile}, and stays so.` : undefined;
+}
+
+/** The same for a new one. `isServed` says that its agent has traffic, and a variation that goes on taking it. */
+export function startRollOut({ spec, metadata }: BundleResource, isServed: boolean): string | undefined {
+  const word = wordOf(spec);
+  if (word) metadata.labels = { ...metadata.labels, [ROLL_OUT_LABEL]: word };
+  if (!isServed || word === 'draft') return undefined;
+  if (word) return `It is ${describe(spec)} at once.`;
+  spec.draft = true;
+  return 'Its agent already serves traffic, so it starts as a draft. Share or promote it, or write draft: false.';
+}
