@@ -117,9 +117,13 @@ const PLANS = {
     async before(reader) {
       await reader.trust('api.example.com');
       reader.write('cadenya.yaml', 'bundleKey: support');
-      reader.write('.cadenya/agents/helper.yaml', 'state: published');
     },
-    blocks: { 'config apply': /done: publish +agent helper/ },
+    blocks: {
+      'cadenya init': /publish +agent assistant[^]*refunded/,
+      'You help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
+      '--exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
+      'config export': /Plan: 0 create, 0 update, 0 delete/,
+    },
   },
 
   'docs/typescript-tools.md': {

@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { API_KEY, NEVER_ASK, ORDERS_API, cadenya, matching, scratch, startApp, until } from '@cadenya/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import postgres from 'postgres';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 
 let app;
 beforeAll(async () => (app = await startApp()));
@@ -444,6 +445,7 @@ it('starts from init, keeps cases from production, and exports a workspace that 
     'Plan: 7 create, 0 update, 0 delete, 0 detach',
   );
   expect((await cli('chat', 'assistant', 'Refund order A-1001', '--yes')).stdout).toContain('refunded');
+  expect(await cli('eval', 'assistant', '--variation', 'main')).toMatchObject({ code: 0 });
   const messages = [{ role: 'user', text: 'My address is 1 Private Lane' }];
   await post('suites/basics/cases', 'Private', { spec: { messages, tenant: { id: 'shop' }, subject: { id: 'one' } } });
   await post('suites/basics/cases', 'Kept', { spec: { messages: [{ role: 'user', text: 'Hello' }] } });
@@ -527,14 +529,15 @@ it('starts from init, keeps cases from production, and exports a workspace that 
 });
 
 it('shows nothing of an apply until its end, runs two one after the other, and outlasts a killed client or server', async () => {
-  const { sql, url } = app.server;
+  const sql = postgres(app.server.env.DATABASE_URL);
+  onTestFinished(() => sql.end());
   const resourcesOf = (description) => [
     { kind: 'agents', names: ['whole'], metadata: { name: 'whole' }, spec: { description }, state: 'published' },
     { kind: 'agents.variations', names: ['whole', 'main'], metadata: { name: description }, ...variation() },
     { kind: 'widgets', names: ['whole'], metadata: { name: description }, spec: { agentId: 'whole' } },
   ];
   const apply = (description, signal) =>
-    fetch(`${url}/v1/workspaces/default/bundles:apply`, {
+    fetch(`${app.server.url}/v1/workspaces/default/bundles:apply`, {
       method: 'POST',
       headers: { authorization: `Bearer ${API_KEY}` },
       body: JSON.stringify({ bundleKey: 'whole', resources: resourcesOf(description) }),
@@ -551,7 +554,12 @@ it('shows nothing of an apply until its end, runs two one after the other, and o
     } = configSnapshot;
     return [spec.description, agentVariation.metadata.name, (await app.api.get('~/widgets/whole')).metadata.name];
   }
-  const waiting = (count) => until(async () => (await sql`select from pg_locks where not granted`).length === count);
+  const waiting = (count) =>
+    until(
+      async () =>
+        (await sql`select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()`)
+          .length === count,
+    );
   /** Holds an apply at its last step. */
   const midway = (start, meanwhile) =>
     sql.begin(async (tx) => {

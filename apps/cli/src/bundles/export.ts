@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type BundleExport, type BundleResource, parentKindOf } from '@cadenya/contract';
-import { objectAt } from '@cadenya/contract/json';
+import { objectAt, parseJson, stringifyJson } from '@cadenya/contract/json';
 import { dump } from 'js-yaml';
 import { clientOf, resolveConnection } from '../connection/connect';
 import type { ConnectionOptions } from '../connection/options';
@@ -23,7 +23,12 @@ const ADOPT = `# The first apply takes over the exported resources. Remove this 
 /** Windows has no such files, and a README is passed over. */
 const RESERVED = /^(con|prn|aux|nul|com\d|lpt\d|readme)$/i;
 
-const yamlOf = (data: object) => dump(JSON.parse(JSON.stringify(data)), { lineWidth: -1 });
+/** Or JSON, which is YAML too, where only that keeps every digit of a number. */
+function yamlOf(data: object): string {
+  const json = stringifyJson(data, 2);
+  const rounded: unknown = JSON.parse(json);
+  return JSON.stringify(rounded, null, 2) === json ? dump(rounded, { lineWidth: -1 }) : `${json}\n`;
+}
 
 /** Reading a file changes its line ends, and a prompt's margins. */
 const survivesAsFile = (text: unknown): text is string =>
@@ -90,7 +95,7 @@ export async function exportBundle(options: ExportOptions): Promise<void> {
   const { directory, includeSubjectData } = options;
   const connection = await resolveConnection(options);
   const asked = { bundleKey: options.bundleKey && checkBundleKey(options.bundleKey), includeSubjectData };
-  const bundle = await withProgress('Reading the workspace', clientOf(connection).bundles.export(asked));
+  const bundle = await withProgress('Reading the workspace', clientOf(connection).bundles.export(asked, { parseJson }));
   const { bundleKey, resources, notes, adopt } = bundle;
   const { files } = new Layout(bundle);
   writeNewFiles(directory, files);

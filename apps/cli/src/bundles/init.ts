@@ -57,7 +57,7 @@ spec:
 const NEXT = `Next:
   cadenya config apply
   cadenya chat assistant "Refund order A-1001"
-  cadenya eval assistant --suite basics`;
+  cadenya eval assistant --variation main`;
 
 const keyOf = (folder: string) =>
   basename(resolve(folder))

@@ -11,6 +11,7 @@ import {
 } from '@cadenya/contract';
 import { listAt, objectAt } from '@cadenya/contract/json';
 import { z } from 'zod';
+import { parseExactly } from '../cases/read-items';
 import { type Fields, readBytes, readFields, readText } from '../input';
 import { CliError } from '../terminal';
 import { FOLDERS, createBodyOf } from './kinds';
@@ -110,14 +111,18 @@ export class Reader {
 
   /** Gives the names of the file's resource. */
   private async readFile(kind: BundleKind, file: string, stem: string, above: string[]) {
-    if (YAML.test(file)) return this.add(kind, file, await readFields(file), [...above, stem]);
+    if (YAML.test(file)) {
+      // A rounded id in a case would match no call.
+      const content = kind === 'suites.cases' ? await parseExactly(await readText(file), file) : await readFields(file);
+      return this.add(kind, file, content, [...above, stem]);
+    }
     const { own, variation } = await parseMarkdown(await readLines(file), file, kind === 'agents');
     const names = await this.add(kind, file, own, [...above, stem]);
     if (names && variation) await this.add('agents.variations', file, variation, [...names, '']);
     return names;
   }
 
-  private async add(kind: BundleKind, file: string, content: Fields, byPath: string[]): Promise<string[] | undefined> {
+  private async add(kind: BundleKind, file: string, content: unknown, byPath: string[]): Promise<string[] | undefined> {
     const envelope = Envelope.safeParse(content);
     if (!envelope.success) return void this.problems.push(...explain(file, envelope.error));
     const { spec, state, externalId: outer } = envelope.data;

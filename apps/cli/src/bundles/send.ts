@@ -1,6 +1,7 @@
 import type { BundlePlan } from '@cadenya/contract';
 import { ApiError, type Cadenya, ConnectionError } from '@cadenya/sdk';
 import { uploadFile } from '../api/upload';
+import { exactly } from '../cases/target-suite';
 import { oneLine } from '../display';
 import { failureOf } from '../failure';
 import { CliError, withProgress } from '../terminal';
@@ -38,7 +39,7 @@ function explained(error: unknown, verb: string, bundle: LocalBundle): unknown {
 /** Uploads only the documents that the server says it lacks. */
 export async function send(client: Cadenya, verb: 'plan' | 'apply', bundle: LocalBundle): Promise<BundlePlan> {
   const { bundleKey, adopt, wanted } = bundle;
-  const body = { bundleKey, adopt, resources: wanted.map(({ resource }) => resource) };
+  const body = exactly({ bundleKey, adopt, resources: wanted.map(({ resource }) => resource) });
   for (let tries = 1; ; tries++) {
     try {
       return await withProgress(verb === 'plan' ? 'Planning' : 'Applying', client.bundles[verb](body));

@@ -6,7 +6,7 @@ import { and, eq } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { Cache, type ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
-import { invalid } from '../../platform/http/api-error';
+import { ApiError, invalid } from '../../platform/http/api-error';
 import { presentAgents, presentVariations } from '../agents/present';
 import { type Posterior, posteriorsOf, sampleBest } from '../agents/scores';
 import { Dealer, hasShare, isLive, shareOfUser, takesRest, withoutRollOut } from '../agents/traffic';
@@ -22,6 +22,7 @@ type UserOf = () => Promise<string | null>;
 
 /** Feedback is no configuration, so it is read anew this often. */
 const SCORES_MS = 5000;
+const MOST_TAKES = 10;
 
 /**
  * Feedback, a step of a roll-out and another variation's arrival change nothing that an objective does, and a new
@@ -73,7 +74,13 @@ export class Snapshots {
     if (agent.state !== 'STATE_PUBLISHED' || variations.length === 0)
       throw invalid('agent_id', 'agent must be published to create an objective');
     const variation = variations.length > 1 ? await this.draw(view, agent, variations, userOf) : variations[0]!;
-    return this.current.at(view, `${variation.id} ${hasCascade}`, () => this.take(agent, variation, hasCascade));
+    return this.current
+      .at(view, `${variation.id} ${hasCascade}`, () => this.takeWhole(view, agent, variation, hasCascade))
+      .catch(async (error: unknown) => {
+        const latest = error instanceof ApiError ? await this.database.latest(view) : view;
+        if (latest.revision === view.revision) throw error;
+        return this.choose(latest, agentId, variationId, hasCascade, userOf);
+      });
   }
 
   /** The snapshot of a variation, whether or not it may serve anyone. */
@@ -81,7 +88,7 @@ export class Snapshots {
     const { db } = this.database;
     const agent = await Agents.get(db, view.workspaceId, agentId);
     const variation = await Variations.named(db, agent.id, variationId, 'variation_id');
-    return this.current.at(view, `${variation.id} false`, () => this.take(agent, variation, false));
+    return this.current.at(view, `${variation.id} false`, () => this.takeWhole(view, agent, variation, false));
   }
 
   /** The same configuration, for an objective that brings memory layers of its own. */
@@ -123,6 +130,25 @@ export class Snapshots {
     if (ids.size === 0) return undefined;
     const rows = await ToolSets.byIds(this.database.db, [...ids]);
     return Object.fromEntries([...ids].map((id) => [id, rows.get(id)?.versionId ?? '']));
+  }
+
+  /** A change that commits between its reads, such as a bundle, would show in half, so then it reads again. */
+  private async takeWhole(
+    view: ConfigView,
+    agent: AgentRow,
+    variation: VariationRow,
+    hasCascade: boolean,
+    tries = MOST_TAKES,
+  ): Promise<StoredSnapshot> {
+    const snapshot = await this.take(agent, variation, hasCascade);
+    const latest = await this.database.latest(view);
+    if (latest.revision === view.revision || tries === 1) return snapshot;
+    const { db } = this.database;
+    const now = [
+      await Agents.get(db, view.workspaceId, agent.id),
+      await Variations.get(db, agent.id, variation.id),
+    ] as const;
+    return this.takeWhole(latest, ...now, hasCascade, tries - 1);
   }
 
   private async take(agentRow: AgentRow, variationRow: VariationRow, hasCascade: boolean): Promise<StoredSnapshot> {

@@ -54,9 +54,11 @@ function policyOf(spec: JsonObject = {}) {
   return { approver: approver as string, rule };
 }
 
+const FILTERED = 'asks only where its filters match';
+
 function describeRule({ always, only }: JsonObject): string {
   if (always !== undefined) return always ? 'asks before every call' : 'never asks';
-  return listAt(objectAt(only).filters).length > 0 ? 'asks only where its filters match' : 'asks before each write';
+  return listAt(objectAt(only).filters).length > 0 ? FILTERED : 'asks before each write';
 }
 
 /** The changes to the settings that decide approvals, in words. A new resource has no `before`. */
@@ -67,7 +69,7 @@ export function approvalSettings(before: BundleResource | undefined, after: Bund
     const [was, is] = [policyOf(before?.spec), policyOf(after.spec)];
     const [wasRule, isRule] = [describeRule(was.rule), describeRule(is.rule)];
     if (wasRule !== isRule) said.push(`The set ${isRule}${before ? `, where until now it ${wasRule}` : ''}`);
-    else if (touches(/\.toolApprovals\.only\b/)) said.push("The set's approval filters change");
+    else if (isRule === FILTERED && touches(/\.toolApprovals\.only\b/)) said.push("The set's approval filters change");
     if (was.approver !== is.approver) said.push(`The approver is the ${is.approver}, not the ${was.approver}`);
   }
   if (after.kind === 'toolSets.tools' && (!before || touches(new RegExp(`^spec.${SCRIPT}`)))) {
