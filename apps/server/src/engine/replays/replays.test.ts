@@ -1,0 +1,335 @@
+import {
+  APPROVE_WRITES,
+  ORDERS_API,
+  callTool,
+  fail,
+  listen,
+  mcpTool,
+  NEVER_ASK,
+  objectiveAt,
+  say,
+  startApp,
+  startMcpUpstream,
+  together,
+  until,
+} from '@cadenya/testing';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+
+let app;
+beforeAll(async () => (app = await startApp()));
+afterAll(() => app.stop());
+
+const getOrder = (id) => callTool('getOrder', { id });
+const refund = (order, more) => callTool('refund', { order, ...more });
+const callsOf = ({ messages }) => messages.flatMap(({ calls = [] }) => calls);
+const sourcesOf = (run) => callsOf(run).map(({ source }) => source?.replace('RESULT_SOURCE_', ''));
+const resultsIn = ({ messages }) => messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
+
+async function evaluate(agentId, spec, more) {
+  const [variation] = await app.api.all(`~/agents/${agentId}/variations`);
+  const body = { spec: { agentId, variationId: variation.metadata.id, ...spec }, ...more };
+  const path = `~/evaluations/${(await app.api.post('~/evaluations', body)).metadata.id}`;
+  await until(async () => (await app.api.get(path)).state !== 'EVALUATION_STATE_RUNNING', 'the evaluation');
+  const [{ metadata }] = await app.api.all(`${path}/trials`);
+  const trial = await app.api.get(`${path}/trials/${metadata.id}`);
+  return { ...trial, passed: trial.state === 'TRIAL_STATE_PASSED', objective: objectiveAt(app.api, trial.objectiveId) };
+}
+
+/** Replays an objective, with a model that gives other replies if there are any. */
+async function replay(original, replies, spec, more) {
+  const { firstUserMessage, configSnapshot } = await app.api.get(original.path);
+  if (replies) app.model.script(replies, firstUserMessage);
+  const before = app.model.bodiesOf(firstUserMessage).length;
+  const trial = await evaluate(configSnapshot.agent.metadata.id, { objectiveIds: [original.id], ...spec }, more);
+  return { ...trial, requests: app.model.bodiesOf(firstUserMessage).slice(before) };
+}
+
+/** Runs a case that opens with a message to which the model gives these replies. */
+async function runCase(agentId, replies, { messages = [], ...spec }, options) {
+  const text = app.model.script(replies);
+  const suiteId = (await app.api.post('~/suites', { metadata: { name: 's' }, spec: { agentId } })).metadata.id;
+  const body = { metadata: { name: 'c' }, spec: { messages: [{ role: 'user', text }, ...messages], ...spec } };
+  await app.api.post(`~/suites/${suiteId}/cases`, body);
+  return { ...(await evaluate(agentId, { suiteId, ...options })), requests: app.model.bodiesOf(text) };
+}
+
+describe.concurrent('a replay', () => {
+  it('sends its model the same requests as the original, and touches nothing outside itself', async () => {
+    const hooks = [];
+    const receiver = await listen((request, response) => response.end(void hooks.push(request.text)));
+    await app.trust(new URL(receiver.url).host);
+    const spec = { webhookEventsUrl: receiver.url, enableEpisodicMemory: true };
+    const { agentId, upstream } = await app.agentWithApi({ spec });
+    let status = 'paid';
+    upstream.answer = ({ method, path }) => {
+      if (path === '/orders/gone') return { status: 404, body: { error: 'no such order' } };
+      if (method === 'POST') return { body: { status: (status = 'refunded'), id: 1 } };
+      return {
+        headers: { 'content-type': 'application/json', link: '</orders?page=2>; rel="next"' },
+        body: { status },
+      };
+    };
+    const note = callTool('store_memory', { key: 'tone', content: 'Brief.' });
+    const first = [together(getOrder('a'), getOrder('gone')), say('Shall I?')];
+    const second = [refund('a', { customerId: 666 }), getOrder('a'), note, say('Done.')];
+    const more = { pinnedParameters: { customerId: '7' }, episodicMemory: { key: 'one' } };
+    const original = await app.run(agentId, [...first, ...second], more);
+    await original.continue('Yes.');
+    await original.untilEvents('assistantMessage', 6);
+    await original.untilIdle();
+    const [asked, { memoryLayerId }] = [original.modelRequests(), (await app.api.get(original.path)).episodicMemory];
+    const [entry] = await app.api.all(`~/memory_layers/${memoryLayerId}/entries`);
+    await app.api.delete(`~/memory_layers/${memoryLayerId}/entries/${entry.metadata.id}`);
+    const outside = () =>
+      app.server
+        .sql`select (select sum(objectives + model_calls + tool_calls) from hourly_totals where agent_id = ${agentId}),
+        (select count(*) from webhook_deliveries where agent_id = ${agentId}) as hooks,
+        (select updated_at from memory_layers where id = ${memoryLayerId}) as layer,
+        (select count(*) from memory_entries where layer_id = ${memoryLayerId}) as notes`;
+    const [before, sent] = [await outside(), upstream.requests.length];
+
+    const { passed, run, requests, objective } = await replay(original);
+    const withoutIds = (bodies) => JSON.stringify(bodies).replaceAll(/toolcall_\w+/g, '');
+    expect(withoutIds(requests)).toBe(withoutIds(asked));
+    expect([passed, run.leftRecording]).toEqual([true, undefined]);
+    expect(sourcesOf(run)).toEqual(['RECORDED', 'RECORDED', 'RECORDED', 'RECORDED', 'MOCK']);
+    expect(callsOf(run)[2].arguments).toEqual({ order: 'a', customerId: 7 });
+    expect([upstream.requests.length, await outside()]).toEqual([sent, before]);
+    expect(hooks.filter((text) => text.includes(objective.id))).toEqual([]);
+
+    const listed = async (query) =>
+      (await app.api.all(`~/objectives?agentId=${agentId}${query}`)).map((one) => one.metadata.id);
+    expect([await listed(''), await listed('&replays=true')]).toEqual([[original.id], [objective.id]]);
+    await expect(app.api.post(`${objective.path}/feedback`, { data: { score: 1 } })).rejects.toThrow(
+      'takes no feedback',
+    );
+    receiver.close();
+  });
+
+  it('answers a read with what was true after the writes that it has made', async () => {
+    const { agentId, upstream } = await app.agentWithApi();
+    upstream.answer = () => ({ body: { refunds: upstream.requestsTo('POST /refunds').length } });
+    const original = await app.run(agentId, [getOrder('a'), refund('a'), getOrder('a'), say('Done.')]);
+    const reads = async (...replies) =>
+      callsOf((await replay(original, replies)).run).flatMap(({ tool, result }) =>
+        tool === 'getOrder' ? JSON.parse(result).refunds : [],
+      );
+    expect(await reads(refund('a'), getOrder('a'), getOrder('a'))).toEqual([1, 1]);
+    expect(await reads(getOrder('a'), getOrder('a'), refund('a'), getOrder('a'))).toEqual([0, 0, 1]);
+  });
+
+  it('says where it leaves the recording, and mocks what was not recorded from the schema of the answer', async () => {
+    const document = structuredClone(ORDERS_API);
+    const properties = { id: { type: 'integer', minimum: 10 }, order: { type: 'string' }, state: { enum: ['sent'] } };
+    const content = { 'application/json': { schema: { type: 'object', properties } } };
+    document.paths['/refunds'].post.responses = { 201: { description: '', content } };
+    const { agentId, upstream } = await app.agentWithApi({ document });
+    const original = await app.run(agentId, [refund('a'), say('Done.')]);
+
+    const twice = await replay(original, [refund('a'), refund('a'), getOrder('b'), say('Done.')]);
+    expect([twice.passed, sourcesOf(twice.run)]).toEqual([false, ['RECORDED', 'MOCK', 'MOCK']]);
+    expect(JSON.parse(callsOf(twice.run)[1].result)).toEqual({ id: 10, order: 'a', state: 'sent' });
+    expect(resultsIn(twice.requests.at(-1))[1]).toContain('[Mock:');
+    expect(twice.run.leftRecording).toEqual({ message: 2, reason: expect.stringContaining('refund') });
+    expect((await twice.objective.payloads('toolResult'))[1].source).toBe('RESULT_SOURCE_MOCK');
+
+    const none = await replay(original, [say('No.')]);
+    expect([none.passed, none.run.leftRecording.reason]).toEqual([
+      false,
+      expect.stringContaining('without the recorded call of refund'),
+    ]);
+    expect(upstream.requests).toHaveLength(1);
+  });
+
+  it('takes stubs, ignores the arguments that its case names, and tells the model its date', async () => {
+    const { agentId } = await app.agentWithApi();
+    const calls = [{ tool: 'refund', arguments: { order: 'a', customerId: 1 }, result: 'ok', isWrite: true }];
+    const { passed, run, requests } = await runCase(
+      agentId,
+      [getOrder('a'), getOrder('b'), refund('a', { customerId: 2 })],
+      {
+        messages: [{ role: 'assistant', calls }],
+        stubs: [
+          { tool: 'getOrder', arguments: { id: 'b' }, result: 'HTTP 404', isError: true },
+          { tool: 'getOrder', result: { total: 5 } },
+        ],
+        ignoredArguments: ['refund.customerId'],
+        date: '2024-05-15',
+      },
+    );
+    expect(callsOf(run)).toMatchObject([
+      { result: '{"total":5}' },
+      { result: 'HTTP 404', isError: true },
+      { result: 'ok' },
+    ]);
+    expect([passed, sourcesOf(run)]).toEqual([true, ['STUB', 'STUB', 'RECORDED']]);
+    expect(JSON.stringify(requests[0])).toContain('Wednesday, 2024-05-15');
+  });
+
+  it("makes live reads only if asked, never a write, and never with a shared secret in place of a user's", async () => {
+    const { agentId, upstream } = await app.agentWithApi({
+      adapter: { headers: { 'x-key': '{{ secrets.REPLAYED }}' } },
+    });
+    await app.api.post('~/workspace_secrets', { metadata: { name: 'REPLAYED' }, spec: { value: 'the-shared-value' } });
+    const original = await app.run(agentId, [getOrder('a')], {
+      secrets: [{ name: 'REPLAYED', value: 'the-users-value' }],
+    });
+    const replies = [getOrder('a'), getOrder('b'), refund('b')];
+    const lacking = await replay(original, replies, { liveReads: true });
+    expect([callsOf(lacking.run)[1].isError, upstream.requests.length]).toEqual([true, 1]);
+
+    const { run } = await replay(
+      original,
+      replies,
+      { liveReads: true },
+      { secrets: [{ name: 'REPLAYED', value: 'a-test-value' }] },
+    );
+    expect(sourcesOf(run)).toEqual(['RECORDED', 'LIVE', 'MOCK']);
+    expect(upstream.requests.slice(1).map(({ path, headers }) => [path, headers['x-key']])).toEqual([
+      ['/orders/b', 'a-test-value'],
+    ]);
+  });
+
+  it('gets the recorded decisions, and notes an approval that it takes as given', async () => {
+    const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const replies = [refund('a'), refund('a'), refund('b')];
+    const original = await app.start(agentId, replies);
+    await original.deny((await original.untilEvents('toolApprovalRequested'))[0], 'Check first.');
+    await original.approve((await original.untilEvents('toolApprovalRequested', 2))[1]);
+    await original.untilEvents('toolApprovalRequested', 3);
+
+    const same = await replay(original);
+    expect(callsOf(same.run).map(({ decision }) => decision)).toEqual([
+      'DECISION_DENIED',
+      'DECISION_APPROVED',
+      'DECISION_ASSUMED',
+    ]);
+    expect(resultsIn(same.requests[2])).toEqual(resultsIn(original.modelRequests()[2]));
+    expect((await same.objective.payloads('notice')).map(({ key }) => key)).toEqual(['approval_assumed']);
+    expect([same.passed, upstream.requests.length]).toEqual([true, 1]);
+  });
+
+  it('keeps a write of unknown outcome in doubt, so that the gate asks before a repeat', async () => {
+    const { agentId } = await app.agentWithApi();
+    const calls = [
+      {
+        tool: 'refund',
+        arguments: { order: 'a' },
+        result: 'Lost.',
+        isError: true,
+        outcomeUnknown: true,
+        isWrite: true,
+      },
+    ];
+    const { objective } = await runCase(agentId, [refund('a'), refund('a')], {
+      messages: [{ role: 'assistant', calls }],
+    });
+    expect(await objective.payloads('toolApprovalRequested')).toMatchObject([
+      { reason: 'APPROVAL_REASON_OUTCOME_UNKNOWN' },
+    ]);
+  });
+
+  it('runs scripts and sub-agents anew, and answers their calls from the recording', async () => {
+    const { agentId: subAgentId, toolSet, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const lines = Array.from({ length: 3000 }, (_, id) => ({ id, name: `line ${id}` }));
+    upstream.answer = () => ({ body: { lines } });
+    const assignments = [
+      { type: 'subAgentId', subAgentId },
+      { type: 'toolSetId', toolSetId: toolSet.metadata.id },
+    ];
+    const boss = await app.agent({ variation: { assignments, codeMode: true } });
+    const script = callTool('run_script', { code: "return (await tools.getOrder({ id: 'a' })).lines.length" });
+    const delegate = callTool('agent_agent', { prompt: app.model.script([refund('a'), say('Refunded.')]) });
+    const original = await app.start(boss, [script, delegate]);
+    await original.approve((await original.untilEvents('toolApprovalRequested'))[0]);
+    await original.untilIdle();
+
+    const same = await replay(original);
+    expect(callsOf(same.run)).toMatchObject([
+      { tool: 'run_script', isBuiltIn: true, result: '3000' },
+      { tool: 'getOrder', through: 'run_script', source: 'RESULT_SOURCE_RECORDED' },
+      { tool: 'agent_agent', result: 'Refunded.' },
+      { tool: 'refund', through: 'agent_agent', source: 'RESULT_SOURCE_RECORDED', decision: 'DECISION_APPROVED' },
+    ]);
+    expect([same.passed, same.run.leftRecording, same.run.modelCalls]).toEqual([true, undefined, 5]);
+    expect((await replay(original, [together(delegate, delegate)])).passed).toBe(false);
+    expect(upstream.requests).toHaveLength(2);
+  });
+
+  it('answers client tools, shows attachments, and asks no server for the tools that it listed', async () => {
+    const mcp = await startMcpUpstream([mcpTool('echo')]);
+    await app.trust(new URL(mcp.url).host);
+    const adapter = { type: 'mcp', mcp: { url: mcp.mcpUrl, justInTime: { enabled: true }, ...NEVER_ASK } };
+    const toolSet = await app.api.post('~/tool_sets', { metadata: { name: 'mcp' }, spec: { adapter } });
+    const readFile = (body) => callTool('read_result', { id: /file_\w+/.exec(JSON.stringify(body.messages))[0] });
+    const original = await app.start(
+      await app.agent({ toolSets: [toolSet] }),
+      [callTool('locate'), callTool('echo', { text: 'hi' }), readFile],
+      {
+        clientTools: { definitions: [{ name: 'locate' }] },
+        attachments: [{ uploadId: await app.upload('the invoice', 'text/plain') }],
+      },
+    );
+    const [{ toolCallId }] = await original.untilEvents('toolCalled');
+    await app.api.post(`${original.path}/tool_calls/${toolCallId}:setContent`, {
+      content: [{ type: 'text', text: { text: 'Oslo' } }],
+    });
+    await original.untilIdle();
+    const sent = mcp.requests.length;
+
+    const { passed, run } = await replay(original);
+    expect(callsOf(run).map(({ result }) => result)).toEqual(['Oslo', expect.stringContaining('"hi"'), 'the invoice']);
+    expect([passed, mcp.requests.length]).toEqual([true, sent]);
+    mcp.close();
+  });
+
+  it('fails at a turn that fails, and needs no attention', async () => {
+    const original = await app.run(await app.agent(), [say('Hello.')]);
+    const { passed, run, objective } = await replay(original, [fail(400, 'No such parameter.')]);
+    expect([passed, run.failure]).toEqual([false, expect.stringContaining('No such parameter.')]);
+    expect((await app.api.get(objective.path)).state).toBe('OBJECTIVE_STATE_FAILED');
+    expect(await app.api.all('~/objectives?needsAttention=true')).toEqual([]);
+  });
+
+  it('hands over to a simulated user where it leaves the recording, who sees no result', async () => {
+    const { agentId } = await app.agentWithApi();
+    const answers = ['Order a.', 'Yes.', '[DONE]'];
+    const asked = [];
+    const user = await listen(({ json }, response) => {
+      asked.push(JSON.parse(json.messages.at(-1).content));
+      const choices = [{ index: 0, delta: { content: answers[asked.length - 1] }, finish_reason: 'stop' }];
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      response.end(`data: ${JSON.stringify({ choices })}\n\ndata: [DONE]\n\n`);
+    });
+    await app.trust(new URL(user.url).host);
+    const key = await app.addKey('user', {
+      provider: 'AI_PROVIDER_OPENAI_COMPATIBLE',
+      config: { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${user.url}/v1` } },
+    });
+    const calls = [{ tool: 'refund', arguments: { order: 'a' }, result: 'a-hidden-result', isWrite: true }];
+    const messages = [
+      { role: 'assistant', calls, text: 'Refunded.' },
+      { role: 'user', text: 'Thanks.' },
+    ];
+    const replies = [say('Which order?'), say('Sure?'), refund('a'), say('Refunded it.')];
+    const { passed, run } = await runCase(
+      agentId,
+      replies,
+      { messages, userGoal: 'A refund.' },
+      { simulatedUser: { modelId: 'user.player' } },
+    );
+    const said = run.messages.filter(({ role }) => role === 'user').slice(1);
+    expect(said).toMatchObject([
+      { text: 'Order a.', isSimulated: true },
+      { text: 'Yes.', isSimulated: true },
+    ]);
+    expect([passed, asked.length, asked[0].goal, asked[2].now.at(-1)]).toEqual([
+      true,
+      3,
+      'A refund.',
+      { assistant: 'Refunded it.' },
+    ]);
+    expect(JSON.stringify(asked)).not.toContain('a-hidden-result');
+    user.close();
+  });
+});
