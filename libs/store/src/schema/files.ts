@@ -4,6 +4,7 @@ import { index, integer, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import { inWorkspace } from './accounts';
 import { bytes, document, id, instant, owner, within } from './envelope';
 import { objectives } from './objectives';
+import { cases } from './suites';
 import { subjects } from './tenants';
 
 export const uploads = pgTable(
@@ -31,7 +32,7 @@ export const uploads = pgTable(
   ],
 );
 
-/** A file has one owner: an objective, or an upload until that is attached to a message. */
+/** A file has one owner: an objective, a case, or an upload until that is attached to a message. */
 export const files = pgTable(
   'files',
   {
@@ -39,6 +40,7 @@ export const files = pgTable(
     /** The top of its tree. */
     objectiveId: id().references(() => objectives.id, { onDelete: 'cascade' }),
     uploadId: id().references(() => uploads.id, { onDelete: 'cascade' }),
+    caseId: id().references(() => cases.id, { onDelete: 'cascade' }),
     name: text().notNull(),
     mimeType: text().notNull(),
     size: integer().notNull().default(0),
@@ -48,6 +50,9 @@ export const files = pgTable(
   },
   (table) => [
     index('files_by_objective').on(table.objectiveId, table.id),
+    index('files_by_case')
+      .on(table.caseId)
+      .where(sql`${table.caseId} is not null`),
     index('files_by_upload')
       .on(table.uploadId)
       .where(sql`${table.uploadId} is not null`),

@@ -5,6 +5,10 @@ import { hashOf } from '@cadenya/tools';
 
 export const callsIn = (messages: TranscriptMessage[]): TranscriptCall[] => messages.flatMap(({ calls = [] }) => calls);
 
+/** The files that came with messages, or with results. */
+export const fileIdsOf = (messages: TranscriptMessage[]): string[] =>
+  [...messages, ...callsIn(messages)].flatMap(({ fileIds = [] }) => fileIds);
+
 export const isWrite = (call: TranscriptCall, { writeTools }: Pick<Scenario, 'writeTools'>) =>
   !call.isBuiltIn && (writeTools ? writeTools.includes(call.tool) : call.isWrite === true);
 

@@ -280,6 +280,12 @@ describe.concurrent('a replay', () => {
     const { passed, run } = await replay(original);
     expect(callsOf(run).map(({ result }) => result)).toEqual(['Oslo', expect.stringContaining('"hi"'), 'the invoice']);
     expect([passed, mcp.requests.length]).toEqual([true, sent]);
+
+    const agentId = (await app.api.get(original.path)).configSnapshot.agent.metadata.id;
+    const suiteId = (await app.api.post('~/suites', { metadata: { name: 's' }, spec: { agentId } })).metadata.id;
+    await app.api.post(`~/suites/${suiteId}/cases:keep`, { objectiveIds: [original.id] });
+    await app.server.sql`delete from objectives where id = ${original.id}`;
+    expect(callsOf((await evaluate(agentId, { suiteId })).run).at(-1).result).toBe('the invoice');
     mcp.close();
   });
 

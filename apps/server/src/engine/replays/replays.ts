@@ -1,8 +1,17 @@
 import type { CreateObjective, ReplayOptions, Scenario, SecretValues } from '@cadenya/contract';
 import { emptyState } from '@cadenya/loop';
-import { type Alongside, type ObjectiveRow, type ReplaySetup, files, isAmong, objectives, pack } from '@cadenya/store';
+import {
+  type Alongside,
+  type ObjectiveRow,
+  type ReplaySetup,
+  cases,
+  files,
+  isAmong,
+  objectives,
+  pack,
+} from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq } from 'drizzle-orm';
+import { and, eq, or } from 'drizzle-orm';
 import { Files } from '../../catalog/files/files';
 import { findModel } from '../../catalog/models/collections';
 import { Snapshots, type StoredSnapshot } from '../../catalog/snapshots/snapshots';
@@ -11,7 +20,7 @@ import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
 import { type NewRow, ObjectiveWriter } from '../objectives/objective-writer';
 import { ObjectivesService, type Starter, newTurn } from '../objectives/objectives.service';
-import { callsIn } from './matching';
+import { fileIdsOf } from './matching';
 
 export interface Replaying extends Omit<ReplaySetup, 'date' | 'fileIds'> {
   /** Given, so that a takeover makes the same replay or finds it. */
@@ -21,8 +30,6 @@ export interface Replaying extends Omit<ReplaySetup, 'date' | 'fileIds'> {
   secrets?: SecretValues;
   labels?: Record<string, string>;
 }
-
-const fileIdsOf = (holders: { fileIds?: string[] }[]) => holders.flatMap(({ fileIds = [] }) => fileIds);
 
 /** Starts objectives that play a scenario. They run like any other, and their writes reach no API. */
 @Injectable()
@@ -112,15 +119,18 @@ export class Replays {
 
   /** The files that it may read. A result's may be gone, but a message would lose its meaning. */
   private async checkFiles({ workspaceId }: ConfigView, { messages }: Scenario) {
-    const named = fileIdsOf([...messages, ...callsIn(messages)]);
+    const named = fileIdsOf(messages);
     if (named.length === 0) return undefined;
     const rows = await this.database.db
       .select({ id: files.id })
       .from(files)
-      .innerJoin(objectives, eq(objectives.id, files.objectiveId))
-      .where(and(isAmong(files.id, named), eq(objectives.workspaceId, workspaceId)));
+      .leftJoin(objectives, eq(objectives.id, files.objectiveId))
+      .leftJoin(cases, eq(cases.id, files.caseId))
+      .where(
+        and(isAmong(files.id, named), or(eq(objectives.workspaceId, workspaceId), eq(cases.workspaceId, workspaceId))),
+      );
     const found = rows.map(({ id }) => id);
-    const gone = fileIdsOf(messages).find((id) => !found.includes(id));
+    const gone = messages.flatMap(({ fileIds = [] }) => fileIds).find((id) => !found.includes(id));
     if (gone) throw invalid('messages', `name the attachment ${gone}, which this workspace does not have`);
     return found;
   }

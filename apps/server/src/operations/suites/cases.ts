@@ -18,6 +18,7 @@ import { partyRefsOf } from '../../identity/tenants/parties';
 import { Database } from '../../platform/database/database';
 import { ApiError, invalid } from '../../platform/http/api-error';
 import { parseInput } from '../../platform/http/parse-input';
+import { withOwnFiles } from './case-files';
 import { checkRoom, columnsOfCase, lockSuite } from './case-rows';
 import { checkAnything } from './checks';
 import { SuiteCases, type SuiteRow, Suites } from './collections';
@@ -113,7 +114,9 @@ export class Cases {
     if (kept || !row) return kept ?? NO_OBJECTIVE;
     const reason = whyNotKept(row, suite);
     if (reason) return { reason };
-    const spec = parseInput(CaseSpec, { ...(await this.specOfObjective(row)), checks: body.checks });
+    const { spec, copyFiles } = withOwnFiles(
+      parseInput(CaseSpec, { ...(await this.specOfObjective(row)), checks: body.checks }),
+    );
     const { id: objectiveId, tenantId, subjectId } = row;
     const [fork] = await db
       .select({ sessionId: forks.widgetSessionId })
@@ -135,6 +138,7 @@ export class Cases {
       if (still.length === 0) return NO_OBJECTIVE;
       await checkRoom(tx, suite.id, 1);
       const made = await SuiteCases.insert(tx, caller, body.metadata ?? { name: nameOf(spec) }, values);
+      await copyFiles(tx, made.id);
       return { id: made.id, name: made.name };
     });
   }
