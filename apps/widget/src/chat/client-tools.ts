@@ -32,6 +32,13 @@ async function resultOf(tool: ClientTool | undefined, call: ToolItem): Promise<s
   }
 }
 
+/** The server takes no more, and the model must not take a part for the whole. */
+function bounded(result: string): string {
+  if (result.length <= RESULT_CHARACTERS) return result;
+  const note = `\n[Cut short. The whole result has ${result.length} characters.]`;
+  return result.slice(0, RESULT_CHARACTERS - note.length) + note;
+}
+
 async function persistently<T>(request: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++, await pause()) {
     try {
@@ -65,7 +72,7 @@ export async function answerCall(context: Context, path: string, call: ToolItem,
   if (document.hidden || !tool) await pause(tool ? 500 : 1500);
   const answer = async () => {
     if (!(await stillWaits(context, path, call)) || shown.aborted) return;
-    const body = { content: (await resultOf(tool, call)).slice(0, RESULT_CHARACTERS) };
+    const body = { content: bounded(await resultOf(tool, call)) };
     try {
       await persistently(() => context.api.post(`${path}/tool_calls/${call.key}:setContent`, { body }));
     } catch (error) {
