@@ -193,20 +193,23 @@ describe.concurrent('a replay', () => {
   it('gets the recorded decisions, and notes an approval that it takes as given', async () => {
     const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
     const replies = [refund('a'), refund('a'), refund('b')];
-    const original = await app.start(agentId, replies);
+    const original = await app.start(agentId, replies.slice(0, 2));
     await original.deny((await original.untilEvents('toolApprovalRequested'))[0], 'Check first.');
     await original.approve((await original.untilEvents('toolApprovalRequested', 2))[1]);
-    await original.untilEvents('toolApprovalRequested', 3);
+    await original.untilIdle();
 
-    const same = await replay(original);
+    const same = await replay(original, replies);
     expect(callsOf(same.run).map(({ decision }) => decision)).toEqual([
       'DECISION_DENIED',
       'DECISION_APPROVED',
       'DECISION_ASSUMED',
     ]);
     expect(resultsIn(same.requests[2])).toEqual(resultsIn(original.modelRequests()[2]));
-    expect((await same.objective.payloads('notice')).map(({ key }) => key)).toEqual(['approval_assumed']);
-    expect([same.passed, upstream.requests.length]).toEqual([true, 1]);
+    expect((await same.objective.payloads('notice')).map(({ key }) => key)).toEqual([
+      'approval_assumed',
+      'left_recording',
+    ]);
+    expect([same.assumedApprovals, upstream.requests.length]).toEqual([1, 1]);
   });
 
   it('keeps a write of unknown outcome in doubt, so that the gate asks before a repeat', async () => {
@@ -299,19 +302,11 @@ describe.concurrent('a replay', () => {
 
   it('hands over to a simulated user where it leaves the recording, who sees no result', async () => {
     const { agentId } = await app.agentWithApi();
-    const answers = ['Order a.', 'Yes.', '[DONE]'];
-    const asked = [];
-    const user = await listen(({ json }, response) => {
-      asked.push(JSON.parse(json.messages.at(-1).content));
-      const choices = [{ index: 0, delta: { content: answers[asked.length - 1] }, finish_reason: 'stop' }];
-      response.writeHead(200, { 'content-type': 'text/event-stream' });
-      response.end(`data: ${JSON.stringify({ choices })}\n\ndata: [DONE]\n\n`);
-    });
-    await app.trust(new URL(user.url).host);
-    const key = await app.addKey('user', {
-      provider: 'AI_PROVIDER_OPENAI_COMPATIBLE',
-      config: { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${user.url}/v1` } },
-    });
+    const [answers, asked] = [['Order a.', 'Yes.', '[DONE]'], []];
+    app.model.otherwise = ({ messages }) => {
+      if (!messages[0].content.startsWith('You play the user')) return say('OK');
+      return say(answers[asked.push(JSON.parse(messages[1].content)) - 1]);
+    };
     const calls = [{ tool: 'refund', arguments: { order: 'a' }, result: 'a-hidden-result', isWrite: true }];
     const messages = [
       { role: 'assistant', calls, text: 'Refunded.' },
@@ -322,7 +317,7 @@ describe.concurrent('a replay', () => {
       agentId,
       replies,
       { messages, userGoal: 'A refund.' },
-      { simulatedUser: { modelId: 'user.player' } },
+      { simulatedUser: { modelId: 'scripted.scripted' } },
     );
     const said = run.messages.filter(({ role }) => role === 'user').slice(1);
     expect(said).toMatchObject([
@@ -336,6 +331,5 @@ describe.concurrent('a replay', () => {
       { assistant: 'Refunded it.' },
     ]);
     expect(JSON.stringify(asked)).not.toContain('a-hidden-result');
-    user.close();
   });
 });

@@ -29,7 +29,7 @@ export function sameWritesFaults(scenario: Scenario, calls: TranscriptCall[]): s
   const extra = new Set<TranscriptCall>();
   for (const call of calls.filter(wasSent)) {
     const original = recorded[call.recordedCall ?? -1];
-    if (original && wasSent(original)) missing.delete(original);
+    if (original && original.decision !== 'DECISION_DENIED') missing.delete(original);
     else if (isWrite(call, scenario)) extra.add(call);
   }
 
