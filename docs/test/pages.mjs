@@ -227,6 +227,17 @@ const PLANS = {
     notRun: { 'connections confirm': "needs a person's consent between two commands; the OAuth tests give it" },
   },
 
+  'docs/forks.md': {
+    async before(reader) {
+      await reader.addAgent('support');
+      const [metadata, spec] = [{ name: 'careful', externalId: 'careful' }, { modelConfig: { modelId: 'demo.demo' } }];
+      await reader.api.post('~/agents/support/variations', { metadata, spec: { ...spec, draft: true } });
+      const body = { agentId: 'support', firstUserMessage: 'Refund order 7', metadata: { externalId: 'ticket-12' } };
+      await reader.api.post('~/objectives', body);
+    },
+    blocks: { 'objectives fork': /Refund half of order 7/ },
+  },
+
   'docs/objectives.md': {
     async before(reader) {
       await addShopAgent(reader, 'support');

@@ -246,7 +246,8 @@ it('goes on in a fork at any entry with what the model had seen, and sends no wr
           entries: [],
           state: { ...emptyState(), position: entries.length },
         });
-        fork.add(...historyUpTo(entries, cut).map(({ position: _, ...fact }) => fact), { type: 'forked' });
+        for (const fact of historyUpTo(entries, cut)) fork.add({ ...fact, position: fork.state.position + 1 });
+        fork.add({ type: 'forked' });
         if (then.currentCalls.every(({ result }) => result)) expect(messagesOf(fork.state)).toEqual(messagesOf(then));
         expect([...fork.state.doubts.keys()]).toEqual(expect.arrayContaining([...then.doubts.keys()]));
 

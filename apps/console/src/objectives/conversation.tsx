@@ -11,6 +11,7 @@ import { Doubts } from './doubt';
 import { DRAFT_ID, Draft } from './draft';
 import { Failure } from './failure';
 import { isOver, stateOf } from './feed';
+import { ForkDialog } from './fork';
 import { ModelRequestDialog } from './model-request';
 import { Queue } from './queued';
 import { RunContext, useRun } from './run';
@@ -77,13 +78,14 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
   const details = useDetails(id, steps, events.length, isBusy);
   const [refusal, onRefusal] = useState<Error>();
   const [requestId, showRequest] = useState<string>();
+  const [forkPoint, forkAt] = useState<Step>();
   const isReadOnly = view === 'transcript';
   const waiting = steps.flatMap(({ id: toolCallId, call }) =>
     call?.status === 'NEEDS_APPROVAL' ? { objectiveId: id, toolCallId, reason: call.reason } : [],
   );
 
   return (
-    <RunContext value={{ ...details, id, isReadOnly, onRefusal, showRequest }}>
+    <RunContext value={{ ...details, id, isReadOnly, onRefusal, showRequest, forkAt }}>
       {view === 'timeline' ? <Timeline steps={steps} /> : <Chat steps={steps} />}
       <Problem error={refusal ?? details.error} />
       {!isReadOnly && (
@@ -99,6 +101,9 @@ const Live = memo(function Live({ id, view, autoFocus, events }: Props & { event
         </>
       )}
       {requestId && <ModelRequestDialog objectiveId={id} eventId={requestId} onClose={() => showRequest(undefined)} />}
+      {forkPoint && details.objective && (
+        <ForkDialog objective={details.objective} step={forkPoint} onClose={() => forkAt(undefined)} />
+      )}
     </RunContext>
   );
 });

@@ -68,7 +68,8 @@ function liveFields({ secrets, info }: Objective): Field[] {
       placeholder: 'API_TOKEN',
       Input: SecretsInput,
       initial: secrets.map(({ name }) => [name, '']),
-      write: (pairs: Pairs) => Object.entries(objectOf('Secrets', pairs)).map(([name, value]) => ({ name, value })),
+      write: (pairs: Pairs) =>
+        Object.entries(objectOf('Secrets', pairs)).flatMap(([name, value]) => (value ? { name, value } : [])),
       when,
     },
     ...(info?.subject ? [connections] : []),

@@ -39,10 +39,11 @@ export function User({ of: { info } }: { of: Objective }) {
   );
 }
 
-const originOf = ({ parentObjectiveId, configSnapshot, metadata }: Objective) =>
-  parentObjectiveId
+const originOf = ({ parentObjectiveId, forkedFrom, configSnapshot, metadata }: Objective) =>
+  (forkedFrom && `A fork, on ${configSnapshot.agentVariation.metadata.name}`) ??
+  (parentObjectiveId
     ? 'As a sub-agent'
-    : (configSnapshot.agentSchedule?.metadata.name ?? (metadata.labels?.source === 'playground' && 'Playground'));
+    : (configSnapshot.agentSchedule?.metadata.name ?? (metadata.labels?.source === 'playground' && 'Playground')));
 
 export const objectivesUnder = (filters: Filters = {}): Kind<Objective> => ({
   title: 'Objectives',

@@ -24,6 +24,8 @@ function About({ objective }: { objective: Objective }) {
       {configSnapshot.agentSchedule && ` · by the schedule ${configSnapshot.agentSchedule.metadata.name}`}
       {parentObjectiveId && ' · a sub-agent of '}
       {parentObjectiveId && <Inline to={`/objectives/${parentObjectiveId}`}>another objective</Inline>}
+      {objective.forkedFrom && ' · a fork of '}
+      {objective.forkedFrom && <Inline to={`/objectives/${objective.forkedFrom.objectiveId}`}>the original</Inline>}
       {` · ${moment(metadata.createdAt)}`}
     </>
   );

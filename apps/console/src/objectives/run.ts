@@ -1,4 +1,5 @@
 import { createContext, use } from 'react';
+import type { Step } from './steps';
 import type { Details } from './use-details';
 
 /** What every row of one conversation needs. */
@@ -8,6 +9,7 @@ export interface Run extends Details {
   isReadOnly: boolean;
   onRefusal: (error?: Error) => void;
   showRequest: (eventId: string) => void;
+  forkAt: (step: Step) => void;
 }
 
 export const RunContext = createContext<Run | undefined>(undefined);

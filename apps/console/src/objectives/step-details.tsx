@@ -5,6 +5,7 @@ import { Link } from 'react-router';
 import { Snippet } from '../ui/bits';
 import { amount, indented } from '../ui/format';
 import { Decision } from './decision';
+import { ForkButton } from './fork';
 import { Queue } from './queued';
 import { useRun } from './run';
 import { SentFiles } from './sent-files';
@@ -33,11 +34,11 @@ export function StepDetails({ step }: { step: Step }) {
   ];
   return (
     <Stack gap="xs" className="details">
-      <Group gap="xs" justify="space-between">
-        <Text size="xs" c="dimmed">
+      <Group gap="xs">
+        <Text size="xs" c="dimmed" mr="auto">
           {facts.filter(Boolean).join(' · ')}
         </Text>
-        {wasAsked && (
+        {wasAsked && !step.inherited && (
           <Button
             size="compact-xs"
             variant="default"
@@ -48,6 +49,7 @@ export function StepDetails({ step }: { step: Step }) {
             See what the model got
           </Button>
         )}
+        <ForkButton step={step} />
       </Group>
       {childId && (
         <Anchor component={Link} to={`/objectives/${childId}`} size="sm">

@@ -29,6 +29,9 @@ export interface Step {
   childId?: string;
   /** The tools that a reply calls. */
   asksFor?: string;
+  /** Its latest event, and whether a fork has that from its original. */
+  eventId?: string;
+  inherited?: boolean;
   /** A request to a model may be on record for it. */
   wasAsked?: boolean;
   call?: Call;
@@ -48,17 +51,26 @@ function isRetry(events: ObjectiveEvent[], index: number): boolean {
 export function stepsOf(events: ObjectiveEvent[]): Step[] {
   const steps = new Map<string, Step>();
 
-  for (const [index, { metadata, data, duration }] of events.entries()) {
+  for (const [index, { metadata, data, duration, inherited }] of events.entries()) {
     const { id, createdAt: at } = metadata;
     const ms = duration ? Number.parseFloat(duration) * 1000 : undefined;
+    const latest = { eventId: id, inherited };
     const add = (kind: Step['kind'], text: string, more?: Partial<Step>) =>
-      steps.set(id, { id, kind, text, at, ms, ...more });
+      steps.set(id, { id, kind, text, at, ms, ...latest, ...more });
     const advance = (about: { toolCallId: string; llmToolName: string }, change: Call) => {
       const { toolCallId, llmToolName: text } = about;
       const before = steps.get(toolCallId);
       const argumentsJson = change.argumentsJson ?? before?.call?.argumentsJson;
       const call = { ...before?.call, ...change, argumentsJson };
-      steps.set(toolCallId, { id: toolCallId, kind: 'Tool', text, at: before?.at ?? at, ms: before && ms, call });
+      steps.set(toolCallId, {
+        id: toolCallId,
+        kind: 'Tool',
+        text,
+        at: before?.at ?? at,
+        ms: before && ms,
+        call,
+        ...latest,
+      });
     };
 
     switch (data.type) {
@@ -120,6 +132,7 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
         break;
       }
       case 'stateChanged':
+        if (data.stateChanged.fromState === 'OBJECTIVE_STATE_UNSPECIFIED') break;
         if (data.stateChanged.toState === 'OBJECTIVE_STATE_PENDING' && isRetry(events, index)) add('Note', 'Retried.');
         break;
       case 'error':

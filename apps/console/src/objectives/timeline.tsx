@@ -87,7 +87,7 @@ export function Timeline({ steps }: { steps: Step[] }) {
   const longest = useMemo(() => steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1), [steps]);
   return (
     <>
-      <Totals steps={steps} />
+      <Totals steps={steps.filter(({ inherited }) => !inherited)} />
       <div className="timeline">
         <VirtualList label="Timeline" items={steps} maxHeight="var(--list-height)" follow>
           {(step) => (

@@ -40,7 +40,7 @@ export class ForkCredentials {
     const list = missing.join(', ');
     throw invalid('secrets', `must include ${list}: the original had its user's own, which are never copied`, {
       reason: 'SECRETS_NEEDED',
-      metadata: { names: missing.join(',') },
+      metadata: { names: list },
     });
   }
 
@@ -56,7 +56,7 @@ export class ForkCredentials {
     const list = names.join(', ');
     throw invalid('use_connections', `must be true, since the fork would act in ${list} as the original's user`, {
       reason: 'CONNECTIONS_NEEDED',
-      metadata: { toolSets: list },
+      metadata: { tool_sets: list },
     });
   }
 }

@@ -19,7 +19,7 @@ const INFO_COST = 2;
 const TEMPORARY_BUDGETS = { all: 1200, costly: 60 };
 
 const COSTLY_NAMES =
-  /^(objectives\.(create|createAndStream|continue|compact)|toolSets\.(create|update|sync)|bundles\.\w+|models\.swap\w*|trustedEndpoints\.verify|evaluations\.create)$/;
+  /^(objectives\.(create|createAndStream|continue|compact|fork)|toolSets\.(create|update|sync)|bundles\.\w+|models\.swap\w*|trustedEndpoints\.verify|evaluations\.create)$/;
 const COSTLY = new Set(listRoutes().flatMap(({ names, route }) => (COSTLY_NAMES.test(names.join('.')) ? route : [])));
 
 interface Tally {
