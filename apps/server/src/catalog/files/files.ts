@@ -37,7 +37,7 @@ export class TreeFiles implements FileStore {
     private readonly limitBytes = TREE_LIMIT_BYTES,
     private readonly retrying: Retrying = untilAvailable,
     /** Files of others that it may read too. */
-    private readonly borrowed?: string[],
+    private readonly isBorrowed?: SQL,
   ) {}
 
   async find(ids: readonly string[]) {
@@ -94,15 +94,7 @@ export class TreeFiles implements FileStore {
   }
 
   private whole(matching: SQL | undefined, limit?: number) {
-    const inherited = this.db
-      .select({ id: inheritedFiles.fileId })
-      .from(inheritedFiles)
-      .where(eq(inheritedFiles.objectiveId, this.rootId));
-    const isHeld = or(
-      eq(files.objectiveId, this.rootId),
-      sql`${files.id} = any(array(${inherited}))`,
-      this.borrowed && isAmong(files.id, this.borrowed),
-    );
+    const isHeld = or(eq(files.objectiveId, this.rootId), this.isBorrowed);
     const where = and(isHeld, isNotNull(files.sha256), matching);
     const select = () => this.db.select(FILE_COLUMNS).from(files).where(where).orderBy(files.id);
     return this.retrying(() => (limit ? select().limit(limit) : select())) as Promise<StoredFile[]>;
@@ -115,7 +107,10 @@ export class Files {
   constructor(private readonly database: Database) {}
 
   of(objective: Pick<ObjectiveRow, 'id' | 'setup'>): TreeFiles {
-    return new TreeFiles(this.database.db, rootOf(objective), undefined, undefined, objective.setup.replay?.fileIds);
+    const [{ db }, rootId, replayed] = [this.database, rootOf(objective), objective.setup.replay?.fileIds];
+    const inherited = sql`select ${inheritedFiles.fileId} from ${inheritedFiles} where ${inheritedFiles.objectiveId} = ${rootId}`;
+    const isBorrowed = or(sql`${files.id} = any(array(${inherited}))`, replayed && isAmong(files.id, replayed));
+    return new TreeFiles(db, rootId, undefined, undefined, isBorrowed);
   }
 
   /** What a process was writing when it died. */

@@ -111,7 +111,8 @@ export function openingOf({ state, message, isEdited }: Branch, opening: Opening
     { type: 'notice', level: 'LEVEL_INFO', key: 'forked', message: `Forked from ${originalId}.`, by },
   ];
   if (!message) {
-    const hasWork = state.hasUnreadInput || state.output !== undefined;
+    // A replay is not shown waiting while it may have more to say to itself.
+    const hasWork = isReplay || state.hasUnreadInput || state.output !== undefined;
     return [...forked, { ...stateChanged(start, hasWork ? 'OBJECTIVE_STATE_PENDING' : 'OBJECTIVE_STATE_WAITING'), by }];
   }
   const unmade = closeAll(state, 'The user spoke first.').map((fact): Fact => ({ ...fact, isInherited: true }));

@@ -211,18 +211,13 @@ describe.each(fixtures())('what release $release stored', (fixture) => {
     const { webhookEventsHmacSecret } = fixture.answers['/v1/account'].body.info;
     expect(new Webhook(webhookEventsHmacSecret).verify(text, headers)).toHaveProperty('data.objectiveEvent');
 
-    const sent = upstream.requestsTo('POST /refunds').length;
-    for (const { metadata } of await api.all('~/objectives')) {
-      const original = objectiveAt(api, metadata.id);
-      for (const event of (await original.events()).filter(({ data }) => data.type !== 'stateChanged')) {
-        const made = await api.post(`${original.path}:fork`, { eventId: event.metadata.id });
-        const { info } = await until(async () => {
-          const fork = await api.get(`~/objectives/${made.metadata.id}`);
-          return /WAITING|FINALIZED|FAILED/.test(fork.state) && fork;
-        });
-        console.log('FORK', metadata.externalId, event.data.type, info.outcome, info.unknownWrites);
-      }
-    }
-    expect(upstream.requestsTo('POST /refunds')).toHaveLength(sent);
+    const toolsOf = async ({ path }) =>
+      (await api.get(`${path}/transcript`)).messages.flatMap(({ calls = [] }) => calls.map(({ tool }) => tool));
+    const forks = (await waiting.events()).map(async ({ metadata }) => {
+      const fork = await api.post(`${waiting.path}:fork`, { eventId: metadata.id });
+      return toolsOf(await objectiveAt(api, fork.metadata.id).untilIdle());
+    });
+    expect((await Promise.all(forks)).at(-1)).toEqual(await toolsOf(waiting));
+    expect(upstream.requestsTo('POST /refunds')).toHaveLength(1);
   });
 });

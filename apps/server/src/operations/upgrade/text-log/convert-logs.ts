@@ -10,6 +10,7 @@ import {
   rootOf,
   snapshots,
 } from '@cadenya/store';
+import { getTableColumns, sql } from 'drizzle-orm';
 import { TreeFiles } from '../../../catalog/files/files';
 import { StartupError } from '../../../platform/settings/settings';
 import { type OldEntry, convertEntry } from './convert-entry';
@@ -19,7 +20,7 @@ const BATCH_OBJECTIVES = 100;
 const BATCH_BYTES = 16 * 2 ** 20;
 
 /** An objective gets its variation's id in the commit that converts its log. */
-const nextBatch = ({ sql }: Transaction, after: string) => sql<{ id: string }[]>`
+const nextBatch = (tx: Transaction, after: string) => tx.sql<{ id: string }[]>`
   select id from (
     select id, sum(bytes) over (order by id) - bytes as before from (
       select id, (select coalesce(sum(octet_length(entry)), 0) from text_log where objective_id = o.id) as bytes
@@ -60,8 +61,8 @@ function readably<T>(objective: ObjectiveRow, index: number, read: () => T): T {
   }
 }
 
-export async function countUnconverted({ sql }: Transaction): Promise<number> {
-  const [row] = await sql<{ count: number }[]>`select count(*)::int from objectives where variation_id is null`;
+export async function countUnconverted(tx: Transaction): Promise<number> {
+  const [row] = await tx.sql<{ count: number }[]>`select count(*)::int from objectives where variation_id is null`;
   return row!.count;
 }
 
@@ -69,7 +70,9 @@ export async function countUnconverted({ sql }: Transaction): Promise<number> {
 export async function convertSomeLogs(tx: Transaction, after: string): Promise<string[]> {
   const ids = (await nextBatch(tx, after)).map(({ id }) => id);
   if (ids.length === 0) return ids;
-  const rows = await tx.db.select().from(objectives).where(isAmong(objectives.id, ids));
+  // Later migrations add columns.
+  const columns = { ...getTableColumns(objectives), isReplay: sql<boolean>`false` };
+  const rows = await tx.db.select(columns).from(objectives).where(isAmong(objectives.id, ids));
   const snapshotIds = [...new Set(rows.map(({ snapshotId }) => snapshotId))];
   const used = await tx.db.select().from(snapshots).where(isAmong(snapshots.id, snapshotIds));
   const variationIds = new Map(used.map(({ id, content }) => [id, content.variation.metadata.id]));
