@@ -32,8 +32,8 @@ it('forks at a message or a step, as a replay or live, and leads back to the ori
   await timeline.getByText('Order 7, please').waitFor();
   await inspect(page, 'fork-replay');
 
-  await page.getByRole('link', { name: 'the original' }).click();
-  await page.getByText('Forked from').waitFor({ state: 'detached' });
+  await page.getByRole('link', { name: 'another objective' }).click();
+  await page.getByText('Forked from obj').waitFor({ state: 'detached' });
   await forkAt(/^Model Calls refund/);
   await dialog.getByLabel('Send its calls for real').check();
   await dialog.getByRole('button', { name: 'Fork' }).click();

@@ -24,8 +24,10 @@ function About({ objective }: { objective: Objective }) {
       {configSnapshot.agentSchedule && ` · by the schedule ${configSnapshot.agentSchedule.metadata.name}`}
       {parentObjectiveId && ' · a sub-agent of '}
       {parentObjectiveId && <Inline to={`/objectives/${parentObjectiveId}`}>another objective</Inline>}
-      {objective.forkedFrom && ' · a fork of '}
-      {objective.forkedFrom && <Inline to={`/objectives/${objective.forkedFrom.objectiveId}`}>the original</Inline>}
+      {objective.forkedFrom && ' · forked from '}
+      {objective.forkedFrom && (
+        <Inline to={`/objectives/${objective.forkedFrom.objectiveId}`}>another objective</Inline>
+      )}
       {` · ${moment(metadata.createdAt)}`}
     </>
   );

@@ -155,7 +155,8 @@ export class ObjectiveLog {
     const rows = encodeMerged(
       entries,
       (value) => this.shared.idOf(workspaceId, value, unsaved),
-      MERGE_LIMIT_CHARACTERS,
+      // A fork's history comes as one commit of any size, all of which each page of it would read.
+      entries[0]!.isInherited ? undefined : MERGE_LIMIT_CHARACTERS,
     );
     if (!rows) return;
     if (unsaved.size > 0) await this.shared.save(unsaved);

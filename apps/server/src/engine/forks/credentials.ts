@@ -38,7 +38,7 @@ export class ForkCredentials {
     const missing = names.filter((name) => !secrets.some((given) => secretKey(given.name) === name));
     if (missing.length === 0) return;
     const list = missing.join(', ');
-    throw invalid('secrets', `must include ${list}: the original had its user's own, which are never copied`, {
+    throw invalid('secrets', `must include ${list}, since the original's are never copied`, {
       reason: 'SECRETS_NEEDED',
       metadata: { names: list },
     });

@@ -273,6 +273,14 @@ describe.concurrent('a live fork', () => {
     expect(upstream.requests).toHaveLength(2);
   });
 
+  it('asks before it hands the application a call that the original did', async () => {
+    const clientTools = { definitions: [{ name: 'send_mail' }] };
+    const original = await app.start(await app.agent(), [callTool('send_mail')], { clientTools });
+    await original.untilEvents('toolCalled');
+    const live = await fork(original, { eventId: await idOf(original, 'toolCalled'), live: true });
+    expect((await askedOf(live)).reason).toBe(REPEAT);
+  });
+
   it('keeps a doubt from before or after the point, with its key', async () => {
     const parameters = [{ name: 'Idempotency-Key', in: 'header', schema: { type: 'string' } }];
     const post = { operationId: 'refund', parameters, requestBody: jsonBody({ order: { type: 'string' } }) };
