@@ -18,6 +18,7 @@ import {
 } from '@cadenya/testing';
 import { expect } from 'vitest';
 import { Settings } from '../../apps/server/src/platform/settings/settings';
+import { FORKS } from './forks.mjs';
 import { tokensOf } from './markdown.mjs';
 import { http, runnerOf, script, shell } from './runners.mjs';
 import { SHIPPING } from './shipping.mjs';
@@ -227,17 +228,7 @@ const PLANS = {
     notRun: { 'connections confirm': "needs a person's consent between two commands; the OAuth tests give it" },
   },
 
-  'docs/forks.md': {
-    async before(reader) {
-      await reader.addAgent('support');
-      const [metadata, spec] = [{ name: 'careful', externalId: 'careful' }, { modelConfig: { modelId: 'demo.demo' } }];
-      await reader.api.post('~/agents/support/variations', { metadata, spec: { ...spec, draft: true } });
-      const body = { agentId: 'support', firstUserMessage: 'Refund order 7', metadata: { externalId: 'ticket-12' } };
-      await reader.api.post('~/objectives', body);
-    },
-    blocks: { 'objectives fork': /Refund half of order 7/ },
-  },
-
+  'docs/forks.md': FORKS,
   'docs/objectives.md': {
     async before(reader) {
       await addShopAgent(reader, 'support');
