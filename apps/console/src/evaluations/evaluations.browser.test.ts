@@ -16,6 +16,10 @@ const refund = (order) => callTool('refund', { order });
 
 beforeAll(async () => {
   shop = await app.agentWithApi();
+  await api.patch('~/models/scripted.scripted', {
+    pricingOverride: { inputPricePerMillionTokens: 300, outputPricePerMillionTokens: 1500 },
+    updateMask: 'pricingOverride.inputPricePerMillionTokens,pricingOverride.outputPricePerMillionTokens',
+  });
   const run = (message, replies) => app.run(shop.agentId, [], { firstUserMessage: app.model.script(replies, message) });
   runs = {
     bad: await run('Refund order 3', [either(refund('8'), refund('3')), say('It is refunded.')]),

@@ -14,11 +14,6 @@ export const passRate = ({ passK: [rate] }: Tally) => (rate === undefined ? 'Non
 
 export const intervalOf = ({ interval }: Tally) => interval && `${percent(interval.low)} to ${percent(interval.high)}`;
 
-const signed = new Intl.NumberFormat('en', { signDisplay: 'exceptZero', maximumFractionDigits: 1 });
-
-/** A difference of two rates, in percentage points. */
-export const points = (difference: number) => signed.format(100 * difference).replace('-', '−');
-
 export const PASS_K = 'pass^k is the chance that k trials of one task all pass.';
 
 /** A field in dollars, as costs are shown, for a value in cents. */

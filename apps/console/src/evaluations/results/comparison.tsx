@@ -1,23 +1,23 @@
 import type { Comparison, Ref, Trial } from '@cadenya/sdk';
-import { Alert, Anchor, Button, Paper, Text } from '@mantine/core';
+import { Alert, Anchor, Button, Paper } from '@mantine/core';
 import { CircleHelp, Equal, TrendingDown, TrendingUp } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'react-router';
 import { useLoad } from '../../data';
 import { shortened } from '../../objectives/outcome';
 import { explain } from '../../ui/explain';
-import { amount, counted } from '../../ui/format';
+import { amount, capitalized, counted } from '../../ui/format';
 import { Heading } from '../../ui/page';
 import { trialAt } from '../paths';
-import { nameOf, points } from '../words';
+import { nameOf } from '../words';
 import { hasPassed, trialsOfCase } from './trials';
 import './results.css';
 
-const UNTOLD = { title: 'Too few cases to tell', color: 'orange', Icon: CircleHelp };
+const UNTOLD = { color: 'orange', Icon: CircleHelp };
 const VERDICTS: Partial<Record<Comparison['verdict'], typeof UNTOLD>> = {
-  VERDICT_BETTER: { title: 'Better than the baseline', color: 'teal', Icon: TrendingUp },
-  VERDICT_WORSE: { title: 'Worse than the baseline', color: 'red', Icon: TrendingDown },
-  VERDICT_SAME: { title: 'About the same as the baseline', color: 'gray', Icon: Equal },
+  VERDICT_BETTER: { color: 'teal', Icon: TrendingUp },
+  VERDICT_WORSE: { color: 'red', Icon: TrendingDown },
+  VERDICT_SAME: { color: 'gray', Icon: Equal },
 };
 
 interface Props {
@@ -83,17 +83,13 @@ function ChangedCases({ title, cases, ...props }: Props & { title: string; cases
   );
 }
 
-export function Verdict({ of: { verdict, message, cases, difference, interval } }: { of: Comparison }) {
-  const { title, color, Icon } = VERDICTS[verdict] ?? UNTOLD;
+/** The server's sentence is the verdict, a colon and its figures. */
+export function Verdict({ of: { verdict, message } }: { of: Comparison }) {
+  const { color, Icon } = VERDICTS[verdict] ?? UNTOLD;
+  const [title, figures = ''] = message.split(/: (.*)/s);
   return (
     <Alert role="status" color={color} title={title} icon={<Icon size={18} />} className="prose">
-      {message}
-      {cases > 0 && (
-        <Text size="xs" mt={4}>
-          {points(difference)} points on {counted(cases, 'case')}. With 95% confidence, between {points(interval.low)}{' '}
-          and {points(interval.high)}.
-        </Text>
-      )}
+      {capitalized(figures)}
     </Alert>
   );
 }

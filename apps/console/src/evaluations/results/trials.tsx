@@ -75,6 +75,7 @@ const trialsOf = (
   list: (api, { cursor }) =>
     api.evaluations.listTrials(id, {
       cursor,
+      sortOrder: 'asc',
       state: state && (`TRIAL_STATE_${state.toUpperCase()}` as Trial['state']),
     }),
   identify: (trial) => ({ id: trial.metadata.id, name: nameOf(trial.case) }),
@@ -104,7 +105,9 @@ const trialsOf = (
 export function Trials({ evaluation }: { evaluation: Evaluation }) {
   const [filters, filter] = useFilters(['state']);
   const { candidate, baseline, totalTrials } = evaluation.info;
-  const state = STATES.find((name) => name === filters.state);
+  // With a baseline, what regressed is listed above.
+  const { state: chosen = !isRunning(evaluation) && !baseline && candidate.failed > 0 ? 'failed' : 'all' } = filters;
+  const state = STATES.find((name) => name === chosen);
   const countOf = (name: StateName) => (name === 'running' ? undefined : candidate[name] + (baseline?.[name] ?? 0));
   const offered = STATES.filter(
     (name) => name === state || (name === 'running' ? isRunning(evaluation) : countOf(name)! > 0),
@@ -113,7 +116,7 @@ export function Trials({ evaluation }: { evaluation: Evaluation }) {
     <>
       <Group gap="xs" role="radiogroup" aria-label="Trials to show">
         <Heading>Trials</Heading>
-        <Chip.Group value={state ?? 'all'} onChange={(name) => filter({ state: name === 'all' ? '' : String(name) })}>
+        <Chip.Group value={state ?? 'all'} onChange={(name) => filter({ state: String(name) })}>
           <Chip value="all" name="state" variant="outline" ml="auto">
             All {amount(totalTrials)}
           </Chip>
