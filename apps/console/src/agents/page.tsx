@@ -3,6 +3,7 @@ import { Box, Button } from '@mantine/core';
 import { Bot } from 'lucide-react';
 import { useParams } from 'react-router';
 import { useAction, useLoad } from '../data';
+import { Evaluate } from '../evaluations/start';
 import { ObjectiveList } from '../objectives/list';
 import { Charts } from '../overview/charts';
 import { ResourceActions } from '../resources/actions';
@@ -45,6 +46,7 @@ function AgentView({ agent }: { agent: Agent }) {
               {isArchived(agent) ? 'Restore' : 'Publish'}
             </Button>
           )}
+          {!isArchived(agent) && <Evaluate given={{ agentId: id }} />}
           <ResourceActions kind={agents} item={agent} />
         </>
       }

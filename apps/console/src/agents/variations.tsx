@@ -1,6 +1,7 @@
 import type { Cadenya, Traffic, Variation, VariationSpec, VariationTraffic } from '@cadenya/sdk';
 import { FlaskConical } from 'lucide-react';
 import { useCan, useLoad } from '../data';
+import { evaluateAction } from '../evaluations/start';
 import { FieldForm } from '../resources/field-form';
 import { type Field, NAME, constants, named } from '../resources/fields';
 import { type Action, type Kind, crudWithin } from '../resources/kind';
@@ -98,6 +99,7 @@ function variationsOf(agentId: string, traffic: Traffic): Kind<Variation> {
     fields: FIELDS,
     actions: [
       { label: 'Duplicate as draft', run: async (_, item) => <Duplicate agentId={agentId} of={item} /> },
+      evaluateAction(agentId),
       ...steps,
     ],
   };

@@ -1,6 +1,6 @@
 import { callTool, say } from '@cadenya/testing';
 import { beforeAll, expect, it } from 'vitest';
-import { MARKUP, inspect, markupIn, menu, tab } from '../../test/browser.mjs';
+import { MARKUP, act, inspect, markupIn, menu, tab } from '../../test/browser.mjs';
 import { startConsole } from '../../test/console.mjs';
 
 const { app, visit } = await startConsole();
@@ -145,17 +145,16 @@ it('evaluates a draft against the live variation, and shows where a regressed ca
 });
 
 it('charts a suite over time, and compares two evaluations', async () => {
-  const page = await visit(`/agents/${shop.agentId}`);
-  await page.submit('Evaluate');
-  await page.getByLabel('Variation', { exact: true }).selectOption('default');
-  await page.getByLabel('Baseline').selectOption('None');
+  const page = await visit(`/agents/${shop.agentId}?tab=Variations`);
+  await act(page, 'default', 'Evaluate');
   await page.submit('Start');
   await page.getByRole('button', { name: 'Run again' }).waitFor();
   await page.getByRole('main').getByRole('link', { name: 'agent' }).last().click();
   await expectRows(page, 'Evaluations', 2);
   await expect.poll(() => page.getByRole('group', { name: 'Pass rate' }).getByRole('link').count()).toBe(2);
-  await page.getByRole('list', { name: 'Regressed' }).getByText('Passed 2 of 2, now 0 of 1').waitFor();
   await inspect(page, 'history');
+  await tab(page, 'Compare');
+  await page.getByRole('list', { name: 'Regressed' }).getByText('Passed 2 of 2, now 0 of 1').waitFor();
   await link(page, 'Refund order 3').click();
   await page
     .getByRole('region', { name: /^Careful \(baseline.* beside default/ })

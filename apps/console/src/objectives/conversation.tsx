@@ -34,6 +34,7 @@ function Reply({ state, autoFocus }: { state: ObjectiveState; autoFocus?: boolea
   const stop = useAction((api) => api.objectives.interrupt(id));
   if (!useCan()('objectives:manage')) return null;
   if (!objective) return autoFocus && <Composer autoFocus />;
+  if (objective.replay?.evaluationId) return null;
   if (isOver(state) || objective.parentObjectiveId || objective.configSnapshot.agentSchedule)
     return (
       <Text size="sm" c="dimmed">

@@ -128,7 +128,8 @@ export function stepsOf(events: ObjectiveEvent[]): Step[] {
       case 'notice': {
         const { level, key, message } = data.notice;
         const wasAsked = key === 'model_call_failed' || key === 'compaction_skipped';
-        add(level === 'LEVEL_WARN' ? 'Problem' : 'Note', message, { wasAsked });
+        const text = key === 'left_recording' ? `Left the recording here. ${message}` : message;
+        add(level === 'LEVEL_WARN' ? 'Problem' : 'Note', text, { wasAsked });
         break;
       }
       case 'stateChanged':

@@ -1,11 +1,12 @@
 import type { Evaluation } from '@cadenya/sdk';
 import { NativeSelect, SimpleGrid } from '@mantine/core';
+import { GitCompareArrows } from 'lucide-react';
 import { useLoad } from '../../data';
 import { BarChart } from '../../overview/bar-chart';
 import { ResourceList } from '../../resources/list';
 import { useFilters } from '../../ui/filters';
 import { moment } from '../../ui/format';
-import { Heading, Loaded } from '../../ui/page';
+import { Empty, Loaded } from '../../ui/page';
 import { evaluationAt } from '../paths';
 import { nameOf, passRate, percent } from '../words';
 import { ComparisonView } from './comparison';
@@ -80,10 +81,9 @@ function Compare({ evaluations }: { evaluations: Evaluation[] }) {
   );
   return (
     <>
-      <Heading>Compare two evaluations</Heading>
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        {select('compare', 'Compare', id)}
-        {select('with', 'With', against)}
+        {select('compare', 'Candidate', id)}
+        {select('with', 'Baseline', against)}
       </SimpleGrid>
       {id !== against && (
         <Loaded query={query}>
@@ -96,20 +96,40 @@ function Compare({ evaluations }: { evaluations: Evaluation[] }) {
   );
 }
 
-export function History({ suiteId }: { suiteId: string }) {
-  const { data = [] } = useLoad(
+/** Those of the suite's last 100 that have ended with a result, newest first. */
+const useEnded = (suiteId: string) =>
+  useLoad(
     ['history', suiteId],
-    async (api) => (await api.evaluations.list({ suiteId, sortOrder: 'desc', limit: 100 })).items,
+    async (api) => {
+      const { items } = await api.evaluations.list({ suiteId, sortOrder: 'desc', limit: 100 });
+      return items.filter((one) => !isRunning(one) && one.info.candidate.passK.length > 0);
+    },
     { refetchInterval: LIST_REFRESH_MS },
   );
-  const ended = data.filter((one) => !isRunning(one) && one.info.candidate.passK.length > 0);
-  // The rate of a few chosen cases says nothing of the suite's.
-  const whole = ended.filter(({ spec }) => !spec.caseIds?.length);
+
+/** The rate of a few chosen cases says nothing of the suite's. */
+const isWhole = ({ spec }: Evaluation) => !spec.caseIds?.length;
+
+export function History({ suiteId }: { suiteId: string }) {
+  const charted = useEnded(suiteId).data?.filter(isWhole).slice(0, CHARTED) ?? [];
   return (
     <>
-      {whole.length > 0 && <PassRates evaluations={whole.slice(0, CHARTED).toReversed()} />}
+      {charted.length > 0 && <PassRates evaluations={charted.toReversed()} />}
       <ResourceList kind={evaluationsUnder({ suiteId })} refetchInterval={LIST_REFRESH_MS} />
-      {ended.length > 1 && <Compare evaluations={[...new Set([...whole, ...ended])]} />}
     </>
   );
 }
+
+export const CompareTwo = ({ suiteId }: { suiteId: string }) => (
+  <Loaded query={useEnded(suiteId)}>
+    {(ended) =>
+      ended.length > 1 ? (
+        <Compare evaluations={ended.toSorted((a, b) => Number(isWhole(b)) - Number(isWhole(a)))} />
+      ) : (
+        <Empty icon={GitCompareArrows} title="Nothing to compare yet">
+          Once two evaluations of this suite have ended, you can see here which cases changed between them.
+        </Empty>
+      )
+    }
+  </Loaded>
+);

@@ -4,13 +4,14 @@ import { useLoad } from '../../data';
 import type { Kind } from '../../resources/kind';
 import { Inline, Status } from '../../ui/bits';
 import { costText, counted, moment } from '../../ui/format';
+import { EXACT } from '../long-numbers';
 import { evaluationAt } from '../paths';
 import { intervalOf, nameOf, passRate, percent } from '../words';
 
 export const isRunning = ({ state }: Evaluation) => state === 'EVALUATION_STATE_RUNNING';
 
 export const useEvaluation = (id: string) =>
-  useLoad(['evaluation', id], (api) => api.evaluations.retrieve(id), { refetchWhile: isRunning });
+  useLoad(['evaluation', id], (api) => api.evaluations.retrieve(id, EXACT), { refetchWhile: isRunning });
 
 export const CANCEL = {
   label: 'Cancel the evaluation',

@@ -3,7 +3,7 @@ import { Page } from '../../ui/page';
 import { Evaluate } from '../start';
 import { evaluationsUnder } from './kind';
 
-export const LIST_REFRESH_MS = 3000;
+export const LIST_REFRESH_MS = 5000;
 
 export function EvaluationsPage() {
   const kind = evaluationsUnder();

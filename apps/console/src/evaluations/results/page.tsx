@@ -53,10 +53,18 @@ function Running({ info: { finishedTrials, totalTrials } }: Pick<Evaluation, 'in
   );
 }
 
+/** Its spec may name things by their external ids, which the form's lists do not. */
+const againOf = ({ spec, info }: Evaluation) => ({
+  ...spec,
+  agentId: info.agent.id,
+  suiteId: info.suite?.id,
+  variationId: info.candidate.variation.id,
+  baselineVariationId: info.baseline?.variation.id,
+});
+
 function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
   const {
     metadata: { id },
-    spec,
     info,
     state,
     stateMessage,
@@ -79,7 +87,7 @@ function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
               </Confirm>
             )
           ) : (
-            <Evaluate label="Run again" given={{ baselineVariationId: undefined, ...spec }} />
+            <Evaluate label="Run again" given={againOf(evaluation)} />
           )}
           <ResourceActions kind={{ ...evaluationsUnder(), actions: [] }} item={evaluation} />
         </>

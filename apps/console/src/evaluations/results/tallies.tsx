@@ -55,7 +55,7 @@ function TallyCard({
             {counts.map(([state, count]) => `${amount(count)} ${state}`).join(', ')}
           </Text>
         </Group>
-        <Band tally={tally} colour={side === 'Candidate' ? 'var(--first)' : 'var(--second)'} />
+        <Band tally={tally} colour={side === 'Candidate' ? 'var(--first)' : 'var(--mantine-color-gray-6)'} />
         <Text size="xs" c="dimmed">
           {tally.interval ? `With 95% confidence, the pass rate is ${intervalOf(tally)}.` : 'The pass rate.'}
         </Text>

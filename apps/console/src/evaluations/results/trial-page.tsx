@@ -1,10 +1,10 @@
 import type { Evaluation, EvaluationsRetrieveTrialResult as FullTrial, Trial } from '@cadenya/sdk';
-import { Button, NativeSelect, Paper, Text } from '@mantine/core';
+import { Button, NativeSelect, Text } from '@mantine/core';
 import { useMemo } from 'react';
 import { Link, useParams } from 'react-router';
 import { useLoad } from '../../data';
-import { Inline, Status } from '../../ui/bits';
-import { forPeople } from '../../ui/explain';
+import { shortened } from '../../objectives/outcome';
+import { Inline } from '../../ui/bits';
 import { useFilters } from '../../ui/filters';
 import { counted, dollars, elapsed, wordsOf } from '../../ui/format';
 import { Heading, Loaded, LoadedPage, Page } from '../../ui/page';
@@ -14,9 +14,9 @@ import { asRecording } from '../transcripts/align';
 import { TranscriptView } from '../transcripts/item';
 import { type Side, SideBySide } from '../transcripts/side-by-side';
 import { nameOf } from '../words';
+import { CheckResults } from './check-results';
 import { titleOf, useEvaluation } from './kind';
 import { TrialStatus, hasPassed, trialsOfCase } from './trials';
-import './results.css';
 
 const isUnderWay = ({ state }: Trial) => /PENDING|RUNNING/.test(state);
 
@@ -25,40 +25,6 @@ const useTrial = (evaluationId: string, id?: string) =>
     enabled: Boolean(id),
     refetchWhile: isUnderWay,
   });
-
-/** `check` is a field's name, such as `forbiddenCalls`. */
-const inWords = (check: string) => wordsOf(check.replaceAll(/(?=[A-Z])|\./g, '_').toUpperCase());
-
-function Checks({ trial }: { trial: Trial }) {
-  const { checks, message } = trial;
-  if (checks.length === 0)
-    return (
-      message && (
-        <Text size="sm" className="prose">
-          {forPeople(message)}
-        </Text>
-      )
-    );
-  return (
-    <Paper withBorder component="ul" aria-label="Checks" className="checks">
-      {checks
-        .toSorted((a, b) => Number(a.passed) - Number(b.passed))
-        .map(({ check, passed, message: why }, at) => (
-          <li key={at}>
-            <Status tone={passed ? 'good' : 'bad'}>{passed ? 'Passed' : 'Failed'}</Status>
-            <span className="prose">
-              <b>{inWords(check)}.</b> {why}
-            </span>
-          </li>
-        ))}
-      {trial.state === 'TRIAL_STATE_ERRORED' && (
-        <li>
-          <TrialStatus of={trial} /> <span className="prose">{forPeople(message)}</span>
-        </li>
-      )}
-    </Paper>
-  );
-}
 
 /** A trial's run, beside its recording or any other trial of its case. The choice is in the address. */
 function Runs({ evaluation, trial, run }: { evaluation: Evaluation; trial: FullTrial; run: Omit<Side, 'name'> }) {
@@ -123,7 +89,7 @@ function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullT
   ];
   return (
     <Page
-      title={nameOf(trial.case)}
+      title={trial.case.name ?? (shortened(trial.recording[0]?.text ?? '', 70) || trial.case.id)}
       about={facts.filter(Boolean).join(' · ')}
       back={{ to: evaluationAt(evaluation.metadata.id), label: titleOf(evaluation) }}
       badge={<TrialStatus of={trial} />}
@@ -140,7 +106,7 @@ function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullT
         </>
       }
     >
-      <Checks trial={trial} />
+      <CheckResults trial={trial} />
       {suite && mockedCalls > 0 && !hasPassed(trial) && (
         <Text size="sm" c="dimmed">
           {counted(mockedCalls, 'call')} got a made-up result, which may have misled the model.{' '}

@@ -20,31 +20,29 @@ const TONES: Partial<Record<Trial['state'], Tone>> = {
 
 export const hasPassed = ({ state }: Trial) => state === 'TRIAL_STATE_PASSED';
 
-export const TrialStatus = ({ of: { state }, why }: { of: Trial; why?: string }) => (
-  <Status tone={TONES[state] ?? 'quiet'} why={why}>
-    {wordsOf(state)}
-  </Status>
+export const TrialStatus = ({ of: { state } }: { of: Trial }) => (
+  <Status tone={TONES[state] ?? 'quiet'}>{wordsOf(state)}</Status>
 );
 
 /** What in a run was not as recorded, and so weakens its verdict. */
-export function Caveats({ of: { leftRecording, mockedCalls, assumedApprovals } }: { of: Trial }) {
-  const caveats = [
+const caveatsOf = ({ leftRecording, mockedCalls, assumedApprovals }: Trial) =>
+  [
     leftRecording && 'Left the recording',
     mockedCalls > 0 && counted(mockedCalls, 'mock'),
     assumedApprovals > 0 && counted(assumedApprovals, 'assumed approval'),
   ].filter((caveat) => typeof caveat === 'string');
-  return (
-    caveats.length > 0 && (
-      <Group gap={4} component="span">
-        {caveats.map((caveat) => (
-          <Badge key={caveat} color="gray">
-            {caveat}
-          </Badge>
-        ))}
-      </Group>
-    )
-  );
-}
+
+const Result = (trial: Trial) => (
+  <Group gap={4} className="result">
+    <TrialStatus of={trial} />
+    {caveatsOf(trial).map((caveat) => (
+      <Badge key={caveat} color="gray">
+        {caveat}
+      </Badge>
+    ))}
+    {trial.message && <span className="why prose">{shortened(trial.message, 120)}</span>}
+  </Group>
+);
 
 /** One case's trials on both sides: an evaluation's own baseline, or else the candidate of the one it is `against`. */
 export async function trialsOfCase(api: Cadenya, caseId: string, evaluationId: string, against?: string) {
@@ -82,7 +80,7 @@ const trialsOf = (
   href: ({ metadata }) => trialAt(id, metadata.id),
   nameLabel: 'Case',
   columns: {
-    Result: (trial) => <TrialStatus of={trial} why={shortened(trial.message, 140)} />,
+    Result,
     Variation: ({ variation, isBaseline, number }) => (
       <>
         <span className="clipped">{nameOf(variation)}</span>
@@ -91,7 +89,6 @@ const trialsOf = (
         </span>
       </>
     ),
-    Replay: (trial) => <Caveats of={trial} />,
     Cost: ({ costCents, modelCalls }) =>
       modelCalls > 0 && (
         <span className="nowrap">

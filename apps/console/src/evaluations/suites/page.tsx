@@ -11,7 +11,7 @@ import { useFilters } from '../../ui/filters';
 import { counted } from '../../ui/format';
 import { LoadedPage, Page, Sections } from '../../ui/page';
 import { EXACT } from '../long-numbers';
-import { History } from '../results/history';
+import { CompareTwo, History } from '../results/history';
 import { Evaluate } from '../start';
 import { PASS_K, nameOf } from '../words';
 import { CHECK_FIELDS } from './check-fields';
@@ -100,6 +100,7 @@ function SuiteView({ suite }: { suite: Suite }) {
         of={{
           Cases: <Cases suite={suite} />,
           History: <History suiteId={id} />,
+          Compare: <CompareTwo suiteId={id} />,
           Checks: (
             <>
               <Text size="sm" c="dimmed">

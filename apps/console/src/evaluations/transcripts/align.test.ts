@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { align, asRecording, itemsOf, mainDifferences } from './align';
-import { jsonLines } from './json-lines';
+import { aroundDifferences, jsonLines } from './json-lines';
 
 const user = (text, more) => ({ role: 'user', text, ...more });
 const says = (text, ...calls) => ({ role: 'assistant', text, calls });
@@ -103,4 +103,10 @@ it('marks only the lines of arguments that differ', () => {
     '}',
     '"constructor": "x",',
   ]);
+});
+
+it('folds the lines that are far from a difference', () => {
+  const list = Array.from({ length: 20 }, (_, at) => at);
+  const kept = aroundDifferences(jsonLines(list, list.with(10, 'x'))).map((line) => line.text?.trim() ?? line);
+  expect(kept).toEqual([9, '8,', '9,', '10,', '11,', '12,', 8]);
 });

@@ -8,7 +8,7 @@ export type Item = {
   /** Equal for two that say or do the same. */
   key: string;
 } & (
-  | { kind: 'user'; text: string; isSimulated?: boolean }
+  | { kind: 'user'; text: string; isSimulated?: boolean; fileIds?: string[] }
   | { kind: 'reply'; text: string }
   | { kind: 'call'; call: TranscriptCall }
 );
@@ -25,9 +25,9 @@ export interface Row {
 }
 
 export function itemsOf(messages: TranscriptMessage[]): Item[] {
-  return messages.flatMap(({ role, text = '', calls = [], isSimulated }, message): Item[] => {
+  return messages.flatMap(({ role, text = '', calls = [], isSimulated, fileIds }, message): Item[] => {
     const words = { message, text, key: `${role} ${text.trim()}` };
-    if (role === 'user') return [{ kind: 'user', isSimulated, ...words }];
+    if (role === 'user') return [{ kind: 'user', isSimulated, fileIds, ...words }];
     const made = calls.map((call): Item => {
       const key = canonical([call.tool, call.arguments ?? {}, Boolean(call.notSent)]);
       return { kind: 'call', message, call, key };

@@ -3,10 +3,10 @@ import { Badge, Code, Paper, Stack, UnstyledButton, VisuallyHidden } from '@mant
 import { ChevronRight, UserRound } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { Snippet } from '../../ui/bits';
-import { inOrder, indented } from '../../ui/format';
+import { counted, inOrder, indented } from '../../ui/format';
 import { Markdown } from '../../ui/markdown';
 import { type Item, itemsOf } from './align';
-import { jsonLines } from './json-lines';
+import { aroundDifferences, jsonLines } from './json-lines';
 import { CallMarks, meaningOf } from './marks';
 import './transcripts.css';
 
@@ -19,13 +19,17 @@ export const briefly = ({ arguments: values = {} }: Pick<TranscriptCall, 'argume
       .slice(0, 200),
   );
 
-export const JsonView = ({ of = {}, beside = {} }: { of?: object; beside?: object }) => (
-  <Code block className="arguments">
-    {jsonLines(of, beside).map(({ text, differs }, at) =>
-      differs ? <mark key={at}>{text}</mark> : <span key={at}>{text}</span>,
-    )}
-  </Code>
-);
+export function JsonView({ of = {}, beside = {}, isBrief }: { of?: object; beside?: object; isBrief?: boolean }) {
+  const lines = jsonLines(of, beside);
+  return (
+    <Code block className="arguments">
+      {(isBrief ? aroundDifferences(lines) : lines).map((line, at) => {
+        if (typeof line === 'number') return <i key={at}>… {counted(line, 'line')} the same</i>;
+        return line.differs ? <mark key={at}>{line.text}</mark> : <span key={at}>{line.text}</span>;
+      })}
+    </Code>
+  );
+}
 
 /** With a `counterpart` it shows its arguments at once, and marks those that differ. */
 function Call({ call, counterpart }: { call: TranscriptCall; counterpart?: TranscriptCall }) {
@@ -40,7 +44,9 @@ function Call({ call, counterpart }: { call: TranscriptCall; counterpart?: Trans
           {!isOpen && !counterpart && <small className="brief">{briefly(call)}</small>}
         </span>
       </UnstyledButton>
-      {(isOpen || counterpart) && <JsonView of={call.arguments} beside={(counterpart ?? call).arguments} />}
+      {(isOpen || counterpart) && (
+        <JsonView of={call.arguments} beside={(counterpart ?? call).arguments} isBrief={!isOpen} />
+      )}
       {isOpen && memo && <Snippet label="Reason">{memo}</Snippet>}
       {isOpen && result !== undefined && <Snippet label="Result">{indented(result)}</Snippet>}
       {isOpen && source && <small>{meaningOf(source)}</small>}
@@ -67,7 +73,7 @@ export function ItemView({ item, counterpart }: { item: Item; counterpart?: Item
             Simulated user
           </Badge>
         )}
-        {item.text}
+        {item.text} {item.fileIds?.length ? <small>with {counted(item.fileIds.length, 'file')}</small> : null}
       </div>
     </div>
   );

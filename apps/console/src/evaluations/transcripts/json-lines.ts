@@ -39,3 +39,18 @@ export function jsonLines(value: unknown, other: unknown, indent = '', name = ''
     line((isList ? ']' : '}') + comma, !peer),
   ];
 }
+
+const CONTEXT = 2;
+
+/** The lines near a difference, as a patch shows them. A number stands for that many others. */
+export function aroundDifferences(lines: Line[]): (Line | number)[] {
+  if (lines.length <= 4 * CONTEXT || !lines.some(({ differs }) => differs)) return lines;
+  const shown: (Line | number)[] = [];
+  for (const [at, line] of lines.entries()) {
+    const last = shown.at(-1);
+    if (lines.slice(Math.max(at - CONTEXT, 0), at + CONTEXT + 1).some(({ differs }) => differs)) shown.push(line);
+    else if (typeof last === 'number') shown[shown.length - 1] = last + 1;
+    else shown.push(1);
+  }
+  return shown;
+}

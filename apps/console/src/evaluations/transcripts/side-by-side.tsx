@@ -74,7 +74,7 @@ const Rows = memo(function Rows({ rows, first, ...sides }: RowsProps) {
               )}
               {item && departures.includes(item) && (
                 <p className="departure prose">
-                  <Signpost size={13} /> Left the recording here. {sides[side].leftRecording!.reason}
+                  <Signpost size={13} /> <b>Left the recording here.</b> {sides[side].leftRecording!.reason}
                 </p>
               )}
             </div>
