@@ -50,7 +50,6 @@ const expectRows = (page, name, count) =>
 it('keeps a bad run as a case, asks for its checks, and keeps others by a filter', async () => {
   const page = await visit('/suites');
   await page.getByText('No suites').waitFor();
-  await inspect(page, 'suites-empty');
   await menu(page, 'Objectives');
   await page.submit('More filters');
   await page.getByLabel('Feedback').selectOption('Rated down');
@@ -182,7 +181,6 @@ it('asks which of several suites, replays one objective, and cancels', async () 
   await page.getByLabel('Suite', { exact: true }).selectOption('Refunds');
   await page.submit('Keep');
   await link(page, 'Kept. Open the case').waitFor();
-  await inspect(page, 'kept');
 
   held = new Promise(() => {});
   await page.submit('Replay on a variation');
@@ -192,5 +190,4 @@ it('asks which of several suites, replays one objective, and cancels', async () 
   await page.getByText('Cancelled', { exact: true }).waitFor();
   await menu(page, 'Evaluations');
   await expectRows(page, 'Evaluations', 3);
-  await inspect(page, 'evaluations');
 });
