@@ -1992,7 +1992,7 @@ export type Stub = {
 export type Evaluation = {
   metadata: OpMeta;
   spec: EvaluationSpec;
-  /** A `STOPPED` one reached its cost cap, or could not go on. */
+  /** A `STOPPED` one reached its cost cap. */
   state: "EVALUATION_STATE_UNSPECIFIED" | "EVALUATION_STATE_RUNNING" | "EVALUATION_STATE_COMPLETED" | "EVALUATION_STATE_CANCELLED" | "EVALUATION_STATE_STOPPED";
   stateMessage: string;
   info: {

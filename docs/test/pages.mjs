@@ -229,6 +229,19 @@ const PLANS = {
   },
 
   'docs/forks.md': FORKS,
+  'docs/evaluations.md': {
+    async before({ addAgent, api }) {
+      await addAgent('support');
+      const [next, refunds] = ['next', 'refunds'].map((name) => ({ name, externalId: name }));
+      const spec = { modelConfig: { modelId: 'demo.demo' }, draft: true };
+      await api.post('~/agents/support/variations', { metadata: next, spec });
+      await api.post('~/suites', { metadata: refunds, spec: { agentId: 'support' } });
+      const messages = [{ role: 'user', text: 'Can I get a refund?' }];
+      await api.post('~/suites/refunds/cases', { metadata: refunds, spec: { messages } });
+    },
+    blocks: { 'cadenya eval': /3 of 3 trials passed[^]*Too few cases to tell/, 'evaluations.create': /of 1 trials/ },
+  },
+
   'docs/objectives.md': {
     async before(reader) {
       await addShopAgent(reader, 'support');

@@ -6,7 +6,6 @@ import { SecretValues } from './secrets';
 import { Checks, PassRates } from './suites';
 import { ReplayOptions, Transcript, TranscriptMessage } from './transcripts';
 
-export const CASES_AN_EVALUATION = 2000;
 export const TRIALS_AN_EVALUATION = 20_000;
 
 export const EvaluationSpec = z
@@ -65,7 +64,7 @@ export const Comparison = z
 export type Comparison = z.infer<typeof Comparison>;
 
 export const EvaluationState = enumOf('EVALUATION_STATE', ['RUNNING', 'COMPLETED', 'CANCELLED', 'STOPPED']).describe(
-  'A `STOPPED` one reached its cost cap, or could not go on.',
+  'A `STOPPED` one reached its cost cap.',
 );
 export type EvaluationState = z.infer<typeof EvaluationState>;
 

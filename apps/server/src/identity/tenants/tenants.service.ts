@@ -13,6 +13,8 @@ import { Subjects, type TenantRow, Tenants, mentions, partyRefOf } from './parti
 
 const ERASED_PER_SWEEP = 1000;
 
+const isLive = eq(objectives.isReplay, false);
+
 @Injectable()
 export class TenantsService {
   constructor(private readonly database: Database) {}
@@ -59,7 +61,7 @@ export class TenantsService {
       async (rows): Promise<Subject[]> => {
         const ids = rows.map((row) => row.id);
         const objectivesOf = query.includeInfo
-          ? await countsBy(this.database.db, objectives.subjectId, ids)
+          ? await countsBy(this.database.db, objectives.subjectId, ids, isLive)
           : undefined;
         return rows.map((row) => ({
           metadata: metaOf(row),
@@ -95,7 +97,9 @@ export class TenantsService {
     const columns = withInfo ? [subjects.tenantId, objectives.tenantId, widgetSessions.tenantId] : [];
     const ids = rows.map(({ id }) => id);
     const [members, runs, sessions] = await Promise.all(
-      columns.map((column) => countsBy(this.database.db, column, ids)),
+      columns.map((column) =>
+        countsBy(this.database.db, column, ids, column.table === objectives ? isLive : undefined),
+      ),
     );
     return rows.map((row) => ({
       metadata: metaOf(row),

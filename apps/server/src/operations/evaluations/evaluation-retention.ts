@@ -33,7 +33,10 @@ export class EvaluationRetention {
         .for('no key update', { skipLocked: true });
       if (!old) return { hasMore: false };
       await tx.update(evaluationCases).set({ content: null }).where(eq(evaluationCases.evaluationId, old.id));
-      await tx.update(trials).set({ findings: null, objectiveId: null }).where(eq(trials.evaluationId, old.id));
+      await tx
+        .update(trials)
+        .set({ findings: null, objectiveId: null, isOpen: false })
+        .where(eq(trials.evaluationId, old.id));
       await tx.update(evaluations).set({ isPurged: true }).where(eq(evaluations.id, old.id));
       return { hasMore: true };
     });

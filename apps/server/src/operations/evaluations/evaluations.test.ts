@@ -204,6 +204,34 @@ describe('an evaluation', () => {
     expect((await uncapped.trials())[0].modelCalls).toBe(3);
   });
 
+  it('gives live reads its secrets, waits for no connection, and pays for a simulated user', async () => {
+    const [open, closed] = [await app.upstream(), await app.upstream()];
+    const sets = [
+      await app.toolSet(open, { headers: { 'x-token': '{{ secrets.TOKEN }}' } }),
+      await app.toolSet(closed),
+    ];
+    const authorizationCode = { clientId: 'agents', authorizationUrl: closed.url, tokenUrl: closed.url };
+    const auth = { spec: { type: 'authorizationCode', authorizationCode } };
+    await api.attempt('PUT', `~/tool_sets/${sets[1].metadata.id}/auth`, auth);
+    const more = { checks: { calls: [{ tool: 'getOrder' }] }, tenant: { id: 'shop' }, subject: { id: 'reader' } };
+    const suiteId = await suiteOf([caseOf('reads', [callTool('getOrder', { id: 'b' })], more)]);
+    const runs = [];
+    for (const [at, { metadata }] of sets.entries()) {
+      const assignments = [{ type: 'toolSetId', toolSetId: metadata.id }];
+      const variationId = await addVariation(agentId, `reader-${at}`, { ...CENT, assignments });
+      const simulatedUser = { modelId: 'scripted.cent', maxTurns: 1 };
+      const spec = { agentId, variationId, suiteId, liveReads: true, simulatedUser };
+      const evaluation = handleOn(
+        await api.post('~/evaluations', { spec, secrets: [{ name: 'TOKEN', value: 'own' }] }),
+      );
+      expect((await evaluation.ended()).info.costCents).toBe(4);
+      runs.push((await api.get(`${evaluation.path}/trials/${(await evaluation.trials())[0].metadata.id}`)).run);
+    }
+    expect(open.requests.map(({ headers }) => headers['x-token'])).toEqual(['own']);
+    expect(runs[1].messages[1].calls[0]).toMatchObject({ isError: true, result: expect.stringMatching(/connect/i) });
+    expect(await app.server.sql`select from evaluations where sealed_secrets is not null`).toHaveLength(0);
+  });
+
   it('starts once under an Idempotency-Key', async () => {
     const body = { spec: { agentId, variationId: draft, suiteId: await suiteOf(casesOf(1)) } };
     const send = (given) => api.attempt('POST', '~/evaluations', given, { headers: { 'idempotency-key': 'once' } });
@@ -376,6 +404,7 @@ describe('what it keeps', () => {
     const suiteId = await suiteOf([caseOf('ours'), caseOf('theirs', [refund('private-order')], theirs)]);
     const { id, path, states } = await evaluate({ suiteId, trials: 2 });
     expect(await app.server.dump()).toContain('private-order');
+    expect((await api.get('~/tenants/leaving')).info).toMatchObject({ subjectCount: 1, objectiveCount: 0 });
     await api.delete('~/tenants/leaving');
     await until(async () => (await states()).length === 2);
     expect((await api.get(path)).info).toMatchObject({
@@ -391,12 +420,12 @@ describe('what it keeps', () => {
     expect(await app.server.sql`select from evaluation_cases where evaluation_id = ${id}`).toHaveLength(1);
   });
 
-  it('goes on past cases that are erased while it runs', async () => {
-    const [stuck, theirs] = [held(say('Late.')), { tenant: { id: 'gone' } }];
+  it('goes on past the cases of a subject who is erased while it runs', async () => {
+    const [stuck, theirs] = [held(say('Late.')), { tenant: { id: 'staying' }, subject: { id: 'gone' } }];
     const suiteId = await suiteOf([caseOf('first', [stuck], theirs), caseOf('next', [], theirs), caseOf('ours')]);
     const evaluation = await start({ suiteId, concurrency: 1 });
     await until(() => stuck.count);
-    await api.delete('~/tenants/gone');
+    await app.server.sql`delete from subjects where external_id = 'gone'`;
     expect((await evaluation.ended()).info).toMatchObject({ erasedCases: 2, totalTrials: 1, passed: true });
   });
 

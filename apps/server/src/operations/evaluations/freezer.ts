@@ -1,4 +1,4 @@
-import { CASES_AN_EVALUATION, type CaseSpec, type Checks, type EvaluationSpec, externalIdIn } from '@cadenya/contract';
+import { type CaseSpec, type Checks, type EvaluationSpec, externalIdIn } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
 import { type ObjectiveRow, cases, isAmong, pack } from '@cadenya/store';
 import { hashOf } from '@cadenya/tools';
@@ -113,8 +113,6 @@ export class Freezer {
       .from(cases)
       .where(eq(cases.suiteId, suite.id))
       .orderBy(cases.id);
-    if (!references && all.length > CASES_AN_EVALUATION)
-      throw invalid('spec.suite_id', `has over ${CASES_AN_EVALUATION} cases; choose among them with caseIds`);
     const chosen = references?.map((reference, at) => {
       const found = all.find(({ id, externalId }) => id === reference || externalId === externalIdIn(reference));
       if (!found) throw invalid(`spec.case_ids[${at}]`, `the suite has no case "${reference}"`);

@@ -1,5 +1,5 @@
 import type { EvaluationState } from '@cadenya/contract';
-import { type Queries, evaluations, trials } from '@cadenya/store';
+import { type Queries, evaluations, scenarios, trials } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import { Objectives } from '../../engine/log/collections';
@@ -51,7 +51,10 @@ export class Ledger {
   }
 
   /** Records how a trial came out, and goes on. One that was skipped meanwhile stays so, but its cost counts. */
-  close({ id, evaluationId }: TrialRow, { state, findings, figures, costUnknown }: Outcome): Promise<Progress> {
+  close(
+    { id, evaluationId, objectiveId }: TrialRow,
+    { state, findings, figures, costUnknown }: Outcome,
+  ): Promise<Progress> {
     return this.holding(evaluationId, async (tx, evaluation) => {
       const verdict = evaluation.finishedAt ? {} : { state, findings };
       const { count } = await tx
@@ -59,6 +62,8 @@ export class Ledger {
         .set({ ...verdict, ...figures, ...(!figures && { objectiveId: null }), isOpen: false, judgingUntil: null })
         .where(and(eq(trials.id, id), eq(trials.isOpen, true)));
       if (count === 0) return NOTHING;
+      // Its replay is done with its own copy of the case.
+      await tx.delete(scenarios).where(eq(scenarios.objectiveId, objectiveId!));
       const spent = {
         costCents: evaluation.costCents + (figures?.costCents ?? 0),
         costUnknown: evaluation.costUnknown || costUnknown === true,

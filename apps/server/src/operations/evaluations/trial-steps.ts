@@ -1,6 +1,6 @@
 import { cleanText } from '@cadenya/contract/json';
 import { cancelling, isTerminal } from '@cadenya/loop';
-import { type ObjectiveRow, Sealer, evaluationCases, evaluations, trials } from '@cadenya/store';
+import { type ObjectiveRow, Sealer, evaluationCases, evaluations, isTransient, trials } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { and, eq, sql } from 'drizzle-orm';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
@@ -16,7 +16,7 @@ import { type TrialContext, sideOf, specOf } from './collections';
 import { Grader } from './grader';
 import { Ledger, NOTHING, type OpenTrial, type Outcome, type Progress } from './ledger';
 
-/** A fault that passes is tried again by the sweep. One that lasts must not hold its evaluation open for ever. */
+/** The sweep tries again after a fault. One that lasts must not hold its evaluation open for ever. */
 const MOST_FAULTS = 5;
 
 const errored = (message: string): Outcome => ({
@@ -61,6 +61,7 @@ export class TrialSteps {
       const outcome = await this.next(context, replay);
       return outcome ? await this.ledger.close(trial, outcome) : NOTHING;
     } catch (error) {
+      if (isTransient(error)) throw error;
       await db
         .update(trials)
         .set({ faults: sql`${trials.faults} + 1` })
