@@ -24,7 +24,9 @@ const anotherTakesRest = (own: VariationTraffic, traffic: Traffic) =>
 /** Widgets and schedules that name a variation go on using it as a draft, which is easy to overlook. */
 function StillNamed({ ids }: { ids: string[] }) {
   const { data = [] } = useLoad(['namers', ids], async (api) =>
-    (await Promise.all(ids.map((id) => api.dependents.list({ id })))).flatMap(({ dependents }) => dependents),
+    (await Promise.all(ids.map((id) => api.dependents.list({ id }))))
+      .flatMap(({ dependents }) => dependents)
+      .filter(({ type }) => type !== 'variation'),
   );
   return (
     <Text size="sm">

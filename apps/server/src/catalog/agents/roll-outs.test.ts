@@ -190,6 +190,8 @@ describe('a roll-out', () => {
     await agent.step('last', 'promote');
     await agent.step('next', 'share', { percent: 10 });
     expect(await agent.step('next', 'rollBack')).toBe('"last" gets all traffic.');
+    const { dependents } = await api.get(`~/dependents?id=${(await api.get(agent.at('next'))).metadata.id}`);
+    expect(dependents).toMatchObject([{ name: 'agent (last)', blocksDeletion: false }]);
     await api.delete(agent.at('next'));
     expect(await agent.step('last', 'rollBack')).toContain('what it replaced has been deleted');
 

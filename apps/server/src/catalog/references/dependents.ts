@@ -59,6 +59,14 @@ const toolCallers: Finder = async (db, { id, workspaceId }) => {
   return asVariations(rows, 'an agent that calls its tools');
 };
 
+const replacers: Finder = async (db, { id, workspaceId }) => {
+  const rows = await variationsWhere(db, workspaceId, mentions(variations.replaced, id));
+  return asVariations(rows, 'which replaced it, and rolls back to it').map((one) => ({
+    ...one,
+    blocksDeletion: false,
+  }));
+};
+
 /** A model, or those of a provider key. */
 const modelsOf = (db: Queries, id: string) =>
   db
@@ -146,7 +154,7 @@ const startingSchedules: Finder = async (db, { id, workspaceId }) => {
 /** By the prefix of an id. */
 const FINDERS = new Map<string, Finder[]>([
   ['agent', [servedWidgets, holders('an agent that calls it'), joinedPools, startingSchedules, ownSuites]],
-  ['agentvar', [servedWidgets, startingSchedules]],
+  ['agentvar', [servedWidgets, startingSchedules, replacers]],
   ['apool', [holders('an agent that calls it')]],
   ['memlyr', [holders('an agent that reads it')]],
   ['toolset', [toolCallers]],
