@@ -203,6 +203,27 @@ describe('a roll-out', () => {
     ]);
   });
 
+  it('can be moved by the files of a bundle, in any order', async () => {
+    async function apply(rollOuts) {
+      const variations = Object.entries(rollOuts).map(([name, rollOut]) => ({
+        kind: 'agents.variations',
+        names: ['bundled', name],
+        metadata: { name },
+        spec: { modelConfig: { modelId: 'scripted.scripted' }, ...rollOut },
+      }));
+      const agent = { kind: 'agents', names: ['bundled'], metadata: { name: 'bundled' }, spec: {}, state: 'published' };
+      await api.post('~/bundles:apply', { bundleKey: 'moving', resources: [agent, ...variations] });
+      return (await api.get('~/agents/bundled/traffic')).variations
+        .toSorted((one, other) => one.variation.name.localeCompare(other.variation.name))
+        .map(({ percent }) => percent);
+    }
+    const [live, at] = [{ draft: false }, (trafficPercent) => ({ trafficPercent })];
+    expect(await apply({ a: live, b: at(10), c: at(60) })).toEqual([30, 10, 60]);
+    expect(await apply({ a: live, b: at(60), c: at(10) })).toEqual([30, 60, 10]);
+    expect(await apply({ a: at(95), b: DRAFT, c: live })).toEqual([95, 0, 5]);
+    expect(await apply({ a: DRAFT, c: DRAFT, b: live })).toEqual([0, 100, 0]);
+  });
+
   it('leaves a conversation on its variation, and costs no snapshot', async () => {
     const { agentId, upstream } = await app.agentWithApi({ variation: { systemPromptTemplate: 'The first prompt.' } });
     const agent = await agentWith({}, agentId);

@@ -33,3 +33,7 @@ export function startRollOut({ spec, metadata }: BundleResource, isServed: boole
   spec.draft = true;
   return 'Its agent already serves traffic, so it starts as a draft. Share or promote it, or write draft: false.';
 }
+
+/** Below 1. Traffic must add up after each write, so what takes the rest goes first, then drafts, then the lesser shares. */
+export const rankInRollOut = ({ draft, trafficPercent }: BundleResource['spec']) =>
+  typeof trafficPercent === 'number' ? 0.5 + Math.min(trafficPercent, 100) / 1000 : draft ? 0.25 : 0;

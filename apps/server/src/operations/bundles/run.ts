@@ -9,6 +9,7 @@ import { documentIn, isDigest, unusedUploads } from './documents';
 import { KINDS, type Named, ORDER, routeOf, titleOf } from './kinds';
 import { listsWithout, namedBy, referencesIn } from './references';
 import type { Report, StepDetails } from './report';
+import { rankInRollOut } from './roll-out';
 import { mayCall, scopeOf } from './route-calls';
 import { givesSecretValues } from './secrets';
 import { type Survey, surveyOf } from './survey';
@@ -22,7 +23,9 @@ const ABOUT_OTHERS = /assignments|script\.tools|pinned|(agent|variation)_?id/i;
 
 /** A script is written after the tools that it may call. */
 const rankOf = ({ kind, spec }: BundleResource) =>
-  ORDER.indexOf(kind) + (valueAt(spec, 'config.bare.script') ? 0.5 : 0);
+  ORDER.indexOf(kind) +
+  (valueAt(spec, 'config.bare.script') ? 0.5 : 0) +
+  (kind === 'agents.variations' ? rankInRollOut(spec) : 0);
 
 const withParent = ({ kind, names }: Named): Named[] => [
   { kind, names },
