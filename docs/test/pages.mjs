@@ -94,6 +94,28 @@ const PLANS = {
     blocks: { '"actor"': (text) => AuditEvent.strict().parse(JSON.parse(text)) },
   },
 
+  'docs/cases.md': {
+    async before(reader) {
+      await addShopAgent(reader, 'support');
+      const message = reader.model.script([callTool('listOrders'), say('You have two.')]);
+      const { objectiveId } = await reader.client.run({ agentId: 'support', message });
+      await reader.client.objectives.createFeedback(objectiveId, { data: { score: 1 } });
+      const refund = callTool('refundOrder', { orderId: 'A-1001', amountCents: 500 });
+      reader.model.script(
+        [callTool('getOrder', { orderId: 'A-1001' }), refund, say('I have refunded $5.')],
+        'The box of order A-1001 was dented.',
+      );
+      const messages = [{ role: 'user', content: 'Hello' }];
+      const runs = [1, 0].map((reward) => JSON.stringify({ task_id: 7, reward, messages }));
+      reader.write('runs.jsonl', runs.join('\n'));
+    },
+    blocks: {
+      '--rated-up': /1 added[^]*1 of 1 trial passed/,
+      'runs.jsonl': /2 added.*\nRecorded scores: pass\^1 0.500, pass\^2 0.000/,
+      'import dented.yaml': /^passed +A dented box +1\/1/m,
+    },
+  },
+
   'docs/chaos.md': {
     notRun: {
       'npm run chaos': 'takes minutes; the cluster suite has a short run',

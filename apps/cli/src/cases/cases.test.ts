@@ -42,6 +42,7 @@ describe('reading', () => {
   it.each([
     ['an array of lists', [talk]],
     ['one list', talk],
+    ['keys in another order', [talk.map((message) => Object.fromEntries(Object.entries(message).toReversed()))]],
     ['one object', { messages: talk }],
     ['JSON Lines with a BOM, CRLF and blank lines', `\uFEFF${lines([{ traj: talk }], '\r\n\r\n')}`],
     ['a message a line', lines(talk)],
@@ -100,6 +101,8 @@ describe('reading', () => {
     ['', /is empty/],
     [[], /holds no transcript/],
     [`${lines([talk])}{"messages": [\n`, /line 2 is not valid JSON/],
+    [`{"reward": NaN}\n${lines([talk])}`, /line 1 is not valid JSON/],
+    [{ messages: talk, checks: { call: [] } }, /checks: Unrecognized key/],
     [gzipSync('[]').subarray(0, 12), /broken gzip/],
     [Buffer.from('\uFEFF[]', 'utf16le'), /Save it as UTF-8/],
     [[talk, { turns: talk }], /item 2: it has no list of messages.*--messages-field/],

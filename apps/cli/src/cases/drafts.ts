@@ -114,13 +114,15 @@ export class Drafter {
     const [score, userGoal] = [scoreOf(this.read(item, 'scoreField')), this.read(item, 'goalField')];
 
     // Two trials may have gone the same way, word for word, and both count.
-    const digest = digestOf(given);
+    const digest = digestOf(
+      messages.map(({ text, calls }) => [text, calls?.map((call) => [call.tool, call.arguments, call.result])]),
+    );
     const occurrence = (this.occurrences.get(digest) ?? 0) + 1;
     this.occurrences.set(digest, occurrence);
     const name = nameFrom(`${task ? `Task ${task}: ` : ''}${messages[0]!.text}`);
     return {
       metadata: { name, externalId: `import-${digest}${occurrence > 1 ? `-${occurrence}` : ''}` },
-      spec: { messages, writeTools, ignoredArguments, task, score, userGoal },
+      spec: { messages, writeTools, ignoredArguments, task, score, userGoal, checks: item.checks, stubs: item.stubs },
     };
   }
 

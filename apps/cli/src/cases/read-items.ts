@@ -25,10 +25,10 @@ async function readUnzipped(path: string): Promise<string> {
   return textIn(bytes, path);
 }
 
-/** Undefined unless the text starts as JSON Lines do. */
+/** Undefined unless the text starts as JSON Lines do. Its first line may be the broken one. */
 function linesIn(text: string, name: string): Item[] | undefined {
   const lines = text.split(/\r\n?|\n/).flatMap((line, at) => (line.trim() ? { line, at } : []));
-  if (typeof tryParseJson(lines[0]!.line) !== 'object') return undefined;
+  if (!lines.slice(0, 2).some(({ line }) => /^[[{]/.test(line) && tryParseJson(line))) return undefined;
   return lines.map(({ line, at }) => {
     const place = `${name}, line ${at + 1}`;
     try {

@@ -9,8 +9,8 @@ import { exactly } from './target-suite';
 /** Well within the server's limits on the bytes and the values of a request. */
 const BATCH_CHARACTERS = 200_000;
 
-/** What an import's options decide. The rest of an imported case, such as checks added since, is left alone. */
-const FROM_OPTIONS = ['writeTools', 'ignoredArguments', 'task', 'score', 'userGoal'] as const;
+/** What a second import of a transcript may say anew. What it does not say, such as checks added since, stays. */
+const RESTATED = ['writeTools', 'ignoredArguments', 'task', 'score', 'userGoal', 'checks', 'stubs'] as const;
 
 export type Totals = Record<'added' | 'changed' | 'unchanged', number>;
 
@@ -34,7 +34,7 @@ const differs = (wanted: unknown, held: unknown) =>
 
 function changedPaths({ metadata, spec, isWritten }: Draft, held: Case): string[] {
   if (!isWritten)
-    return FROM_OPTIONS.filter((name) => spec[name] !== undefined && differs(spec[name], held.spec[name])).map(
+    return RESTATED.filter((name) => spec[name] !== undefined && differs(spec[name], held.spec[name])).map(
       (name) => `spec.${name}`,
     );
   return [

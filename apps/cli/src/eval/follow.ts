@@ -53,8 +53,9 @@ function cancelOnSignal(client: Cadenya, starting: Promise<Evaluation>): () => P
 }
 
 function progressOf({ info }: Evaluation): string {
-  const { finishedTrials, totalTrials, candidate, costCents } = info;
-  return `${finishedTrials} of ${counted(totalTrials, 'trial')}, ${candidate.failed + candidate.errored} failed, ${dollars(costCents)}`;
+  const { finishedTrials, totalTrials, candidate, costCents, costUnknown } = info;
+  const cost = costUnknown ? '' : `, ${dollars(costCents)}`;
+  return `${finishedTrials} of ${counted(totalTrials, 'trial')}, ${candidate.failed + candidate.errored} failed${cost}`;
 }
 
 export async function follow(client: Cadenya, request: EvaluationsCreateParams): Promise<Report> {

@@ -45,7 +45,7 @@ it('keeps an objective once, says which went wrong, and skips those that cannot 
     app.start(agentId, [refund]),
     app.start(agentId, [refund]),
     app.start(agentId, [() => new Promise(() => {})]),
-    app.run(await app.agent(), []),
+    app.agent().then((other) => app.run(other, [])),
   ]);
   await unknown.approve((await unknown.untilEvents('toolApprovalRequested'))[0]);
   await Promise.all([unknown.untilIdle(), asking.untilEvents('toolApprovalRequested')]);
