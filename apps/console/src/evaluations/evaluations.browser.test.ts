@@ -175,12 +175,13 @@ it('keeps every digit of a long number in a check', async () => {
 });
 
 it('asks which of several suites, replays one objective, and cancels', async () => {
-  await api.post('~/suites', { metadata: { name: 'Refunds' }, spec: { agentId: shop.agentId } });
+  const second = await api.post('~/suites', { metadata: { name: 'Refunds' }, spec: { agentId: shop.agentId } });
   const page = await visit(`/objectives/${runs.good.id}`);
   await page.submit('Keep as case');
   await page.getByLabel('Suite', { exact: true }).selectOption('Refunds');
   await page.submit('Keep');
   await link(page, 'Kept. Open the case').waitFor();
+  expect(await api.all(`~/suites/${second.metadata.id}/cases`)).toHaveLength(1);
 
   held = new Promise(() => {});
   await page.submit('Replay on a variation');
