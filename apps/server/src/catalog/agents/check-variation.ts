@@ -3,7 +3,7 @@ import type { Queries } from '@cadenya/store';
 import { invalid } from '../../platform/http/api-error';
 import { snakeCase } from '../../platform/http/parse-input';
 import { checkLayers } from '../memory/assign-layers';
-import { type ModelRow, findModel } from '../models/collections';
+import { type ModelRow, enabledModel } from '../models/collections';
 import { hasPrice } from '../models/cost';
 import { Pools } from '../pools/collections';
 import { Agents } from '../references/agents';
@@ -89,9 +89,7 @@ export async function checkVariation(
   const { modelConfig = {} } = spec;
   const reference = modelConfig.modelId || (await defaultModelOf(db, workspaceId));
   if (!reference) throw invalid(modelField, 'model_id is required, no default model is configured for this workspace');
-  const model = await findModel(db, workspaceId, reference, modelField);
-  if (typeof model === 'string') throw invalid(modelField, model);
-  if (model.state !== 'STATE_ENABLED') throw invalid(modelField, `${model.name} is disabled; enable it first`);
+  const model = await enabledModel(db, workspaceId, reference, modelField);
   checkSettings(modelConfig, model, `${under}.model_config`);
   if (spec.constraints?.maxCostCents && !hasPrice(model))
     throw invalid(`${under}.constraints.max_cost_cents`, `${model.name} has no price; set its pricingOverride first`);

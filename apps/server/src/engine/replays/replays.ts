@@ -13,7 +13,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { and, eq, or } from 'drizzle-orm';
 import { Files } from '../../catalog/files/files';
-import { findModel } from '../../catalog/models/collections';
+import { enabledModel } from '../../catalog/models/collections';
 import { Snapshots, type StoredSnapshot } from '../../catalog/snapshots/snapshots';
 import type { ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
@@ -111,9 +111,7 @@ export class Replays {
   private async checkSimulatedUser({ workspaceId }: ConfigView, { simulatedUser }: ReplayOptions) {
     if (!simulatedUser) return undefined;
     const field = 'simulated_user.model_id';
-    const model = await findModel(this.database.db, workspaceId, simulatedUser.modelId, field);
-    if (typeof model === 'string') throw invalid(field, model);
-    if (model.state !== 'STATE_ENABLED') throw invalid(field, 'is disabled; enable it, or name another');
+    const model = await enabledModel(this.database.db, workspaceId, simulatedUser.modelId, field);
     return { ...simulatedUser, modelId: model.id };
   }
 
