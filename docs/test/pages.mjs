@@ -144,7 +144,7 @@ const PLANS = {
     blocks: {
       'cadenya init': /publish +agent assistant[^]*refunded/,
       'You help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
-      '--exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
+      'config plan --exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
       'config export': /Plan: 0 create, 0 update, 0 delete/,
     },
   },

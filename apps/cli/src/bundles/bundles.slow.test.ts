@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { API_KEY, NEVER_ASK, ORDERS_API, cadenya, matching, scratch, startApp, until } from '@cadenya/testing';
+import { API_KEY, NEVER_ASK, ORDERS_API, cadenya, listen, matching, scratch, startApp, until } from '@cadenya/testing';
 import postgres from 'postgres';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 
 let app;
-beforeAll(async () => (app = await startApp()));
+beforeAll(async () => (app = await startApp({ CADENYA_TEMPORARY_WORKSPACES: 'on' })));
 afterAll(() => app.stop());
 
 function bundle(bundleKey, files) {
@@ -528,6 +528,37 @@ it('starts from init, keeps cases from production, and exports a workspace that 
   expect(JSON.stringify(exported('all'))).toContain('Private Lane');
 });
 
+it("holds a temporary workspace's bundle to its limits", async () => {
+  const cwd = scratch();
+  const cli = (...args) => cadenya(args, { cwd, env: { CADENYA_BASE_URL: app.server.url } });
+  await Promise.all([cli('workspaces', 'create', '--temporary'), cli('init')]);
+  expect(await cli('config', 'apply')).toMatchObject({ code: 0 });
+  for (const name of 'abcde')
+    writeFileSync(join(cwd, `.cadenya/agents/${name}.md`), '---\nmodel: demo.demo\n---\nHelp.');
+  expect((await cli('config', 'plan')).stderr.match(/^\.cadenya.*/gm)).toEqual([
+    expect.stringContaining('e.md: A temporary workspace holds at most 5 agents'),
+  ]);
+});
+
+it('holds no lock while it waits for a document, and fetches that once', async () => {
+  let asked = 0;
+  let serve;
+  const slow = await listen(async (_, response) => {
+    asked++;
+    await new Promise((resolve) => (serve = resolve));
+    response.end(JSON.stringify(ORDERS_API));
+  });
+  onTestFinished(() => slow.close());
+  await app.trust(slow.host);
+  const spec = { adapter: { type: 'openapi', openapi: { type: 'url', url: slow.url, baseUrl: slow.url } } };
+  const resources = [{ kind: 'toolSets', names: ['slow'], metadata: { name: 'slow' }, spec }];
+  const applied = app.api.post('~/bundles:apply', { bundleKey: 'slow', resources });
+  await until(() => serve);
+  await app.agent();
+  serve();
+  expect([(await applied).steps.length, asked]).toEqual([1, 1]);
+});
+
 it('shows nothing of an apply until its end, runs two one after the other, and outlasts a killed client or server', async () => {
   const sql = postgres(app.server.env.DATABASE_URL);
   onTestFinished(() => sql.end());
@@ -554,18 +585,18 @@ it('shows nothing of an apply until its end, runs two one after the other, and o
     } = configSnapshot;
     return [spec.description, agentVariation.metadata.name, (await app.api.get('~/widgets/whole')).metadata.name];
   }
-  const waiting = (count) =>
+  const waiting = () =>
     until(
       async () =>
         (await sql`select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()`)
-          .length === count,
+          .length > 0,
     );
   /** Holds an apply at its last step. */
   const midway = (start, meanwhile) =>
     sql.begin(async (tx) => {
       await tx`lock table widgets in share mode`;
       const answer = start();
-      await waiting(1);
+      await waiting();
       await meanwhile();
       return { answer };
     });
@@ -587,7 +618,7 @@ it('shows nothing of an apply until its end, runs two one after the other, and o
   let second;
   const first = await midway(
     () => apply('three'),
-    () => ((second = apply('four')), waiting(2)),
+    () => void (second = apply('four')),
   );
   expect([await first.answer, await second, await seen()]).toEqual([200, 200, ['four', 'four', 'four']]);
 

@@ -41,8 +41,13 @@ class Layout {
   private readonly stems = new Map<string, string>();
   private readonly taken = new Set<string>();
 
-  constructor(private readonly bundle: BundleExport) {
-    this.files.set(MANIFEST, `${yamlOf({ bundleKey: bundle.bundleKey })}${bundle.adopt ? ADOPT : ''}`);
+  /** A server or a workspace that a flag chose is written down, so that the next command means the same one. */
+  constructor(
+    private readonly bundle: BundleExport,
+    { baseUrl, workspaceId }: ConnectionOptions,
+  ) {
+    const manifest = yamlOf({ bundleKey: bundle.bundleKey, baseUrl, workspaceId });
+    this.files.set(MANIFEST, `${manifest}${bundle.adopt ? ADOPT : ''}`);
     for (const resource of bundle.resources) this.add(resource);
   }
 
@@ -97,7 +102,7 @@ export async function exportBundle(options: ExportOptions): Promise<void> {
   const asked = { bundleKey: options.bundleKey && checkBundleKey(options.bundleKey), includeSubjectData };
   const bundle = await withProgress('Reading the workspace', clientOf(connection).bundles.export(asked, { parseJson }));
   const { bundleKey, resources, notes, adopt } = bundle;
-  const { files } = new Layout(bundle);
+  const { files } = new Layout(bundle, options);
   writeNewFiles(directory, files);
   for (const note of notes) tell(oneLine(note));
   if (connection.display !== 'table')

@@ -39,7 +39,9 @@ export class BundlesController {
 
   @Route(api.export)
   export(call: Call<typeof api.export>) {
-    return this.database.readAsOne(() => exportBundle(new Workspace(this.services, call), this.uploads, call.body));
+    return this.database.readAsOne(call.caller.workspaceId, () =>
+      exportBundle(new Workspace(this.services, call), this.uploads, call.body),
+    );
   }
 
   /** A plan is an apply that is rolled back. So is an apply with nothing to do, which then makes no new revision. */

@@ -20,8 +20,8 @@ export class Report {
     private readonly isAbandoned: () => boolean,
   ) {}
 
-  get hasSteps(): boolean {
-    return this.steps.length > 0;
+  get hasDrift(): boolean {
+    return this.steps.some(({ action }) => action !== 'adopt');
   }
 
   step(action: string, one: Named, { changes = [], approvals = [], notes = [] }: StepDetails = {}): void {
@@ -38,9 +38,9 @@ export class Report {
     this.problems.push({ field: field ? `${place}.${field}` : place, description });
   }
 
-  refuseFor(one: BundleResource, { info, message }: ApiError): void {
+  refuseFor(one: BundleResource, { kind, info, message }: ApiError): void {
     const taken = 'another resource in the same place has this external id, name or key';
-    const description = message.includes('same identifier') ? taken : message;
+    const description = kind === 'already_exists' ? taken : message;
     for (const violation of info.violations ?? [{ field: '', description }])
       this.refuse(one, violation.field, violation.description);
   }
@@ -66,7 +66,7 @@ export class Report {
     return {
       steps,
       notes: [...this.notes],
-      drift: steps.some(({ action }) => action !== 'adopt'),
+      drift: this.hasDrift,
       changesApprovals: steps.some(({ approvals }) => approvals.length > 0),
     };
   }

@@ -1,6 +1,7 @@
 // Sharing, promoting and rolling back change a variation's roll-out, and the next apply must not undo them. So a label
 // remembers what the bundle last said, and only a change to that is carried out.
 import type { BundleResource, VariationSpec } from '@cadenya/contract';
+import { stringifyJson } from '@cadenya/contract/json';
 
 export const ROLL_OUT_LABEL = 'bundle_roll_out';
 
@@ -8,11 +9,12 @@ type RollOut = Pick<VariationSpec, 'draft' | 'trafficPercent'>;
 
 function wordOf({ draft, trafficPercent }: RollOut): string | undefined {
   if (draft) return 'draft';
-  return trafficPercent?.toString() ?? (draft === false ? 'live' : undefined);
+  if (trafficPercent !== undefined) return stringifyJson(trafficPercent);
+  return draft === false ? 'live' : undefined;
 }
 
 const describe = ({ draft, trafficPercent }: RollOut) =>
-  draft ? 'a draft' : trafficPercent ? `live with ${trafficPercent}% of the traffic` : 'live';
+  draft ? 'a draft' : trafficPercent ? `live with ${stringifyJson(trafficPercent)}% of the traffic` : 'live';
 
 /** Settles the roll-out of a variation that exists, in place. `stated` is its label. Gives what its file does not show. */
 export function keepRollOut({ spec, metadata }: BundleResource, stored: RollOut, stated?: string): string | undefined {

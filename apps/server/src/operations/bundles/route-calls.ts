@@ -17,6 +17,14 @@ export interface Asker {
 export const scopeOf = (route: Route) => route.scope as Scope;
 export const mayCall = ({ scopes }: WorkspaceCaller, route: Route) => holdsScope(scopes, scopeOf(route));
 
+/** As if a request of its own had come to the route. `ids` fill the path after the workspace. */
+export function callOf({ caller, request: whole }: Asker, route: Route, ids: string[], body?: object) {
+  const values = [caller.workspaceId, ...ids];
+  const params = Object.fromEntries([...route.path.matchAll(/\{(\w+)\}/g)].map(([, name], at) => [name!, values[at]]));
+  const request = Object.create(whole, { params: { value: params }, body: { value: body } }) as FastifyRequest;
+  return { caller: { ...caller, audit: auditOfCaller(request, route, caller) }, params, request };
+}
+
 /** Calls the API's own handlers, so that a step of a bundle is validated, limited and audited as its request would be. */
 @Injectable()
 export class RouteCalls {
@@ -25,21 +33,16 @@ export class RouteCalls {
     private readonly limits: TemporaryLimits,
   ) {}
 
-  /** It checks no scope, since a plan tries what its caller may not keep. `ids` fill the path after the workspace. */
-  async call<T>({ caller, request }: Asker, route: Route, ids: string[], given?: object): Promise<T> {
+  /** It checks no scope, since a plan tries what its caller may not keep. */
+  async call<T>(asker: Asker, route: Route, ids: string[], given?: object): Promise<T> {
+    const { caller } = asker;
     if (caller.isTemporary) {
       refuseUntilClaimed(caller, route);
       await this.limits.checkRoom(caller.workspaceId, route);
     }
-    const values = [caller.workspaceId, ...ids];
-    const params = Object.fromEntries(
-      [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name], at) => [name!, values[at]]),
-    );
     const body: unknown = route.body && parseInput(route.body, given ?? {});
-    const step = Object.create(request, { params: { value: params }, body: { value: given } }) as FastifyRequest;
-    const audited = { ...caller, audit: auditOfCaller(step, route, caller) };
     const { controller, method } = boundRoutes.get(route)!;
     const handlers = this.modules.get<Record<string, (call: object) => Promise<T>>>(controller, { strict: false });
-    return handlers[method]!({ caller: audited, params, query: {}, body, request: step });
+    return handlers[method]!({ ...callOf(asker, route, ids, given), query: {}, body });
   }
 }

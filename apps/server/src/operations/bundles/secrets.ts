@@ -1,12 +1,12 @@
 // Where a spec has secrets. Reads show only their names and masks.
-import { type JsonObject, isObject, listAt, objectAt } from '@cadenya/contract/json';
+import { type JsonObject, getOwn, isObject, listAt, objectAt } from '@cadenya/contract/json';
 import { HEADER_FIELDS, MASK } from '../../catalog/tool-sets/adapter';
 import { isLiteralCredential } from '../../catalog/tool-sets/literal-headers';
 
 /** The fields of a set's adapter or of a tool's config, which may have headers. */
 function armOf(spec: JsonObject): JsonObject {
   const union = objectAt(spec.adapter ?? spec.config);
-  return objectAt(union[String(union.type)]);
+  return typeof union.type === 'string' ? objectAt(getOwn(union, union.type)) : {};
 }
 
 const headersIn = (spec: JsonObject, field: string) => Object.entries(objectAt(armOf(spec)[field]));
@@ -17,7 +17,9 @@ export const hasMasks = (spec: JsonObject) =>
 export const givesSecretValues = (spec: JsonObject) =>
   listAt(spec.secrets).some((secret) => objectAt(secret).value) ||
   HEADER_FIELDS.some((field) =>
-    headersIn(spec, field).some(([name, value]) => value !== MASK && isLiteralCredential(name, String(value))),
+    headersIn(spec, field).some(
+      ([name, value]) => typeof value === 'string' && value !== MASK && isLiteralCredential(name, value),
+    ),
   );
 
 /** Gives a spec the stored secrets of each list or map that it leaves out, in place. */

@@ -1,4 +1,4 @@
-import { type BundleKind, type BundleResource, type Meta, OWNER_LABEL, fieldsOf } from '@cadenya/contract';
+import { type BundleKind, type BundleResource, type Meta, MetaInput, OWNER_LABEL, fieldsOf } from '@cadenya/contract';
 import { type JsonObject, listAt, objectAt, parseJson, stringifyJson } from '@cadenya/contract/json';
 import { tools } from '@cadenya/store';
 import { llmNameOf } from '@cadenya/tools';
@@ -10,12 +10,13 @@ import { type BriefRow, ToolSets, briefRowsOf } from '../../catalog/tool-sets/co
 import { ofTools, withoutTool } from '../../catalog/tool-sets/literal-headers';
 import type { SetCredentials } from '../../catalog/tool-sets/set-credentials';
 import type { Database } from '../../platform/database/database';
+import { parseInput } from '../../platform/http/parse-input';
 import { Directory, type Existing, idsOf } from './directory';
 import { digestOf, documentIn } from './documents';
 import { KINDS, type Named, routeOf } from './kinds';
 import { type Reference, referenceTo, referencesIn } from './references';
 import { ROLL_OUT_LABEL } from './roll-out';
-import type { Asker, RouteCalls } from './route-calls';
+import { type Asker, type RouteCalls, callOf } from './route-calls';
 
 export interface Services {
   database: Database;
@@ -86,6 +87,24 @@ export class Workspace {
 
   retrieve(one: Existing): Promise<Answer> {
     return this.call(one, 'retrieve', idsOf(one));
+  }
+
+  /** Sets its external id and labels with no service, which would refuse one whose model has since been disabled. */
+  async claim(one: Existing, metadata: BundleResource['metadata']): Promise<void> {
+    const { externalId, labels = {} } = parseInput(
+      MetaInput,
+      { ...metadata, externalId: one.names.at(-1) },
+      'metadata',
+    );
+    const { caller } = callOf(this.asker, routeOf(one.kind, 'update'), idsOf(one), {
+      metadata: { externalId, labels },
+    });
+    const { table } = KINDS[one.kind];
+    await this.services.database.transact(caller, async (tx) => {
+      await tx.update(table).set({ externalId, labels }).where(eq(table.id, one.id));
+      return { id: one.id, name: metadata.name };
+    });
+    await this.directory.add({ ...one, labels, isNameless: false });
   }
 
   /** As a bundle would have it: with names in place of ids, and a digest in place of an upload. */

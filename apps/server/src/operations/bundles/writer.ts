@@ -41,7 +41,11 @@ export class Writer {
     const isClaimed =
       before?.existing.isNameless === false &&
       [OWNER_LABEL, ROLL_OUT_LABEL].every((key) => before.existing.labels[key] === wanted.metadata.labels![key]);
-    if (isClaimed && sameJson(tidy(wanted), before.described) && !this.mayBeBroken(before)) return undefined;
+    if (before && sameJson(tidy(wanted), before.described) && !this.mayBeBroken(before)) {
+      if (isClaimed) return undefined;
+      await tentatively(() => this.workspace.claim(before.existing, wanted.metadata));
+      return { action: 'adopt' };
+    }
 
     const attempt = async () => {
       const { existing, answer } = await this.save(wanted, before, this.uploads.get(given));
@@ -59,7 +63,7 @@ export class Writer {
   /** An earlier step may have changed what it refers to. */
   private mayBeBroken({ existing, described }: Stored): boolean {
     const isArchived = [existing, existing.parent].some((one) => one?.state === 'archived');
-    return this.report.hasSteps && !isArchived && referencesIn(described.kind, described.spec).length > 0;
+    return this.report.hasDrift && !isArchived && referencesIn(described.kind, described.spec).length > 0;
   }
 
   /** With the bundle's labels, and with what stays although the bundle leaves it out. */

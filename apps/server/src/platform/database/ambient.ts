@@ -2,7 +2,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { orm } from '@cadenya/store';
 import { sql } from 'drizzle-orm';
-import type { PgTransactionConfig } from 'drizzle-orm/pg-core';
 import { ApiError } from '../http/api-error';
 
 export type Orm = Omit<ReturnType<typeof orm>, '$client'>;
@@ -37,20 +36,17 @@ class Discarded<T> extends Error {
   }
 }
 
-/** Runs `work` in a transaction or a savepoint, which is rolled back unless `keeps` says so of its result. */
-async function enter<T>(
-  db: Orm,
-  round: Round,
-  work: () => Promise<T>,
-  keeps: (result: T) => boolean,
-  config?: PgTransactionConfig,
-): Promise<T> {
+/** Starts a transaction or a savepoint. */
+type Begin = <T>(work: (tx: Orm) => Promise<T>) => Promise<T>;
+
+/** Rolls back unless `keeps` says so of the result. */
+async function enter<T>(begin: Begin, round: Round, work: () => Promise<T>, keeps: (result: T) => boolean): Promise<T> {
   try {
-    return await db.transaction(async (tx) => {
+    return await begin(async (tx) => {
       const result = await storage.run({ tx, round }, work);
       if (!keeps(result)) throw new Discarded(result);
       return result;
-    }, config);
+    });
   } catch (error) {
     if (error instanceof Discarded) return error.result as T;
     throw error;
@@ -69,18 +65,13 @@ async function catchUp({ done, postponed }: Round): Promise<void> {
 }
 
 /** Runs `work` with a transaction as every service's database. It may run more than once, and commits at most once. */
-export async function ambiently<T>(
-  pool: Orm,
-  work: () => Promise<T>,
-  commits: (result: T) => boolean,
-  config?: PgTransactionConfig,
-): Promise<T> {
+export async function ambiently<T>(begin: Begin, work: () => Promise<T>, commits: (result: T) => boolean): Promise<T> {
   const done: Round['done'] = new Map();
   for (let count = 0; count < MOST_ROUNDS; count++) {
     const round: Round = { isOver: false, done, postponed: new Map() };
     roundsUnderWay++;
     try {
-      return await enter(pool, round, work, commits, config);
+      return await enter(begin, round, work, commits);
     } catch (error) {
       if (!(error instanceof Postponed)) throw error;
     } finally {
@@ -99,7 +90,7 @@ export async function tentatively<T>(work: () => Promise<T>, keeps = (_result: T
   // The driver never releases its savepoints, and each would hold a lock to the end.
   await tx.execute(sql`savepoint part`);
   try {
-    return await enter(tx, round, work, keeps);
+    return await enter((part) => tx.transaction(part), round, work, keeps);
   } finally {
     await tx.execute(sql`release savepoint part`);
   }

@@ -1,9 +1,11 @@
 import { type Queries, accounts, orm, workspaces } from '@cadenya/store';
+import { FairSlots } from '@cadenya/tools';
 import { type SQL, eq, sql } from 'drizzle-orm';
+import type { PgTransactionConfig } from 'drizzle-orm/pg-core';
 import type { Sql } from 'postgres';
 import { type Orm, ambientTransaction, ambiently } from './ambient';
 import { type Audited, audited } from './audited';
-import { limitTransactions } from './limit-transactions';
+import { limitTransactions, transactionPlacesOf } from './limit-transactions';
 
 const revise = (tx: Queries, which: SQL) =>
   tx
@@ -20,10 +22,12 @@ export async function lockAccount(tx: Queries, accountId: string) {
 export class Database {
   readonly client;
   private readonly pool;
+  private readonly longTransactions;
 
   constructor(client: Sql) {
     this.client = limitTransactions(client);
     this.pool = orm(this.client);
+    this.longTransactions = new FairSlots(Math.ceil(transactionPlacesOf(client) / 3));
   }
 
   /** Within `configureAsOne` or `readAsOne` this is their transaction, so read it anew for each piece of work. */
@@ -59,12 +63,17 @@ export class Database {
   /** Makes all that services do for `changes` one such change, which is rolled back unless `commits` says so. */
   configureAsOne<T>(workspaceId: string, changes: () => Promise<T>, commits: (result: T) => boolean): Promise<T> {
     const revised = () => revise(this.db, eq(workspaces.id, workspaceId)).then(changes);
-    return ambiently(this.pool, revised, commits);
+    return ambiently((work) => this.inTurn(workspaceId, work), revised, commits);
   }
 
   /** Shows all that services read for `reads` as it was at one moment. */
-  readAsOne<T>(reads: () => Promise<T>): Promise<T> {
-    return ambiently(this.pool, reads, () => true, { isolationLevel: 'repeatable read', accessMode: 'read only' });
+  readAsOne<T>(workspaceId: string, reads: () => Promise<T>): Promise<T> {
+    const config = { isolationLevel: 'repeatable read', accessMode: 'read only' } as const;
+    return ambiently(
+      (work) => this.inTurn(workspaceId, work, config),
+      reads,
+      () => true,
+    );
   }
 
   /** As `configure`, for what all of an account's workspaces share. */
@@ -75,5 +84,11 @@ export class Database {
       await revise(tx, eq(workspaces.accountId, caller.accountId));
       return change(tx);
     });
+  }
+
+  /** Long transactions wait here, with no connection, so that they leave most of the pool to live traffic. */
+  private async inTurn<T>(workspaceId: string, work: (tx: Orm) => Promise<T>, config?: PgTransactionConfig) {
+    const release = await this.longTransactions.take({ workspaceId, id: workspaceId });
+    return this.pool.transaction(work, config).finally(release);
   }
 }
