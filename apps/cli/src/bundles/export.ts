@@ -5,7 +5,7 @@ import { dump } from 'js-yaml';
 import { clientOf, resolveConnection } from '../connection/connect';
 import type { ConnectionOptions } from '../connection/options';
 import { oneLine, show } from '../display';
-import { print, tell, withProgress } from '../terminal';
+import { CliError, print, tell, withProgress } from '../terminal';
 import { counted } from '../words';
 import { FOLDERS, MANIFEST, RESOURCE_DIR } from './kinds';
 import { checkBundleKey } from './load';
@@ -102,9 +102,10 @@ export async function exportBundle(options: ExportOptions): Promise<void> {
   const asked = { bundleKey: options.bundleKey && checkBundleKey(options.bundleKey), includeSubjectData };
   const bundle = await withProgress('Reading the workspace', clientOf(connection).bundles.export(asked, { parseJson }));
   const { bundleKey, resources, notes, adopt } = bundle;
+  for (const note of notes) tell(oneLine(note));
+  if (resources.length === 0) throw new CliError(`The workspace at ${connection.baseUrl} has nothing to export.`);
   const { files } = new Layout(bundle, options);
   writeNewFiles(directory, files);
-  for (const note of notes) tell(oneLine(note));
   if (connection.display !== 'table')
     return show({ bundleKey, resources: resources.length, adopt, files: [...files.keys()], notes }, connection.display);
   print(`Wrote the bundle ${bundleKey} to ${directory}: ${counted(resources.length, 'resource')}.`);

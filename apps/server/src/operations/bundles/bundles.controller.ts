@@ -3,7 +3,9 @@ import { Controller } from '@nestjs/common';
 import { SecretsService } from '../../catalog/secrets/secrets.service';
 import { SetCredentials } from '../../catalog/tool-sets/set-credentials';
 import { UploadsService } from '../../catalog/uploads/uploads.service';
+import { Postponed } from '../../platform/database/ambient';
 import { Database } from '../../platform/database/database';
+import { ApiError } from '../../platform/http/api-error';
 import { type Call, Route } from '../../platform/http/route';
 import { exportBundle } from './export';
 import { Report } from './report';
@@ -48,10 +50,15 @@ export class BundlesController {
   private run(call: Call<typeof api.plan> | Call<typeof api.apply>, isPlan: boolean) {
     const { caller, body, request } = call;
     const isAbandoned = () => request.raw.socket.destroyed;
-    return this.database.configureAsOne(
-      caller.workspaceId,
-      () => runBundle(new Workspace(this.services, call), body, new Report(body.resources, isAbandoned), isPlan),
-      ({ steps }) => !isPlan && steps.length > 0,
-    );
+    return this.database
+      .configureAsOne(
+        caller.workspaceId,
+        () => runBundle(new Workspace(this.services, call), body, new Report(body.resources, isAbandoned), isPlan),
+        ({ steps }) => !isPlan && steps.length > 0,
+      )
+      .catch((error: unknown) => {
+        const message = 'The workspace kept changing meanwhile, so nothing was applied. Try again.';
+        throw error instanceof Postponed ? new ApiError('unavailable', message) : error;
+      });
   }
 }

@@ -34,7 +34,8 @@ async function exportable(workspace: Workspace, bundleKey: string, notes: Set<st
       const isSourced = parent && (await workspace.isSourced(parent));
       for (const one of await workspace.directory.list(kind, parent)) {
         const owner = ownerOf(one);
-        if (owner && owner !== bundleKey) notes.add(`What the bundle ${owner} owns is left out.`);
+        if (owner && owner !== bundleKey)
+          notes.add(`What the bundle ${owner} owns is left out. Export that under its own key.`);
         else if (!mayCall(workspace.caller, route))
           notes.add(`Each ${KINDS[kind].noun} is left out, since reading it needs the scope ${scopeOf(route)}.`);
         else if (owner || !isSourced) found.push(one);

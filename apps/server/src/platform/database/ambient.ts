@@ -2,7 +2,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { orm } from '@cadenya/store';
 import { sql } from 'drizzle-orm';
-import { ApiError } from '../http/api-error';
 
 export type Orm = Omit<ReturnType<typeof orm>, '$client'>;
 
@@ -27,7 +26,7 @@ function current() {
 
 export const ambientTransaction = (): Orm | undefined => current()?.tx;
 
-/** Thrown in place of slow work. The transaction is run again once that has been done. */
+/** Thrown in place of slow work. The transaction is run again once that has been done, a few times at most. */
 export class Postponed extends Error {}
 
 class Discarded<T> extends Error {
@@ -67,13 +66,13 @@ async function catchUp({ done, postponed }: Round): Promise<void> {
 /** Runs `work` with a transaction as every service's database. It may run more than once, and commits at most once. */
 export async function ambiently<T>(begin: Begin, work: () => Promise<T>, commits: (result: T) => boolean): Promise<T> {
   const done: Round['done'] = new Map();
-  for (let count = 0; count < MOST_ROUNDS; count++) {
+  for (let count = 1; ; count++) {
     const round: Round = { isOver: false, done, postponed: new Map() };
     roundsUnderWay++;
     try {
       return await enter(begin, round, work, commits);
     } catch (error) {
-      if (!(error instanceof Postponed)) throw error;
+      if (!(error instanceof Postponed) || count === MOST_ROUNDS) throw error;
     } finally {
       round.isOver = true;
       // While it is enabled, every promise of the process pays for it.
@@ -81,7 +80,6 @@ export async function ambiently<T>(begin: Begin, work: () => Promise<T>, commits
     }
     await catchUp(round);
   }
-  throw new ApiError('unavailable', 'The workspace kept changing meanwhile, so nothing was changed. Try again.');
 }
 
 /** A part of the ambient transaction that is undone if it fails, or if `keeps` says no. */
