@@ -136,19 +136,6 @@ const PLANS = {
     },
   },
 
-  'docs/config-bundles.md': {
-    async before(reader) {
-      await reader.trust('api.example.com');
-      reader.write('cadenya.yaml', 'bundleKey: support');
-    },
-    blocks: {
-      'cadenya init': /publish +agent assistant[^]*refunded/,
-      'You help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
-      'config plan --exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
-      'config export': /Plan: 0 create, 0 update, 0 delete/,
-    },
-  },
-
   'docs/typescript-tools.md': {
     async before(reader) {
       await Promise.all([reader.addKey('openai', 'AI_PROVIDER_OPENAI'), reader.addToolSet('api')]);

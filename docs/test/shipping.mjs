@@ -54,6 +54,19 @@ async function atPrompt(text, reader, loosen = (shown) => shown) {
 }
 
 export const SHIPPING = {
+  'docs/config-bundles.md': {
+    async before(reader) {
+      await reader.trust('api.example.com');
+      reader.write('cadenya.yaml', 'bundleKey: support');
+    },
+    blocks: {
+      'cadenya init': /publish +agent assistant[^]*refunded/,
+      'You help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
+      'config plan --exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
+      'config export': /Plan: 0 create, 0 update, 0 delete/,
+    },
+  },
+
   'docs/variations.md': {
     before: (reader) => reader.addAgent('support'),
     blocks: {

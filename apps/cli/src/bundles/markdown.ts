@@ -4,7 +4,7 @@ import { type Fields, parseData } from '../input';
 import { CliError } from '../terminal';
 import { specFieldsOf } from './kinds';
 
-const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+const FRONT_MATTER = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
 const PROMPT = 'systemPromptTemplate';
 
 const names = z.array(z.string().min(1)).default([]);

@@ -46,7 +46,7 @@ export const explain = (file: string, { issues }: z.ZodError) =>
   issues.map(({ path, message }) => problemIn(file, path.join('.'), message));
 
 /** The same text whichever way git has checked it out. */
-const readLines = async (path: string) => (await readText(path)).replaceAll('\r\n', '\n');
+const readLines = async (path: string) => (await readText(path)).replaceAll(/\r\n?/g, '\n');
 
 const takesMarkdown = (kind?: BundleKind) => kind === 'agents' || kind === 'agents.variations';
 const stemOf = (name: string) => name.replace(/\.\w+$/, '');
