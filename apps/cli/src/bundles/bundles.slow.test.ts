@@ -73,7 +73,7 @@ it('creates, updates, detaches and deletes, in an order that the server accepts'
   expect([await app.api.all('~/agents'), await app.api.all('~/tool_sets')]).toEqual([[], []]);
 });
 
-it('keeps memory layers, their entries and widgets', async () => {
+it('keeps memory layers, their entries, suites and widgets', async () => {
   const entry = (content) => ({ spec: { type: 'content', key: 'tone', content } });
   const { spec } = variation();
   const { run, write } = bundle('desk', {
@@ -81,9 +81,11 @@ it('keeps memory layers, their entries and widgets', async () => {
     'memoryLayers/guide/tone.yaml': entry('Be brief.'),
     'agents/clerk.yaml': 'state: published',
     'agents/clerk/main.yaml': { spec: { ...spec, memoryLayerAssignments: [{ memoryLayerId: 'external_id:guide' }] } },
+    'suites/tone.yaml': { spec: { agentId: 'external_id:clerk' } },
+    'suites/tone/hello.yaml': { spec: { messages: [{ role: 'user', text: 'Hello' }] } },
     'widgets/chat.yaml': { spec: { agentId: 'external_id:clerk', originAllowlist: ['https://example.com'] } },
   });
-  expect(stepsOf(await run('apply'))).toContain('Plan: 5 create, 0 update, 0 delete, 0 detach');
+  expect(stepsOf(await run('apply'))).toContain('Plan: 7 create, 0 update, 0 delete, 0 detach');
 
   write({
     'memoryLayers/guide/tone.yaml': { spec: { type: 'uploadId', key: 'tone', uploadId: 'file:tone.md' } },
@@ -92,8 +94,8 @@ it('keeps memory layers, their entries and widgets', async () => {
   expect(stepsOf(await run('apply'))).toContain('Plan: 0 create, 1 update, 0 delete, 0 detach');
   expect((await app.api.get('~/memory_layers/guide/entries/tone')).content).toBe('Be kind.');
 
-  write({ memoryLayers: null, agents: null, widgets: null });
-  expect(stepsOf(await run('apply', '--allow-empty'))).toContain('Plan: 0 create, 0 update, 5 delete, 1 detach');
+  write({ memoryLayers: null, agents: null, widgets: null, suites: null });
+  expect(stepsOf(await run('apply', '--allow-empty'))).toContain('Plan: 0 create, 0 update, 7 delete, 1 detach');
   expect([await app.api.all('~/memory_layers'), await app.api.all('~/widgets')]).toEqual([[], []]);
 });
 

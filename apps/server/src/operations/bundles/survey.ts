@@ -7,8 +7,11 @@ import {
   parentKindOf,
   childKindsOf,
 } from '@cadenya/contract';
+import { cases } from '@cadenya/store';
+import { eq } from 'drizzle-orm';
 import { dependentsOf } from '../../catalog/references/dependents';
 import { requireScope } from '../../identity/accounts/require-scope';
+import { lockSuite } from '../suites/case-rows';
 import { type Existing, ownerOf } from './directory';
 import { KINDS, ORDER, routeOf, titleOf } from './kinds';
 import type { Report } from './report';
@@ -83,6 +86,12 @@ async function adoptedBy(workspace: Workspace, bundle: Bundle, owned: Existing[]
   return adopted;
 }
 
+/** Such a case may be the last copy of its conversation. The lock keeps another from arriving before the suite goes. */
+async function holdsKeptCases({ db, caller }: Workspace, suite: Existing, owned: Existing[]): Promise<boolean> {
+  await lockSuite(db, caller.workspaceId, suite.id);
+  return (await db.$count(cases, eq(cases.suiteId, suite.id))) > owned.filter(({ parent }) => parent === suite).length;
+}
+
 /** Refuses to delete what holds or serves a resource of someone else's. Gives the ids of all that goes. */
 async function checkDoomed(workspace: Workspace, doomed: Existing[], ours: Set<string>, report: Report) {
   const { directory, db, caller } = workspace;
@@ -122,9 +131,7 @@ export async function surveyOf(workspace: Workspace, bundle: Bundle, report: Rep
   const ourIds = new Set(ours.map(({ id }) => id));
   const doomed: Existing[] = [];
   for (const one of owned.filter((mine) => !titles.has(titleOf(mine))).toReversed()) {
-    // A case that was kept from production may be the last copy of its conversation.
-    const held = one.kind === 'suites' ? await workspace.directory.list('suites.cases', one) : [];
-    if (held.every(({ id }) => ourIds.has(id))) doomed.push(one);
+    if (one.kind !== 'suites' || !(await holdsKeptCases(workspace, one, owned))) doomed.push(one);
     else report.note(`The ${titleOf(one)} has no file, but stays, since it holds cases that are not the bundle's.`);
   }
   const doomedIds = await checkDoomed(workspace, doomed, ourIds, report);
