@@ -18,26 +18,19 @@ import {
 } from '@cadenya/testing';
 import { expect } from 'vitest';
 import { Settings } from '../../apps/server/src/platform/settings/settings';
-import { FORKS } from './forks.mjs';
+import { SCRIPTED, addShopAgent, withSet } from './agents.mjs';
 import { tokensOf } from './markdown.mjs';
+import { REPLAYS } from './replays.mjs';
 import { http, runnerOf, script, shell } from './runners.mjs';
 import { SHIPPING } from './shipping.mjs';
 import { signedWebhook } from './world.mjs';
 
-const SCRIPTED = { modelConfig: { modelId: 'openai.gpt-4-1' } };
 const REFUND = callTool('refundOrder', { orderId: 'A-1001', amountCents: 1 });
 const echoResult = ({ messages, input }) => say(JSON.stringify((messages ?? input).at(-1)));
-const withSet = (toolSetId) => ({ assignments: [{ type: 'toolSetId', toolSetId }] });
 
 /** The sample shop has no parameter for a customer, and a pin that nothing could use is refused. */
 const byCustomer = { type: 'transform', transform: { contentTemplate: '{{ pinnedParameters.customerId }}' } };
 const USES_CUSTOMER = { overlays: [{ key: 'customer', selector: {}, disabled: true, resultActions: [byCustomer] }] };
-
-/** An agent on the scripted model, with the shop's tools. */
-async function addShopAgent(reader, name) {
-  await Promise.all([reader.addKey('openai', 'AI_PROVIDER_OPENAI'), reader.addToolSet('api')]);
-  await reader.addAgent(name, { ...SCRIPTED, ...withSet('api') });
-}
 
 const addHttpSet = ({ api, localized }, externalId, { headers, ...spec } = {}) =>
   api.post('~/tool_sets', {
@@ -46,6 +39,7 @@ const addHttpSet = ({ api, localized }, externalId, { headers, ...spec } = {}) =
   });
 
 const PLANS = {
+  ...REPLAYS,
   ...SHIPPING,
   'ARCHITECTURE.md': { notRun: { flowchart: 'It is a diagram.' } },
   'README.md': {
@@ -92,28 +86,6 @@ const PLANS = {
 
   'docs/audit.md': {
     blocks: { '"actor"': (text) => AuditEvent.strict().parse(JSON.parse(text)) },
-  },
-
-  'docs/cases.md': {
-    async before(reader) {
-      await addShopAgent(reader, 'support');
-      const message = reader.model.script([callTool('listOrders'), say('You have two.')]);
-      const { objectiveId } = await reader.client.run({ agentId: 'support', message });
-      await reader.client.objectives.createFeedback(objectiveId, { data: { score: 1 } });
-      const refund = callTool('refundOrder', { orderId: 'A-1001', amountCents: 500 });
-      reader.model.script(
-        [callTool('getOrder', { orderId: 'A-1001' }), refund, say('I have refunded $5.')],
-        'The box of order A-1001 was dented.',
-      );
-      const messages = [{ role: 'user', content: 'Hello' }];
-      const runs = [1, 0].map((reward) => JSON.stringify({ task_id: 7, reward, messages }));
-      reader.write('runs.jsonl', runs.join('\n'));
-    },
-    blocks: {
-      '--rated-up': /1 added[^]*1 of 1 trial passed/,
-      'runs.jsonl': /2 added.*\nRecorded scores: pass\^1 0.500, pass\^2 0.000/,
-      'import dented.yaml': /^passed +A dented box +1\/1/m,
-    },
   },
 
   'docs/chaos.md': {
@@ -235,20 +207,6 @@ const PLANS = {
     },
     blocks: { '--authorization-code-issuer': /info\.redirectUri/ },
     notRun: { 'connections confirm': "needs a person's consent between two commands; the OAuth tests give it" },
-  },
-
-  'docs/forks.md': FORKS,
-  'docs/evaluations.md': {
-    async before({ addAgent, api }) {
-      await addAgent('support');
-      const [next, refunds] = ['next', 'refunds'].map((name) => ({ name, externalId: name }));
-      const spec = { modelConfig: { modelId: 'demo.demo' }, draft: true };
-      await api.post('~/agents/support/variations', { metadata: next, spec });
-      await api.post('~/suites', { metadata: refunds, spec: { agentId: 'support' } });
-      const messages = [{ role: 'user', text: 'Can I get a refund?' }];
-      await api.post('~/suites/refunds/cases', { metadata: refunds, spec: { messages } });
-    },
-    blocks: { 'cadenya eval': /3 of 3 trials passed[^]*Too few cases to tell/, 'evaluations.create': /of 1 trials/ },
   },
 
   'docs/objectives.md': {

@@ -42,7 +42,7 @@ function scalarOf(node: JsonObject, type: unknown): unknown {
 /** A plain value that the schema itself gives. */
 function statedIn({ const: fixed, enum: choices, example, examples, default: usual }: JsonObject): unknown {
   const isUsable = (value: unknown) =>
-    value !== undefined && value !== null && !isContainer(value) && String(value).length <= EXAMPLE_CHARACTERS;
+    value !== undefined && value !== null && !isContainer(value) && stringifyJson(value).length <= EXAMPLE_CHARACTERS;
   return [fixed, ...listAt(choices).slice(0, 2), example, listAt(examples)[0], usual].find(isUsable);
 }
 

@@ -92,7 +92,8 @@ export class Snapshots {
   }
 
   /** The same configuration, for an objective that brings memory layers of its own. */
-  withCascade({ id: _, ...content }: StoredSnapshot): Promise<StoredSnapshot> {
+  withCascade(snapshot: StoredSnapshot): Promise<StoredSnapshot> {
+    const { id: _, ...content } = snapshot;
     return this.store({ ...content, hasCascade: true });
   }
 

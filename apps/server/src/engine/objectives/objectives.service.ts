@@ -47,7 +47,7 @@ interface Visit {
 interface Placing {
   id?: string;
   /** Asked only once the request is known to be sound, since it may make a tenant and a subject. */
-  originOf(): Partial<Origin> | Promise<Partial<Origin>>;
+  originOf: () => Partial<Origin> | Promise<Partial<Origin>>;
   episodicKey?: string;
   replay?: ReplaySetup;
 }

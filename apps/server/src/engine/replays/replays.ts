@@ -103,8 +103,9 @@ export class Replays {
       replay,
     });
     const content = pack(scenario);
-    const alongside: Alongside = async (tx, objectiveId) =>
-      void (await tx`insert into scenarios (objective_id, content) values (${objectiveId}, ${content})`);
+    const alongside: Alongside = async (tx, objectiveId) => {
+      await tx`insert into scenarios (objective_id, content) values (${objectiveId}, ${content})`;
+    };
     return { row, alongside };
   }
 
