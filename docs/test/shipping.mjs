@@ -61,7 +61,7 @@ export const SHIPPING = {
     },
     blocks: {
       'cadenya init': /publish +agent assistant[^]*refunded/,
-      'You help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
+      '---\n\nYou help with orders': (text, reader) => reader.write('.cadenya/agents/helper.md', text),
       'config plan --exit-code': /publish +agent helper[^]*Plan: 0 create, 0 update/,
       'config export': /Plan: 0 create, 0 update, 0 delete/,
     },

@@ -48,7 +48,10 @@ async function makeFits({ api, ids }) {
   const [event] = (await api.get(`~/objectives/${ids.objectives}/events`)).items;
   // The caller must outlast the test, so the key and the workspace that get changed are others.
   Object.assign(ids, { api_keys: (await server.key({})).id, workspaces: await make('/v1/account/workspaces') });
+  const { spec: evaluated } = await api.get(`~/evaluations/${ids.evaluations}`);
+  const evaluation = await api.post('~/evaluations', { spec: evaluated });
   return {
+    'evaluations.cancel': { ids: [evaluation.metadata.id] },
     'workspaceSecrets.create': secret,
     'apiKeys.create': { fields: { 'spec.allWorkspaces': true } },
     'toolSets.update': { ids: [await make('~/tool_sets', bareSet)] },

@@ -38,11 +38,15 @@ export const pathOf = (route, workspaceId, ids) =>
     route.path.replace('{workspaceId}', workspaceId),
   );
 
+/** For fields that many bodies have, and whose collection has another name or may be empty. */
+const NEAREST = { memoryentry: 'entries', file: 'uploads', toolcall: 'objectives' };
+
 /** The ids that a field such as `nextModelId` may take. One that matches no collection is tried with them all. */
 export function idsFor({ ids }, field) {
   const noun = field.toLowerCase().replace(/ids?$/, '');
   const named = Object.keys(ids).filter((kind) => noun.endsWith(kind.replaceAll('_', '').replace(/s$/, '')));
-  return (named.length > 0 ? named : Object.keys(ids)).map((kind) => ids[kind]);
+  const near = ids[NEAREST[noun]] ? [NEAREST[noun]] : Object.keys(ids);
+  return (named.length > 0 ? named : near).map((kind) => ids[kind]);
 }
 
 /** Sends a route's smallest request, as `party` would about its own things, but for the parts given. */

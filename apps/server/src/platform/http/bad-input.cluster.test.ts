@@ -106,6 +106,9 @@ async function addConversation() {
   for (const verb of ['retrieve', 'resend'])
     fits[`agents.${verb}WebhookDelivery`] = { ids: [agentId, delivery.metadata.id] };
   fits['widgetSessions.create'] = { fields: { 'spec.tenant': { id: 'shop' }, 'spec.subject': { id: 'two' } } };
+  const spare = { ...session, tenant: { id: 'spare' } };
+  await api.post('~/widget_sessions', { spec: spare });
+  fits['tenants.deleteSubject'] = { ids: [spare.tenant.id, spare.subject.id] };
   fits['widgets.create'] = { fields: { 'spec.agentId': agentId, 'spec.originAllowlist': [SITE] } };
 }
 
