@@ -1889,6 +1889,8 @@ export type SuiteSpec = {
   description?: string;
   /** For every case, besides its own. */
   checks?: Checks;
+  /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
+  ignoredArguments?: Array<string>;
   judgeModelId?: string;
 };
 
@@ -2031,9 +2033,11 @@ export type EvaluationSpec = {
   objectiveIds?: Array<string>;
   /** For every case, besides its own. */
   checks?: Checks;
+  /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
+  ignoredArguments?: Array<string>;
   /** How often each case is run. The default is 1. */
   trials?: number;
-  /** The default is 50 for each trial, but at least 500 and at most 10,000. */
+  /** The default is 50 for each trial, and more for a costly objective, from 500 to 10,000 in all. */
   maxCostCents?: number;
   /** Trials at once. The default is 16. */
   concurrency?: number;
@@ -4023,6 +4027,8 @@ export type SuitesUpdateParams = {
       /** Judged by the suite's or the evaluation's model. */
       rubric?: string;
     };
+    /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
+    ignoredArguments?: Array<string>;
     judgeModelId?: string;
   };
   /** Comma-separated dotted paths. Only these change. */

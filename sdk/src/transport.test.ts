@@ -53,6 +53,15 @@ it('fetches a page only when its items are wanted', async () => {
   ]);
 });
 
+it("reads an answer with the call's own parser, on every page", async () => {
+  const { client } = await answering(
+    [200, '{"items":[9007199254740993],"pagination":{"nextCursor":"b"}}'],
+    [200, '{"items":[9007199254740995]}'],
+  );
+  const parseJson = (text) => JSON.parse(text.replace(/\d{16}/, '"$&"'));
+  expect(await client.suites.list({}, { parseJson }).all()).toEqual(['9007199254740993', '9007199254740995']);
+});
+
 describe('retries', () => {
   it('repeats a read after a reset and a 503', async () => {
     const { client } = await answering(reset, [503, '<html>', NOW], [200, { ok: true }]);

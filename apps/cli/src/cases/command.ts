@@ -18,6 +18,12 @@ function names(text: string, earlier: string[] = []): string[] {
 export const checksOption = (whose: string) =>
   new Option('--checks <yaml>', `checks for ${whose}, as YAML, JSON or @file`);
 
+export const ignoreOption = () =>
+  new Option(
+    '--ignore-argument <tool.name>',
+    'an argument that may differ from the recorded one; may repeat',
+  ).argParser(collect);
+
 const intoSuite = (command: Command) =>
   command
     .requiredOption('--suite <id>', 'the suite, which is made if need be')
@@ -43,7 +49,7 @@ export function addCasesCommands(cases: Command): void {
     .argument('<file...>', 'JSON, JSON Lines or YAML, gzipped or not; - for standard input')
     .option('--write-tools <names>', 'the tools that change something, comma-separated; may repeat', names)
     .addOption(new Option('--read-only', 'no tool of these transcripts changes anything').conflicts('writeTools'))
-    .option('--ignore-argument <tool.name>', 'an argument that may differ from the recorded one; may repeat', collect)
+    .addOption(ignoreOption())
     .option('--messages-field <path>', 'where an item has its messages (default: messages or traj)')
     .option('--task-field <path>', "names the task that an item is a trial of (default: task_id; '' for none)")
     .option('--score-field <path>', "its score from 0 to 1 (default: reward or score; '' for none)")

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { checksOption, wholeNumber } from '../cases/command';
+import { checksOption, ignoreOption, wholeNumber } from '../cases/command';
 import { connected } from '../connection/options';
 import { collect } from '../local/options';
 import type { EvalOptions } from './eval';
@@ -22,6 +22,7 @@ export function addEvalCommand(program: Command): void {
     .option('--baseline <id>', 'run this variation too, and fail only on a case that got worse')
     .option('--trials <number>', 'run each case this often, for pass^k', wholeNumber)
     .addOption(checksOption('every case, besides its own'))
+    .addOption(ignoreOption())
     .option('--max-cost <dollars>', 'stop once this much is spent', cents)
     .option('--judge <model>', "judges rubrics, in place of the suite's model")
     .option('--simulated-user <model>', "writes the user's messages once a run has left its recording")

@@ -106,6 +106,9 @@ describe.concurrent('cadenya eval', () => {
     expect(worse.stdout).toContain('sameWrites: Wrong arguments to refund: order: expected "a", got "b".');
     expect(worse.stdout).toMatch(/left the recording at message 2: .*refund/);
     expect(worse.stderr).toContain('1 of 1 case failed.');
+    expect((await cli('--variation', 'worse', '--objective', run.id, '--ignore-argument', 'refund.order')).code).toBe(
+      0,
+    );
 
     await app.api.post(`${run.path}/feedback`, { data: { score: -1 } });
     const [unchecked, checked, mistyped] = await Promise.all([
@@ -142,6 +145,8 @@ describe.concurrent('cadenya eval', () => {
     expect(worse.stdout).toMatch(
       /^passed +steady +2\/2 +2\/2.*\nfailing +never.* 0\/2 +0\/2.*\nregressed +slips +0\/2 +2\/2/m,
     );
+    expect(better.stderr).toContain('But 1 of 3 cases failed on both sides');
+    expect(worse.stderr).toContain('--ignore-argument');
     expect(worse.stdout).toContain('pass^1 0.333, pass^2 0.333');
     expect(worse.stdout + worse.stderr).not.toMatch(/[^\P{Cc}\n]|\u202E/u);
 

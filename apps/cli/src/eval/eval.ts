@@ -10,7 +10,7 @@ import { CliError, print, tell } from '../terminal';
 import { counted } from '../words';
 import { follow } from './follow';
 import { junitOf } from './junit';
-import { type Report, dollars, resultsOf } from './report';
+import { type Report, dollars, hasPassed, resultsOf } from './report';
 import { textOfReport } from './table';
 
 export interface EvalOptions extends ConnectionOptions {
@@ -21,6 +21,7 @@ export interface EvalOptions extends ConnectionOptions {
   baseline?: string;
   trials?: number;
   checks?: string;
+  ignoreArgument?: string[];
   /** In cents. */
   maxCost?: number;
   judge?: string;
@@ -42,11 +43,18 @@ const FLAGS: Record<string, string> = {
   case_ids: '--case',
   objective_ids: '--objective',
   checks: '--checks',
+  ignored_arguments: '--ignore-argument',
   trials: '--trials',
   max_cost_cents: '--max-cost',
   concurrency: '--concurrency',
   judge_model_id: '--judge',
   'simulated_user.model_id': '--simulated-user',
+};
+
+/** For a trial whose message names one of these fields. */
+const HINTS = {
+  ignoredArguments: 'For one run, --ignore-argument adds to ignoredArguments.',
+  'higher maxCostCents': 'Raise the cost cap with --max-cost.',
 };
 
 /** The user wrote flags, so a refusal names those in place of the request's fields. */
@@ -97,6 +105,7 @@ async function requestOf(agentId: string, options: EvalOptions) {
     variationId: options.variation,
     baselineVariationId: options.baseline,
     checks: await readChecks(options.checks),
+    ignoredArguments: options.ignoreArgument,
     judgeModelId: options.judge,
     simulatedUser: simulatedUser === undefined ? undefined : { modelId: simulatedUser },
     trials,
@@ -118,7 +127,18 @@ function whyNotPassed(reports: Report[]): string {
     const { length } = verdicts.filter((one) => one === verdict);
     return length > 0 ? `${length} of ${counted(verdicts.length, 'case')} ${said}` : [];
   });
-  return `${parts.join(', ') || 'It did not pass'}.`;
+  const said = reports.flatMap(({ trials }) => trials.filter((one) => !hasPassed(one)).map(({ message }) => message));
+  const hints = Object.entries(HINTS).flatMap(([field, hint]) => (said.some((one) => one.includes(field)) ? hint : []));
+  return [`${parts.join(', ') || 'It did not pass'}.`, ...hints].join(' ');
+}
+
+/** With a baseline, a green run may hold cases that fail. */
+function howPassed(reports: Report[]): string {
+  if (!reports.some(({ evaluation }) => evaluation.info.baseline)) return 'Passed.';
+  const results = reports.flatMap(resultsOf);
+  const { length } = results.filter(({ candidate }) => !candidate.every(hasPassed));
+  if (length === 0) return 'Passed: no case regressed.';
+  return `Passed: no case regressed. But ${length} of ${counted(results.length, 'case')} failed on both sides, which --baseline lets through.`;
 }
 
 export async function evaluate(agent: string, options: EvalOptions): Promise<void> {
@@ -152,5 +172,5 @@ export async function evaluate(agent: string, options: EvalOptions): Promise<voi
   if (junit) save(junit, junitOf(reports, unfinished));
   if (!isText && !isPiped) await show(whole, display);
   if (!passed) throw new CliError(oneLine(unfinished ?? whyNotPassed(reports)));
-  tell(options.baseline ? 'Passed: no case regressed.' : 'Passed.');
+  tell(howPassed(reports));
 }

@@ -114,7 +114,10 @@ it('evaluates a draft against the live variation, and shows where a regressed ca
   await page.getByRole('progressbar', { name: 'Trials finished' }).waitFor();
   await inspect(page, 'evaluation-running');
   release();
-  await page.getByText('Too few cases to tell', { exact: true }).waitFor();
+  await page
+    .getByRole('status')
+    .getByText(/^Too few cases to tell: /)
+    .waitFor();
   await page.getByRole('list', { name: 'Improved' }).getByText('Passed 0 of 2, now 2 of 2').waitFor();
   expect(await page.getByRole('group', { name: 'Candidate' }).innerText()).toMatch(
     /67%\s+4 passed, 2 failed[^]*pass\^2/,

@@ -4,6 +4,7 @@ import { PairsInput } from '../resources/field-input';
 import { type Field, type Pairs, entryOf, folded, objectOf, valueAt } from '../resources/fields';
 import { modelOptions } from '../resources/models';
 import { counted } from '../ui/format';
+import { IGNORED_ARGUMENTS } from './suites/check-fields';
 import { JUDGE } from './suites/kinds';
 import { IN_DOLLARS } from './words';
 
@@ -62,9 +63,10 @@ function blankFields(given: Given, { variations, suites }: Choices): Field[] {
       path: 'spec.maxCostCents',
       label: 'Cost cap, in dollars',
       hint: 'Model calls are real, and the evaluation stops at this cost.',
-      placeholder: '0.50 a trial, from 5 to 100 in all',
+      placeholder: given.objectiveIds ? 'Five times its cost, from 5 to 100' : '0.50 a trial, from 5 to 100 in all',
       ...IN_DOLLARS,
     },
+    ...folded('Free text', [IGNORED_ARGUMENTS]),
     ...folded('Judge, simulated user and live reads', [
       ...(given.objectiveIds && !given.checks?.rubric ? [] : [{ ...JUDGE, placeholder: "The suite's" }]),
       {

@@ -4,7 +4,7 @@ import { WORKSPACE, route } from '../route';
 import { count, enumOf, timestamp } from '../wire';
 import { SecretValues } from './secrets';
 import { Checks, PassRates } from './suites';
-import { ReplayOptions, Transcript, TranscriptMessage } from './transcripts';
+import { IgnoredArguments, ReplayOptions, Transcript, TranscriptMessage } from './transcripts';
 
 export const TRIALS_AN_EVALUATION = 20_000;
 
@@ -17,12 +17,13 @@ export const EvaluationSpec = z
     caseIds: z.array(reference).max(1000).optional().describe("Only these of the suite's cases."),
     objectiveIds: z.array(reference).max(1000).optional().describe('Replayed as they are, with no suite.'),
     checks: Checks.optional().describe('For every case, besides its own.'),
+    ignoredArguments: IgnoredArguments,
     trials: z.int().min(1).max(20).optional().describe('How often each case is run. The default is 1.'),
     maxCostCents: z
       .number()
       .positive()
       .optional()
-      .describe('The default is 50 for each trial, but at least 500 and at most 10,000.'),
+      .describe('The default is 50 for each trial, and more for a costly objective, from 500 to 10,000 in all.'),
     concurrency: z.int().min(1).max(64).optional().describe('Trials at once. The default is 16.'),
     judgeModelId: line.max(200).optional().describe("Judges the rubrics. The default is the suite's."),
     ...ReplayOptions.shape,

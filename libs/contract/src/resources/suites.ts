@@ -3,7 +3,7 @@ import { Meta, MetaInput, Ref, createBody, createdBy, flag, line, reference, sta
 import { WORKSPACE, resourceRoutes, route } from '../route';
 import { count, jsonObject } from '../wire';
 import { Assertion, PartyRef } from './tenants';
-import { Scenario, toolName } from './transcripts';
+import { IgnoredArguments, Scenario, toolName } from './transcripts';
 
 const CallPattern = z
   .strictObject({
@@ -47,6 +47,7 @@ export const SuiteSpec = z
     agentId: reference,
     description: z.string().max(4000).optional(),
     checks: Checks.optional().describe('For every case, besides its own.'),
+    ignoredArguments: IgnoredArguments,
     judgeModelId: line.max(200).optional(),
   })
   .meta({ id: 'SuiteSpec' });

@@ -6,18 +6,18 @@ import { Link } from 'react-router';
 import { useLoad } from '../../data';
 import { shortened } from '../../objectives/outcome';
 import { explain } from '../../ui/explain';
-import { amount, capitalized, counted } from '../../ui/format';
+import { amount, counted } from '../../ui/format';
 import { Heading } from '../../ui/page';
 import { trialAt } from '../paths';
 import { nameOf } from '../words';
 import { hasPassed, trialsOfCase } from './trials';
 import './results.css';
 
-const UNTOLD = { color: 'orange', Icon: CircleHelp };
+const UNTOLD = { title: 'Inconclusive', color: 'orange', Icon: CircleHelp };
 const VERDICTS: Partial<Record<Comparison['verdict'], typeof UNTOLD>> = {
-  VERDICT_BETTER: { color: 'teal', Icon: TrendingUp },
-  VERDICT_WORSE: { color: 'red', Icon: TrendingDown },
-  VERDICT_SAME: { color: 'gray', Icon: Equal },
+  VERDICT_BETTER: { title: 'Better', color: 'teal', Icon: TrendingUp },
+  VERDICT_WORSE: { title: 'Worse', color: 'red', Icon: TrendingDown },
+  VERDICT_SAME: { title: 'About the same', color: 'gray', Icon: Equal },
 };
 
 interface Props {
@@ -83,13 +83,11 @@ function ChangedCases({ title, cases, ...props }: Props & { title: string; cases
   );
 }
 
-/** The server's sentence is the verdict, a colon and its figures. */
 export function Verdict({ of: { verdict, message } }: { of: Comparison }) {
-  const { color, Icon } = VERDICTS[verdict] ?? UNTOLD;
-  const [title, figures = ''] = message.split(/: (.*)/s);
+  const { title, color, Icon } = VERDICTS[verdict] ?? UNTOLD;
   return (
     <Alert role="status" color={color} title={title} icon={<Icon size={18} />} className="prose">
-      {capitalized(figures)}
+      {message}
     </Alert>
   );
 }

@@ -15,7 +15,7 @@ import { suiteAt } from '../paths';
 import { Evaluate } from '../start';
 import { TranscriptView } from '../transcripts/item';
 import { RecordedCalls, STUBS } from './call-rows';
-import { CHECK_FIELDS } from './check-fields';
+import { CHECK_FIELDS, IGNORED_ARGUMENTS } from './check-fields';
 import { callsOf, casesOf } from './kinds';
 import { useSuite } from './page';
 import './suites.css';
@@ -36,12 +36,7 @@ const DETAILS: Field[] = [
     hint: "One a line. With none, each tool's own definition says.",
     write: (text: string) => text.match(/\S+/g) ?? undefined,
   },
-  {
-    path: 'spec.ignoredArguments',
-    label: 'Arguments that may differ',
-    type: 'lines',
-    hint: 'Free text, which no two runs word alike. One a line, such as sendMail.body or *.note.',
-  },
+  IGNORED_ARGUMENTS,
   { path: 'spec.pinnedParameters', label: 'Pinned parameters', type: 'pairs' },
 ];
 

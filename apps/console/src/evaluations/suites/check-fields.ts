@@ -9,6 +9,13 @@ const check = (name: string, label: string, more: Partial<Field>): Field => ({
   ...more,
 });
 
+export const IGNORED_ARGUMENTS: Field = {
+  path: 'spec.ignoredArguments',
+  label: 'Arguments that may differ',
+  type: 'lines',
+  hint: 'Free text, which no two runs word alike. One a line, such as sendMail.body or *.note.',
+};
+
 /** A case and a suite keep their checks in the same place. */
 export const CHECK_FIELDS: Field[] = [
   EXPECTED_CALLS,

@@ -14,7 +14,7 @@ import { EXACT } from '../long-numbers';
 import { CompareTwo, History } from '../results/history';
 import { Evaluate } from '../start';
 import { PASS_K, nameOf } from '../words';
-import { CHECK_FIELDS } from './check-fields';
+import { CHECK_FIELDS, IGNORED_ARGUMENTS } from './check-fields';
 import { NeedingChecks, SUITE_FIELDS, casesOf, suites } from './kinds';
 
 export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id, EXACT));
@@ -109,7 +109,7 @@ function SuiteView({ suite }: { suite: Suite }) {
               {form(CHECK_FIELDS)}
             </>
           ),
-          Settings: form(SUITE_FIELDS),
+          Settings: form([...SUITE_FIELDS, IGNORED_ARGUMENTS]),
         }}
       />
     </Page>

@@ -11,6 +11,8 @@ export async function eraseCases(tx: Queries, tenantId: string, ofSessions: (tab
     .from(trials)
     .innerJoin(evaluationCases, eq(evaluationCases.id, trials.caseId))
     .where(theirs(evaluationCases));
+  // First, since it waits for an evaluation that is copying one of them.
+  await tx.delete(cases).where(theirs(cases));
   await tx.delete(objectives).where(inArray(objectives.id, replays));
-  for (const table of [evaluationCases, cases]) await tx.delete(table).where(theirs(table));
+  await tx.delete(evaluationCases).where(theirs(evaluationCases));
 }

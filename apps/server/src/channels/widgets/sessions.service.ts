@@ -217,13 +217,15 @@ export class WidgetSessionsService {
               widgetSessionId,
               gone.map(({ id }) => id),
             );
-      await eraseCases(tx, tenant.id, ofSessions);
       const forked = tx.select({ id: forks.objectiveId }).from(forks).where(ofSessions(forks));
       const theirs = and(
         eq(objectives.tenantId, tenant.id),
         or(ofSessions(objectives), inArray(objectives.id, forked)),
       );
-      return { sessionsDeleted: gone.length, objectivesDeleted: (await tx.delete(objectives).where(theirs)).count };
+      const { count: objectivesDeleted } = await tx.delete(objectives).where(theirs);
+      // After the objectives, whose deletion waits for any copy that is being made.
+      await eraseCases(tx, tenant.id, ofSessions);
+      return { sessionsDeleted: gone.length, objectivesDeleted };
     });
   }
 

@@ -1,7 +1,7 @@
 import type { ListQuery, Subject, Tenant } from '@cadenya/contract';
-import { objectives, subjects, tenants, widgetSessions } from '@cadenya/store';
+import { type Queries, objectives, subjects, tenants, widgetSessions } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { eq, inArray } from 'drizzle-orm';
+import { type SQL, eq, inArray } from 'drizzle-orm';
 import { Database } from '../../platform/database/database';
 import { Sweep, inBatches } from '../../platform/queues/sweeps';
 import { countsBy, mapPage } from '../../platform/resources/collection';
@@ -11,7 +11,7 @@ import { forgetAddresses } from '../audit/request-audit';
 import { REVOKED } from '../visitors/collections';
 import { Subjects, type TenantRow, Tenants, mentions, partyRefOf } from './parties';
 
-const ERASED_PER_SWEEP = 1000;
+const ERASED_AT_ONCE = 1000;
 
 const isLive = eq(objectives.isReplay, false);
 
@@ -45,10 +45,15 @@ export class TenantsService {
     return (await this.present([row], true))[0]!;
   }
 
-  /** All that is kept about a subject hangs off its row by cascading keys. */
-  deleteSubject(caller: WorkspaceCaller, tenantId: string, id: string): Promise<void> {
-    return this.database.configure(caller, async (tx) => {
-      const subject = await Subjects.get(tx, (await Tenants.get(tx, caller.workspaceId, tenantId)).id, id);
+  /** All that is kept about a subject hangs off its row by cascading keys. The row goes last, so this can be repeated. */
+  async deleteSubject(caller: WorkspaceCaller, tenantId: string, id: string): Promise<void> {
+    const find = async (db: Queries) => Subjects.get(db, (await Tenants.get(db, caller.workspaceId, tenantId)).id, id);
+    const theirs = eq(objectives.subjectId, (await find(this.database.db)).id);
+    for (let hasMore = true; hasMore;) hasMore = await this.thinOut(theirs);
+    await this.database.configure(caller, async (tx) => {
+      const subject = await find(tx);
+      // A turn's commit locks its objective and then the subject. The other order would deadlock with it.
+      await tx.delete(objectives).where(theirs);
       await forgetAddresses(tx, subject.accountId, eq(subjects.id, subject.id));
       await Subjects.remove(tx, subject);
     });
@@ -71,7 +76,19 @@ export class TenantsService {
     );
   }
 
-  /** Objectives go in batches, so that no one statement is long. The tenant's row then takes the rest with it. */
+  /** Deletes a batch of objectives if more than one is left, so that no one statement is long. Says whether it did. */
+  private async thinOut(whose: SQL): Promise<boolean> {
+    const { db } = this.database;
+    const some = db
+      .select({ id: objectives.id })
+      .from(objectives)
+      .where(whose)
+      .offset(ERASED_AT_ONCE)
+      .limit(ERASED_AT_ONCE);
+    return (await db.delete(objectives).where(inArray(objectives.id, some))).count > 0;
+  }
+
+  /** The tenant's row takes the rest with it. */
   private async eraseSome() {
     const { db } = this.database;
     const erasing = await db
@@ -80,13 +97,9 @@ export class TenantsService {
       .where(eq(tenants.state, 'STATE_ERASING'))
       .limit(10);
     for (const tenant of erasing) {
-      const some = db
-        .select({ id: objectives.id })
-        .from(objectives)
-        .where(eq(objectives.tenantId, tenant.id))
-        .limit(ERASED_PER_SWEEP);
-      const { count: erased } = await db.delete(objectives).where(inArray(objectives.id, some));
-      if (erased === ERASED_PER_SWEEP) continue;
+      const theirs = eq(objectives.tenantId, tenant.id);
+      if (await this.thinOut(theirs)) continue;
+      await db.delete(objectives).where(theirs);
       await forgetAddresses(db, tenant.accountId, eq(subjects.tenantId, tenant.id));
       await Tenants.remove(db, tenant);
     }

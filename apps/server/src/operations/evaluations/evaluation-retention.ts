@@ -26,13 +26,15 @@ export class EvaluationRetention {
     return this.database.db.transaction(async (tx) => {
       const isOld = lt(evaluations.finishedAt, sql`now() - make_interval(days => ${days}::int)`);
       const [old] = await tx
-        .select({ id: evaluations.id })
+        .select({ id: evaluations.id, suiteId: evaluations.suiteId })
         .from(evaluations)
         .where(and(not(evaluations.isPurged), isOld))
         .limit(1)
         .for('no key update', { skipLocked: true });
       if (!old) return { hasMore: false };
-      await tx.update(evaluationCases).set({ content: null }).where(eq(evaluationCases.evaluationId, old.id));
+      // An objective may be named by its user's words.
+      const name = old.suiteId ? undefined : sql`${evaluationCases.sourceExternalId}`;
+      await tx.update(evaluationCases).set({ content: null, name }).where(eq(evaluationCases.evaluationId, old.id));
       await tx
         .update(trials)
         .set({ findings: null, objectiveId: null, isOpen: false })

@@ -1,16 +1,18 @@
 import { type CaseSpec, type Checks, type EvaluationSpec, externalIdIn } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
-import { type ObjectiveRow, cases, isAmong, pack } from '@cadenya/store';
+import { cases, isAmong, pack } from '@cadenya/store';
 import { hashOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { eq } from 'drizzle-orm';
 import type { Toolbox } from '../../engine/context/turn-context';
 import { Objectives } from '../../engine/log/collections';
+import { Transcripts } from '../../engine/replays/transcripts';
 import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
 import { Cases } from '../suites/cases';
 import { needsChecks } from '../suites/checks';
 import { type CaseRow, SuiteCases, type SuiteRow } from '../suites/collections';
+import { nameOf, ownersOf, whyNoCase } from '../suites/sources';
 import type { FrozenCase } from './collections';
 import { withWritesMarked } from './mark-writes';
 import { sumOf } from './statistics';
@@ -24,28 +26,31 @@ export interface Copy {
   labels: Record<string, string>;
   hasRubric: boolean;
   userMessages: number;
+  /** What its recording cost, if that is known. */
+  recordedCents?: number;
   /** Why it cannot be run, if it cannot. */
   fault?: string;
 }
 
-type Source = Pick<CaseRow, 'id' | 'externalId' | 'labels' | 'tenantId' | 'subjectId' | 'widgetSessionId'> & {
-  name?: string;
-};
+type Source = Pick<CaseRow, 'id' | 'externalId' | 'name' | 'labels' | 'tenantId' | 'subjectId' | 'widgetSessionId'>;
 
 /** What all of an evaluation's cases share. */
 interface Shared {
   checks: Checks[];
+  ignoredArguments: string[];
   toolboxes: Toolbox[];
 }
 
-function copyOf(source: Source, spec: CaseSpec, { checks, toolboxes }: Shared): Copy {
+function copyOf(source: Source, given: CaseSpec, { checks, ignoredArguments, toolboxes }: Shared): Copy {
+  const ignored = new Set([...(given.ignoredArguments ?? []), ...ignoredArguments]);
+  const spec = ignored.size > 0 ? { ...given, ignoredArguments: [...ignored].toSorted() } : given;
   const { id, externalId, name, labels, tenantId, subjectId } = source;
   return {
     row: {
       id: newId('case'),
       sourceId: id,
       sourceExternalId: externalId,
-      name: name ?? externalId,
+      name,
       task: spec.task ?? null,
       tenantId,
       subjectId,
@@ -67,18 +72,13 @@ function checkSize(copies: Copy[]): void {
     throw invalid('spec', `its cases hold over ${MOST_BYTES / 2 ** 20} MB when compressed; run fewer at a time`);
 }
 
-function whyNotReplayed({ agentId, isReplay, outcome }: ObjectiveRow, spec: EvaluationSpec): string | undefined {
-  if (agentId !== spec.agentId) return `is an objective of another agent, ${agentId}`;
-  if (isReplay) return 'is a replay, whose results may be made up; name the original';
-  return outcome === 'running' || outcome === 'needs_approval' ? 'is in the middle of a turn; let that end' : undefined;
-}
-
 /** Copies the cases of an evaluation, so that no later edit changes it. */
 @Injectable()
 export class Freezer {
   constructor(
     private readonly cases: Cases,
     private readonly database: Database,
+    private readonly transcripts: Transcripts,
   ) {}
 
   async ofSuite(suite: SuiteRow, { caseIds }: EvaluationSpec, shared: Shared): Promise<Copy[]> {
@@ -95,13 +95,17 @@ export class Freezer {
   }
 
   async ofObjectives(workspaceId: string, spec: EvaluationSpec, shared: Shared): Promise<Copy[]> {
+    const { db } = this.database;
     const copies = new Map<string, Copy>();
     for (const [at, reference] of (spec.objectiveIds ?? []).entries()) {
       const field = `spec.objective_ids[${at}]`;
-      const row = await Objectives.named(this.database.db, workspaceId, reference, field);
-      const problem = whyNotReplayed(row, spec);
+      const row = await Objectives.named(db, workspaceId, reference, field);
+      const problem = whyNoCase(row, spec.agentId);
       if (problem) throw invalid(field, problem);
-      copies.set(row.id, copyOf(row, await this.cases.specOfObjective(row, spec.checks), shared));
+      const recorded = await this.cases.specOfObjective(row, spec.checks);
+      const source = { ...row, ...(await ownersOf(db, row)), name: row.externalId ?? nameOf(recorded) };
+      const { costCents: recordedCents } = await this.transcripts.of(row);
+      copies.set(row.id, { ...copyOf(source, recorded, shared), recordedCents });
       checkSize([...copies.values()]);
     }
     return [...copies.values()];

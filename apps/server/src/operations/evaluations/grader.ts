@@ -3,6 +3,7 @@ import { type ObjectiveRow, trials } from '@cadenya/store';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { type SQL, and, eq, isNull, lte, or, sql } from 'drizzle-orm';
 import { Providers } from '../../catalog/models/providers';
+import { Snapshots } from '../../catalog/snapshots/snapshots';
 import { LogCache } from '../../engine/log/log-cache';
 import { callsIn } from '../../engine/replays/matching';
 import { Transcripts } from '../../engine/replays/transcripts';
@@ -10,21 +11,10 @@ import { Database } from '../../platform/database/database';
 import { Settings } from '../../platform/settings/settings';
 import { runChecks } from '../suites/checks';
 import { type TrialContext, type TrialRow, specOf } from './collections';
+import { failedSubAgentsOf, hasSpentItsShare, isNotTheVariations } from './excuses';
 import { Judge, NotJudged } from './judge';
 import type { Outcome } from './ledger';
 import { capReached, underWay } from './spending';
-
-/** The keys and codes of the failures that say nothing of how a variation behaves. */
-const NOT_THE_VARIATIONS = new Set([
-  'model_call_failed',
-  'model_unavailable',
-  'model_unpriced',
-  'simulated_user_failed',
-  'tool_set_load_failed',
-  'agent_deleted',
-  'too_many_takeovers',
-  'restored_from_backup',
-]);
 
 export const isNotBeingJudged = or(isNull(trials.judgingUntil), lte(trials.judgingUntil, sql`now()`))!;
 
@@ -34,6 +24,9 @@ interface Grade {
   checks?: CheckResult[];
   judge?: Judge;
 }
+
+const skipped = (message: string): Grade => ({ state: 'TRIAL_STATE_SKIPPED', message });
+const errored = (message: string): Grade => ({ state: 'TRIAL_STATE_ERRORED', message });
 
 function gradeBy(checks: CheckResult[]): Grade {
   const failed = checks.filter(({ passed }) => !passed);
@@ -68,6 +61,7 @@ export class Grader implements OnModuleDestroy {
     private readonly logs: LogCache,
     private readonly providers: Providers,
     private readonly settings: Settings,
+    private readonly snapshots: Snapshots,
     private readonly transcripts: Transcripts,
   ) {}
 
@@ -85,15 +79,27 @@ export class Grader implements OnModuleDestroy {
 
   /** For a replay that was cut short by something other than its variation. */
   private async excuse({ evaluation, trial }: TrialContext, replay: ObjectiveRow, run: Transcript) {
-    const skipped = (message: string): Grade => ({ state: 'TRIAL_STATE_SKIPPED', message });
     if (trial.state !== 'TRIAL_STATE_RUNNING') return skipped(evaluation.stateMessage);
     if (replay.state === 'OBJECTIVE_STATE_CANCELLED') return skipped('Its replay was cancelled.');
-    if (run.failure === undefined) return undefined;
-    if (run.costCents >= trial.allowanceCents!) return skipped(capReached(evaluation));
-    const isExcused = (await this.logs.read(replay)).some((entry) =>
-      NOT_THE_VARIATIONS.has(entry.type === 'notice' ? entry.key : entry.type === 'error' ? entry.code : ''),
-    );
-    return isExcused ? ({ state: 'TRIAL_STATE_ERRORED', message: run.failure } satisfies Grade) : undefined;
+    if (run.failure !== undefined) {
+      if (run.costCents >= trial.allowanceCents!) return skipped(capReached(evaluation));
+      if ((await this.logs.read(replay)).some(isNotTheVariations)) return errored(run.failure);
+    }
+    for (const child of await failedSubAgentsOf(this.database.db, [replay.id])) {
+      const entries = await this.logs.read(child);
+      if (entries.some(isNotTheVariations)) return errored(`A sub-agent could not run. ${child.stateMessage}`);
+      if (hasSpentItsShare(child, entries) && (await this.isHeldByCap(replay, trial)))
+        return skipped(
+          "A sub-agent spent its share of the evaluation's cost cap. Start another with a higher maxCostCents.",
+        );
+    }
+    return undefined;
+  }
+
+  /** Rather than by a lower limit of its variation. */
+  private async isHeldByCap({ snapshotId }: ObjectiveRow, { allowanceCents }: TrialRow): Promise<boolean> {
+    const own = (await this.snapshots.get(snapshotId)).variation.spec.constraints?.maxCostCents;
+    return !own || allowanceCents! < own;
   }
 
   /** The judge is paid only where its verdict decides. */
@@ -103,7 +109,7 @@ export class Grader implements OnModuleDestroy {
     const rubrics = new Set([spec.checks, ...more].flatMap((one) => one?.rubric ?? []));
     if (rubrics.size === 0 || checks.some(({ passed }) => !passed)) return gradeBy(checks);
     if ((await underWay(this.database.db, context.evaluation)).leftCents <= 0)
-      return { state: 'TRIAL_STATE_SKIPPED', message: capReached(context.evaluation) };
+      return skipped(capReached(context.evaluation));
     return this.whileHeld(context.trial, (signal) => this.judge(context, run, checks, rubrics, signal));
   }
 

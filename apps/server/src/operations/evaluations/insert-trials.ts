@@ -1,4 +1,5 @@
-import { type Queries, evaluationCases, trials } from '@cadenya/store';
+import { type Queries, cases, evaluationCases, isAmong, objectives, trials } from '@cadenya/store';
+import { wrongState } from '../../platform/http/api-error';
 import { type EvaluationRow, Trials } from './collections';
 import type { Copy } from './freezer';
 
@@ -31,7 +32,16 @@ function trialsOf({ id, accountId, workspaceId, profileId, spec, setup }: Evalua
   );
 }
 
+/** No foreign key ties a copy to its widget session. This holds off that one's erasure, which then takes the copy too. */
+async function holdSources(tx: Queries, { suiteId }: EvaluationRow, copies: Copy[]): Promise<void> {
+  const ids = copies.flatMap(({ row }) => (row.widgetSessionId ? row.sourceId : []));
+  const table = suiteId ? cases : objectives;
+  const held = await tx.select({ id: table.id }).from(table).where(isAmong(table.id, ids)).for('key share');
+  if (held.length < ids.length) throw wrongState('One of its cases has just been deleted. Start it again.');
+}
+
 export async function insertTrials(tx: Queries, evaluation: EvaluationRow, copies: Copy[]): Promise<void> {
+  await holdSources(tx, evaluation, copies);
   const frozen = copies.map(({ row }) => ({ ...row, evaluationId: evaluation.id }));
   for (const rows of inChunks(frozen)) await tx.insert(evaluationCases).values(rows);
   for (const rows of inChunks(trialsOf(evaluation, copies))) await tx.insert(trials).values(rows);

@@ -6,11 +6,19 @@ import { hasPrice } from '../../catalog/models/cost';
 import { delegatesOf } from '../../catalog/pools/delegates';
 import { Variations } from '../../catalog/references/agents';
 import { invalid } from '../../platform/http/api-error';
+import type { Copy } from './freezer';
+import { sumOf } from './statistics';
 
 const DEFAULT_CAP_CENTS = { each: 50, least: 500, most: 10_000 };
 
-export const defaultCapOf = (trials: number, { each, least, most } = DEFAULT_CAP_CENTS) =>
-  Math.min(most, Math.max(least, each * trials));
+/** A candidate may be dearer than the recording, and take more steps. */
+const TIMES_RECORDED = 5;
+
+export function defaultCapOf(copies: Copy[], runsOfEach: number): number {
+  const { each, least, most } = DEFAULT_CAP_CENTS;
+  const once = sumOf(copies, ({ recordedCents = 0 }) => Math.max(each, Math.ceil(TIMES_RECORDED * recordedCents)));
+  return Math.min(most, Math.max(least, once * runsOfEach));
+}
 
 /** The models of some variations, and of every sub-agent that they can reach. */
 export async function modelsOf(db: Queries, snapshots: Snapshot[]): Promise<ModelRow[]> {

@@ -59,7 +59,9 @@ export class Planner {
     if (suite && suite.agentId !== agent.id) throw invalid('spec.suite_id', `is for another agent, ${suite.agentId}`);
 
     const checks = [suite?.spec.checks, given.checks].filter((one) => one !== undefined);
-    const shared = { checks, toolboxes: await Promise.all(snapshots.map((one) => this.toolboxes.load(one, {}))) };
+    const ignoredArguments = [suite?.spec, given].flatMap((one) => one?.ignoredArguments ?? []);
+    const toolboxes = await Promise.all(snapshots.map((one) => this.toolboxes.load(one, {})));
+    const shared = { checks, ignoredArguments, toolboxes };
     const copies = await (suite
       ? this.freezer.ofSuite(suite, given, shared)
       : this.freezer.ofObjectives(workspaceId, { ...given, agentId: agent.id }, shared));
@@ -103,7 +105,7 @@ export class Planner {
         baseline,
         checks,
         caseCount: copies.length,
-        maxCostCents: given.maxCostCents ?? defaultCapOf(trials),
+        maxCostCents: given.maxCostCents ?? defaultCapOf(copies, runsOfEach),
         isPriced,
         isTemporary,
       },

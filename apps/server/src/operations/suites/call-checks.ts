@@ -1,7 +1,7 @@
 // The checks on a run's calls. Each gives its faults, in sentences, and none if it passes.
 import type { CallPattern, Scenario, TranscriptCall } from '@cadenya/contract';
 import { callsIn, comparedOf, includes, isWrite } from '../../engine/replays/matching';
-import { closest, cut, differences, listed, shown } from './differences';
+import { type Difference, closest, cut, differences, inWords, listed, shown } from './differences';
 
 /** Pairing every missing write with every extra one is quadratic, and only a few are shown. */
 const PAIRED = 50;
@@ -19,6 +19,15 @@ const timesOf = (count: number) => (count === 1 ? 'once' : `${count} times`);
 function whyNotSent({ decision, result }: TranscriptCall): string {
   if (decision === 'DECISION_DENIED') return 'it was denied';
   return result ? `it was not sent: ${cut(result)}` : 'it was not sent';
+}
+
+/** An id, a date or a choice is one word of ASCII. Nobody should be told to ignore a wrong one. */
+const isFreeText = ({ expected, got }: Difference) =>
+  typeof expected === 'string' && typeof got === 'string' && /[^!-~]/.test(expected + got);
+
+function hintFor(tool: string, found: Difference[]): string {
+  const paths = new Set(found.filter(isFreeText).map(({ path }) => `${tool}.${path.replaceAll(/\[\d+\]/g, '')}`));
+  return paths.size > 0 ? `. If the wording may differ, add ${listed([...paths], ', ')} to ignoredArguments` : '';
 }
 
 /** A replay matches each recorded write at most once, and says which in `recordedCall`. */
@@ -42,7 +51,7 @@ export function sameWritesFaults(scenario: Scenario, calls: TranscriptCall[]): s
     );
     if (!near?.found.length) return `Missing write: ${described(write)}`;
     extra.delete(near.candidate);
-    return `Wrong arguments to ${write.tool}: ${listed(near.found)}`;
+    return `Wrong arguments to ${write.tool}: ${inWords(near.found)}${hintFor(write.tool, near.found)}`;
   });
   return [...faults, ...[...extra].map((call) => `Extra write: ${described(call)}`)];
 }
@@ -57,7 +66,7 @@ export function expectedCallFaults(pattern: CallPattern, calls: TranscriptCall[]
     calls.filter((call) => call.tool === tool),
     (call) => differences(pattern.arguments, call.arguments ?? {}, 'atLeast'),
   );
-  if (near) return [`Wrong arguments to ${tool}: ${listed(near.found)}`];
+  if (near) return [`Wrong arguments to ${tool}: ${inWords(near.found)}`];
   const others = [...new Set(calls.filter(wasSent).map((call) => call.tool))];
   return [`${described(pattern)} was never called. It called ${listed(others, ', ') || 'no tool'}`];
 }

@@ -3,14 +3,13 @@ import {
   type BodyOf,
   CaseSpec,
   type Checks,
-  NAME_LIMIT,
   type PartyRef,
   type Ref,
   type routes,
 } from '@cadenya/contract';
-import { type ObjectiveRow, type Queries, cases, feedback, forks, objectives, stillUnknown } from '@cadenya/store';
+import { type ObjectiveRow, type Queries, cases, objectives } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, desc, eq, lt } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { Objectives } from '../../engine/log/collections';
 import { Transcripts } from '../../engine/replays/transcripts';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
@@ -22,7 +21,7 @@ import { withOwnFiles } from './case-files';
 import { checkRoom, columnsOfCase, lockSuite } from './case-rows';
 import { checkAnything } from './checks';
 import { SuiteCases, type SuiteRow, Suites } from './collections';
-import { cut } from './differences';
+import { nameOf, ownersOf, whatWentWrong, whyNoCase } from './sources';
 import { validateChecks } from './validate-checks';
 
 type Keep = BodyOf<typeof routes.suites.cases.keep>;
@@ -32,43 +31,12 @@ const NO_OBJECTIVE = { reason: 'There is no such objective.' };
 
 const assertionOf = (party?: PartyRef) => party && { id: party.externalId };
 
-/** The start of its first message. */
-function nameOf({ messages }: CaseSpec): string {
-  const words = (messages[0]!.text ?? '').replaceAll(/[\s\p{Cc}]+/gu, ' ').trim() || 'Case';
-  return (words.length > NAME_LIMIT ? `${words.slice(0, NAME_LIMIT - 1)}…` : words).toWellFormed();
-}
-
-function whyNotKept(row: ObjectiveRow, suite: SuiteRow): string | undefined {
-  if (row.agentId !== suite.agentId) return "It is another agent's. Keep it in a suite of that agent.";
-  if (row.isReplay) return 'It is a replay, whose results may be made up. Keep the original.';
-  if (row.outcome === 'running') return 'It is still running. Keep it once its turn has ended.';
-  if (row.outcome === 'needs_approval') return 'It is waiting for an approval. Keep it once its turn has ended.';
-  return undefined;
-}
-
 async function keptAlready(db: Queries, suiteId: string, objectiveId: string): Promise<Skip | undefined> {
   const [kept] = await db
     .select({ id: cases.id })
     .from(cases)
     .where(and(eq(cases.suiteId, suiteId), eq(cases.objectiveId, objectiveId)));
   return kept && { reason: 'The suite has it already.', caseId: kept.id };
-}
-
-/** Why an objective is no example of what should happen, if it is not. */
-async function whatWentWrong(db: Queries, row: ObjectiveRow): Promise<string | undefined> {
-  if (row.outcome === 'failed') return `Its last turn failed${row.stateMessage ? `: ${cut(row.stateMessage)}` : '.'}`;
-  const [rating] = await db
-    .select({ comment: feedback.comment })
-    .from(feedback)
-    .where(and(eq(feedback.objectiveId, row.id), lt(feedback.score, 0)))
-    .orderBy(desc(feedback.id))
-    .limit(1);
-  if (rating) return `It was rated down${rating.comment ? `: ${cut(rating.comment)}` : '.'}`;
-  const [head] = await db.select({ doubts: stillUnknown }).from(objectives).where(eq(objectives.id, row.id));
-  if (head?.doubts) return 'It holds a write of unknown outcome.';
-  return row.lastTurn === 'interrupted' || row.lastTurn === 'cancelled'
-    ? `Its last turn was ${row.lastTurn}.`
-    : undefined;
 }
 
 /** Makes cases of objectives. */
@@ -87,7 +55,7 @@ export class Cases {
     return {
       ...(await this.transcripts.scenarioOf(row)),
       wentWrong,
-      checks: wentWrong && checkAnything(given) ? { sameWrites: false } : undefined,
+      checks: wentWrong && checkAnything(given) ? { sameWrites: given?.sameWrites ?? false } : undefined,
       tenant: assertionOf(tenant),
       subject: assertionOf(subject),
     };
@@ -112,22 +80,16 @@ export class Cases {
     const row = await Objectives.find(db, caller.workspaceId, id);
     const kept = await keptAlready(db, suite.id, row?.id ?? id);
     if (kept || !row) return kept ?? NO_OBJECTIVE;
-    const reason = whyNotKept(row, suite);
-    if (reason) return { reason };
+    const problem = whyNoCase(row, suite.agentId);
+    if (problem) return { reason: `It ${problem}.` };
     const { spec, copyFiles } = withOwnFiles(
       parseInput(CaseSpec, { ...(await this.specOfObjective(row)), checks: body.checks }),
     );
-    const { id: objectiveId, tenantId, subjectId } = row;
-    const [fork] = await db
-      .select({ sessionId: forks.widgetSessionId })
-      .from(forks)
-      .where(eq(forks.objectiveId, row.id));
-    const widgetSessionId = row.widgetSessionId ?? fork?.sessionId;
-    const values = { ...columnsOfCase(spec), suiteId: suite.id, objectiveId, tenantId, subjectId, widgetSessionId };
+    const values = { ...columnsOfCase(spec), suiteId: suite.id, objectiveId: row.id, ...(await ownersOf(db, row)) };
 
     return this.database.transact(caller, async (tx) => {
       await lockSuite(tx, caller.workspaceId, suite.id);
-      const meanwhile = await keptAlready(tx, suite.id, objectiveId);
+      const meanwhile = await keptAlready(tx, suite.id, row.id);
       if (meanwhile) return meanwhile;
       // Holds off an erasure, which then takes the case too.
       const still = await tx

@@ -52,7 +52,7 @@ describe('the default check', () => {
     const mail = (end, at) => call('mail', { body: `${'Dear customer. '.repeat(30)}${end}`, at });
     const spec = { messages: messagesOf([mail('Yes', 1)]), ignoredArguments: ['mail.at'] };
     expect(faultsOf(spec, runOf([mail('No', 2)]))).toEqual([
-      'Wrong arguments to mail: body: expected "…mer. Dear customer. Yes", got "…mer. Dear customer. No".',
+      'Wrong arguments to mail: body: expected "…mer. Dear customer. Yes", got "…mer. Dear customer. No". If the wording may differ, add mail.body to ignoredArguments.',
     ]);
   });
 

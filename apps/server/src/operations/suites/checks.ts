@@ -3,7 +3,7 @@ import type { CaseSpec, CheckResult, Checks, Transcript } from '@cadenya/contrac
 import { compileMatcher } from '@cadenya/tools';
 import { callsIn } from '../../engine/replays/matching';
 import { described, expectedCallFaults, forbiddenCallFaults, orderFaults, sameWritesFaults } from './call-checks';
-import { differences, listed, shown } from './differences';
+import { differences, inWords, listed, shown } from './differences';
 
 const hasAny = (...lists: (unknown[] | undefined)[]) => lists.some((list) => list?.length);
 
@@ -82,7 +82,7 @@ function checkOutput({ output }: Checks, run: Transcript): CheckResult[] {
   if (!output) return [];
   const found = run.output && differences(output, run.output, 'atLeast');
   const faults = found
-    ? unless(found.length === 0, `Wrong output: ${listed(found)}`)
+    ? unless(found.length === 0, `Wrong output: ${inWords(found)}`)
     : ['It gave no structured output'];
   return [result('output', faults, `Its output has ${shown(output)}.`)];
 }

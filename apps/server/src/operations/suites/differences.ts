@@ -18,8 +18,14 @@ export function listed(items: string[], separator = '; '): string {
 /** `whole` minds what only `got` has too. */
 type Extent = 'whole' | 'atLeast';
 
-/** Each place where `got` is not as expected, such as `flights[0].date: expected "05-20", got "05-21"`. */
-export function differences(expected: unknown, got: unknown, extent: Extent, path = ''): string[] {
+export interface Difference {
+  path: string;
+  expected: unknown;
+  got: unknown;
+}
+
+/** Each place where `got` is not as expected. */
+export function differences(expected: unknown, got: unknown, extent: Extent, path = ''): Difference[] {
   if (extent === 'whole' ? sameJson(got, expected) : includes(got, expected)) return [];
   if (isObject(expected) && isObject(got)) {
     const keys = new Set([...Object.keys(expected), ...(extent === 'whole' ? Object.keys(got) : [])]);
@@ -29,8 +35,16 @@ export function differences(expected: unknown, got: unknown, extent: Extent, pat
   }
   if (Array.isArray(expected) && Array.isArray(got) && expected.length === got.length)
     return expected.flatMap((item, at) => differences(item, got[at], extent, `${path}[${at}]`));
-  const [wanted, found] = fromFirstDifference(expected, got);
-  return [`${path && `${path}: `}expected ${shown(wanted)}, got ${shown(found)}`];
+  return [{ path, expected, got }];
+}
+
+/** Such as `flights[0].date: expected "05-20", got "05-21"`. */
+export function inWords(found: Difference[]): string {
+  const phrases = found.map(({ path, expected, got }) => {
+    const [wanted, given] = fromFirstDifference(expected, got);
+    return `${path && `${path}: `}expected ${shown(wanted)}, got ${shown(given)}`;
+  });
+  return listed(phrases);
 }
 
 /** Two long texts would otherwise be shown by their beginnings, which may be the same. */
@@ -42,8 +56,8 @@ function fromFirstDifference(a: unknown, b: unknown): unknown[] {
 }
 
 /** The candidate that differs least from what was expected, with its differences. */
-export function closest<T>(candidates: T[], differencesOf: (candidate: T) => string[]) {
-  let best: { candidate: T; found: string[] } | undefined;
+export function closest<T>(candidates: T[], differencesOf: (candidate: T) => Difference[]) {
+  let best: { candidate: T; found: Difference[] } | undefined;
   for (const candidate of candidates) {
     const found = differencesOf(candidate);
     if (!best || found.length < best.found.length) best = { candidate, found };

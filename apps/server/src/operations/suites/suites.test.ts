@@ -3,20 +3,23 @@ import {
   APPROVE_WRITES,
   callTool,
   fail,
+  gate,
   objectiveAt,
   say,
   startApp,
   until,
   violationsIn,
 } from '@cadenya/testing';
+import postgres from 'postgres';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
-let app, api;
+let app, api, sql;
 beforeAll(async () => {
   app = await startApp({ CADENYA_RETENTION_DAYS: '1' });
   ({ api } = app);
+  sql = postgres(app.server.env.DATABASE_URL);
 });
-afterAll(() => app.stop());
+afterAll(() => sql.end().then(app.stop));
 
 const refund = callTool('refund', { order: 'a' });
 const messages = [{ role: 'user', text: 'Hello' }];
@@ -27,12 +30,22 @@ async function suiteOf(agentId, spec) {
   const { metadata } = await api.post('~/suites', { metadata: { name: 'Refunds' }, spec: { agentId, ...spec } });
   const path = `~/suites/${metadata.id}`;
   return {
+    id: metadata.id,
     path,
     info: async () => (await api.get(path)).info,
     cases: () => api.all(`${path}/cases?sortOrder=asc`),
     keep: (objectives, more) =>
       api.post(`${path}/cases:keep`, { objectiveIds: objectives.map(({ id }) => id), ...more }),
   };
+}
+
+async function evaluate(agentId, spec) {
+  const [variation] = await api.all(`~/agents/${agentId}/variations`);
+  const { metadata } = await api.post('~/evaluations', {
+    spec: { agentId, variationId: variation.metadata.id, ...spec },
+  });
+  await until(async () => (await api.get(`~/evaluations/${metadata.id}`)).info.finishedAt);
+  return metadata.id;
 }
 
 it('keeps an objective once, says which went wrong, and skips those that cannot be cases', async () => {
@@ -82,10 +95,15 @@ it('keeps an objective once, says which went wrong, and skips those that cannot 
     { text: 'It is 5.' },
   ]);
 
+  const needing = async (flag) => (await api.all(`${suite.path}/cases?needsChecks=${flag}`)).length;
+  expect([await needing(true), await needing(false)]).toEqual([3, 1]);
+
   const checks = { text: { contains: ['sorry'] } };
   const mended = await api.patch(`${suite.path}/cases/${cases[2].metadata.id}`, { spec: { checks } });
   expect([mended.info.needsChecks, mended.spec.messages]).toEqual([undefined, cases[2].spec.messages]);
   expect(await suite.info()).toMatchObject({ caseCount: 4, needingChecks: 2 });
+  await api.post(`${running.path}:cancel`);
+  await running.untilState('CANCELLED');
 });
 
 it('keeps a case beyond retention, and erases it with its subject, its tenant and its workspace', async () => {
@@ -127,6 +145,110 @@ it('keeps a case beyond retention, and erases it with its subject, its tenant an
   expect(await held()).toEqual(['di']);
 });
 
+it("names a replayed objective by its user's words, until retention removes them", async () => {
+  const agentId = await app.agent();
+  const { id } = await app.run(agentId, [], { firstUserMessage: 'Where is\nmy kettle?' });
+  const evaluationId = await evaluate(agentId, { objectiveIds: [id] });
+  const nameOf = async () => (await api.all(`~/evaluations/${evaluationId}/trials`))[0].case.name;
+  expect(await nameOf()).toBe('Where is my kettle?');
+  await sql`update evaluations set finished_at = now() - interval '25 h' where id = ${evaluationId}`;
+  await until(async () => !(await nameOf()));
+});
+
+it('leaves nothing of an erased subject, whatever was made of their conversations', async () => {
+  const [hooks, subAgentId] = [await app.upstream(), await app.agent()];
+  const toolSetId = (await app.toolSet(hooks)).metadata.id;
+  const agentId = await app.agent({
+    spec: { enableEpisodicMemory: true, webhookEventsUrl: hooks.url },
+    variation: {
+      assignments: [
+        { type: 'subAgentId', subAgentId },
+        { type: 'toolSetId', toolSetId },
+      ],
+    },
+  });
+  const suite = await suiteOf(agentId);
+  const widget = await api.post('~/widgets', {
+    metadata: { name: 'w' },
+    spec: { agentId, originAllowlist: ['http://localhost:3000'] },
+  });
+  const tables = [
+    'objectives',
+    'log_commits',
+    'scenarios',
+    'forks',
+    'files',
+    'file_parts',
+    'uploads',
+    'feedback',
+    'cases',
+  ];
+  tables.push('evaluation_cases', 'trials', 'memory_layers', 'memory_entries', 'widget_sessions', 'webhook_deliveries');
+  const [mark] = await sql`select txid_current() % 4294967296 as at`;
+  // Some hold packed text, in which a dump finds nothing.
+  const madeSince = async () => {
+    const rows = await Promise.all(
+      tables.map((table) => sql`select from ${sql(table)} where xmin::text::bigint > ${mark.at}`),
+    );
+    return tables.filter((_, at) => rows[at].length > 0);
+  };
+
+  const parties = { tenant: { id: 'stays' }, subject: { id: 'private-id', name: 'private-name' } };
+  const theirs = { ...parties, episodicMemory: { key: 'private-key' } };
+  await api.post('~/widget_sessions', { spec: { widgetId: widget.metadata.id, ...parties } });
+  const replies = [
+    callTool('store_memory', { key: 'note', content: 'private-note' }),
+    callTool('agent_agent', { prompt: app.model.script([say('private-task')]) }),
+    callTool('refund', { order: 'private-order' }),
+    say('private-answer'),
+  ];
+  const run = await app.run(agentId, replies, {
+    ...theirs,
+    metadata: { externalId: 'private-ticket', labels: { who: 'private-label' } },
+    attachments: [{ uploadId: await app.upload('private-file', 'text/plain') }],
+  });
+  await rate(run, 1, 'private-comment');
+  await suite.keep([run]);
+  for (const live of [true, false]) await api.post(`${run.path}:fork`, { live });
+  for (const source of [{ suiteId: suite.id }, { objectiveIds: [run.id] }])
+    await evaluate(agentId, { ...source, checks: { text: { contains: ['unsaid'] } } });
+  const late = gate();
+  await (await app.start(agentId, [() => late.opened], theirs)).untilState('RUNNING');
+  const subjectId = (await api.get(run.path)).info.subject.id;
+  await sql`
+    insert into objectives (id, account_id, workspace_id, profile_id, agent_id, variation_id, snapshot_id, setup, tenant_id,
+      subject_id, position, state, total_events)
+    select id || at, account_id, workspace_id, profile_id, agent_id, variation_id, snapshot_id, setup, tenant_id, subject_id,
+      0, state, 0 from objectives, generate_series(1, 2100) as at where id = ${run.id}`;
+  expect(await madeSince()).toEqual(tables);
+
+  await api.delete('~/tenants/stays/subjects/private-id');
+  late.open(say('private-late'));
+  expect((await api.get('~/tenants/stays')).info).toMatchObject({ subjectCount: 0, objectiveCount: 0 });
+  expect((await app.server.dump()).match(/private-\w+/g)).toBeNull();
+  expect(await madeSince()).toEqual([]);
+  expect(await sql`select from hourly_totals where scope_id = ${subjectId}`).toHaveLength(0);
+});
+
+it('refuses what is being made for a tenant as its erasure ends', async () => {
+  const agentId = await app.agent();
+  const suite = await suiteOf(agentId);
+  await api.post(`${suite.path}/cases`, caseOf('one', { tenant: { id: 'racing' } }));
+  const [{ metadata }] = await api.all(`~/agents/${agentId}/variations`);
+  const { sent } = await sql.begin(async (tx) => {
+    await tx`delete from tenants where external_id = 'racing'`;
+    const answer = api.attempt('POST', '~/evaluations', {
+      spec: { agentId, variationId: metadata.id, suiteId: suite.id },
+    });
+    await until(
+      async () =>
+        (await tx`select from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))`).length,
+    );
+    return { sent: answer };
+  });
+  expect(await sent).toMatchObject({ status: 400, body: { message: expect.stringContaining('just been erased') } });
+});
+
 it("erases a widget's conversation from cases and evaluations too, with its tenant's sessions", async () => {
   const agentId = await app.agent();
   const [suite, origin] = [await suiteOf(agentId), 'http://localhost:3000'];
@@ -139,13 +261,15 @@ it("erases a widget's conversation from cases and evaluations too, with its tena
     headers: { origin, authorization: `Bearer ${credentials.token}` },
     body: JSON.stringify({ message: 'words-of-flo' }),
   });
-  await suite.keep([await objectiveAt(api, (await started.json()).id).untilIdle()]);
+  const conversation = await objectiveAt(api, (await started.json()).id).untilIdle();
+  await suite.keep([conversation]);
+  const fork = await objectiveAt(
+    api,
+    (await api.post(`${conversation.path}:fork`, { live: true })).metadata.id,
+  ).untilIdle();
   await api.post(`${suite.path}/cases`, caseOf('other', { tenant: { id: 'shop' } }));
-  const [variation] = await api.all(`~/agents/${agentId}/variations`);
-  const { metadata } = await api.post('~/evaluations', {
-    spec: { agentId, variationId: variation.metadata.id, suiteId: suite.path.split('/').at(-1) },
-  });
-  await until(async () => (await api.get(`~/evaluations/${metadata.id}`)).info.passed);
+  await evaluate(agentId, { suiteId: suite.id });
+  await evaluate(agentId, { objectiveIds: [fork.id] });
 
   await api.delete('~/widget_sessions?tenantId=shop');
   expect(await app.server.dump()).not.toContain('words-of-flo');

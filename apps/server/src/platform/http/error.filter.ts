@@ -2,15 +2,17 @@ import { isTransient, isUniqueViolation, postgresErrorOf } from '@cadenya/store'
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Logger } from '../logging/logger';
-import { ApiError, alreadyExists, notFound } from './api-error';
+import { ApiError, alreadyExists, notFound, wrongState } from './api-error';
 import { AlreadyAnswered } from './authenticator';
 
 /** The answer to an error that is the fault of what was sent, whichever way it came. */
 export function refusalIn(error: unknown): ApiError | undefined {
   if (error instanceof ApiError) return error;
   if (isUniqueViolation(error)) return alreadyExists();
-  if (postgresErrorOf(error)?.code === '22021')
-    return new ApiError('invalid_argument', 'The request holds a NUL character.');
+  const { code, constraint_name: constraint = '' } = postgresErrorOf(error) ?? {};
+  if (code === '22021') return new ApiError('invalid_argument', 'The request holds a NUL character.');
+  if (code === '23503' && /_(tenant|subject)_id_/.test(constraint))
+    return wrongState('Its tenant or its subject has just been erased.');
   return undefined;
 }
 
