@@ -1639,6 +1639,10 @@ export type TranscriptMessage = {
   calls?: Array<TranscriptCall>;
   /** Stored files of this workspace. */
   fileIds?: Array<string>;
+  /** A user's: the day on which it came, if that is a new one. */
+  date?: string;
+  /** A user's that was queued or interrupted, so it came before an answer. */
+  isMidTurn?: boolean;
   /** A simulated user's. */
   isSimulated?: boolean;
   eventId?: string;
@@ -1652,6 +1656,8 @@ export type TranscriptCall = {
   result?: string;
   isError?: boolean;
   outcomeUnknown?: boolean;
+  /** The API sent no text, so `result` describes its answer. */
+  hasNoText?: boolean;
   /** What the model was told after the result, such as a link to the next page. */
   note?: string;
   /** The jq filter that a script's result had been through. */
@@ -1958,6 +1964,12 @@ export type CaseSpec = {
   userGoal?: string;
   /** What the model is told is today. */
   date?: string;
+  /** What the templates of overlays get as `objective`, so that they write what they wrote then. */
+  original?: {
+    id: string;
+    externalId: string;
+    labels: { [key: string]: string };
+  };
   /** The names of its user's own secrets. No shared one stands in for them in a live read. */
   userSecrets?: Array<string>;
   episodicKey?: string;
@@ -1968,6 +1980,8 @@ export type CaseSpec = {
   clientTools?: {
     definitions?: Array<ClientTool>;
   };
+  /** Those of `clientTools` that stand in for tools that an MCP server listed just in time. */
+  listedTools?: Array<string>;
   description?: string;
   checks?: Checks;
   /** Why the recording is no example to match, so needs checks. */
@@ -4069,6 +4083,11 @@ export type SuitesCasesUpdateParams = {
     userGoal?: string;
     /** What the model is told is today. */
     date?: string;
+    original?: {
+      id?: string;
+      externalId?: string;
+      labels?: { [key: string]: string };
+    };
     /** The names of its user's own secrets. No shared one stands in for them in a live read. */
     userSecrets?: Array<string>;
     episodicKey?: string;
@@ -4079,6 +4098,8 @@ export type SuitesCasesUpdateParams = {
     clientTools?: {
       definitions?: Array<ClientTool>;
     };
+    /** Those of `clientTools` that stand in for tools that an MCP server listed just in time. */
+    listedTools?: Array<string>;
     description?: string;
     checks?: {
       /** It makes the recorded writes, and no others. The default check. */

@@ -109,7 +109,8 @@ export function newsOfChild(parent: LoopState, callId: string, { agent, entries,
   const events = call.result ? [] : repeated(call, unheard);
   const end = entries.find(endsObjective);
   if (!end && events.length === 0) return [];
-  const news: Fact[] = [...events, { type: 'childHeard', callId, heard: entries.at(-1)!.position, spent: end?.spent }];
+  const { spent, played } = end ?? {};
+  const news: Fact[] = [...events, { type: 'childHeard', callId, heard: entries.at(-1)!.position, spent, played }];
   if (!end) return news;
   news.push({ type: 'subAgentUpdated', childId, agent, state: end.to, message: end.message || undefined });
   if (call.result) return news;

@@ -90,6 +90,13 @@ interface Matched {
   recordedCall?: number;
 }
 
+/** How far a replay has followed its recording. */
+export interface Played {
+  /** The recording's calls that its own, and those of its finished sub-agents, have stood for. */
+  matched: number[];
+  hasLeft?: true;
+}
+
 /** Definitions of tools. `ownTools` names those that the objective's user or caller brought. */
 export interface Offers {
   tools: readonly ToolOffer[];
@@ -110,6 +117,8 @@ export interface ResultDetails extends Partial<Offers> {
 }
 
 export interface SuccessDetails extends ResultDetails {
+  /** The API sent no text, so the result is our own words. */
+  hasNoText?: true;
   /** The files that its text names. */
   files?: StoredFile[];
   /** What the model reads in place of the texts: a preview, or a filter's output. */
@@ -171,6 +180,8 @@ interface Events {
     actionId?: string;
     /** A replay said it to itself. */
     scripted?: 'recorded' | 'simulated';
+    /** In a replay: what is today from here on. */
+    date?: string;
   };
   reasoning: { text: string; completionId?: string };
   assistantMessage: Charge & {
@@ -245,6 +256,7 @@ interface Events {
     trace?: TurnTrace;
     /** When the objective ends. */
     spent?: Spending;
+    played?: Played;
   };
   error: { code: string; message: string };
   contextWindowCompacted: Charge &
@@ -278,8 +290,8 @@ interface Marks {
   connected: object;
   /** Calls that a built-in tool makes. They run like any other, but the model never sees them. */
   innerCalls: { parentId: string; calls: CallRequest[] };
-  /** The child of this call exists, and its log has been heard up to `heard`. `spent` comes once, at its end. */
-  childHeard: { callId: string; heard: number; spent?: Spending };
+  /** The child of this call exists, and its log has been heard up to `heard`. The rest comes once, at its end. */
+  childHeard: { callId: string; heard: number; spent?: Spending; played?: Played };
   /** A child's call that waits for someone. Its events are repeated here, where that someone looks. */
   childCall: CallRef & { parentId: string };
   /** A call that was announced did not leave, and goes to the gate again. */

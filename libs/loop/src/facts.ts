@@ -1,6 +1,7 @@
 import type { ObjectiveState } from '@cadenya/contract';
 import { describeWrites, unknownText } from '@cadenya/contract/attempt';
 import type { CallRef, Cause, Fact, FailureDetails, SuccessDetails } from './entries';
+import { playedBy } from './replay';
 import {
   type CallState,
   type LoopState,
@@ -105,7 +106,7 @@ export const stopTurn = (state: LoopState, key: string, message: string, wasRequ
 export const ended = (state: LoopState, event: Fact, toState: ObjectiveState, message?: string) => [
   ...closeAll(state, 'The objective ended.'),
   event,
-  { ...stateChanged(state, toState, message), spent: spendingOf(state), by: event.by },
+  { ...stateChanged(state, toState, message), spent: spendingOf(state), played: playedBy(state), by: event.by },
 ];
 
 export const cancelled = (state: LoopState, { message, by }: { message: string; by?: string }) =>

@@ -12,6 +12,7 @@ import type {
   SuccessDetails,
   TurnTrace,
   VisitorView,
+  Played,
 } from './entries';
 
 /** The objective that a call of a sub-agent has started, or is about to. */
@@ -124,13 +125,12 @@ export interface WindowState {
 }
 
 /** How far a replay has come. */
-export interface ReplayState {
+export interface ReplayState extends Played {
   /** How many of the user's messages it has said to itself, of each kind. */
   recorded: number;
   simulated: number;
-  /** The recording's calls that its own have stood for, in that order. */
-  matched: number[];
-  hasLeft?: true;
+  /** What is today, once a message has changed it. */
+  date?: string;
   /** Its simulated user has no more to say. */
   isOver?: true;
 }

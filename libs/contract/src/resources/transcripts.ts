@@ -22,6 +22,7 @@ export const TranscriptCall = z
     result: z.string().optional(),
     isError,
     outcomeUnknown: z.boolean().optional(),
+    hasNoText: z.boolean().optional().describe('The API sent no text, so `result` describes its answer.'),
     note: z.string().optional().describe('What the model was told after the result, such as a link to the next page.'),
     filter: z.string().optional().describe("The jq filter that a script's result had been through."),
     http: z
@@ -50,6 +51,8 @@ export const TranscriptMessage = z
     text: message.optional(),
     calls: z.array(TranscriptCall).max(5000).optional().describe("An assistant's."),
     fileIds,
+    date: z.iso.date().optional().describe("A user's: the day on which it came, if that is a new one."),
+    isMidTurn: z.boolean().optional().describe("A user's that was queued or interrupted, so it came before an answer."),
     isSimulated: z.boolean().optional().describe("A simulated user's."),
     eventId: line.max(200).optional(),
   })
@@ -97,6 +100,10 @@ export const Scenario = z.strictObject({
   ignoredArguments: IgnoredArguments,
   userGoal: z.string().max(20_000).optional().describe('What a simulated user wants, and knows.'),
   date: z.iso.date().optional().describe('What the model is told is today.'),
+  original: z
+    .strictObject({ id: line.max(200), externalId: line.max(1000), labels: stringMap })
+    .optional()
+    .describe('What the templates of overlays get as `objective`, so that they write what they wrote then.'),
   userSecrets: z
     .array(line.max(200))
     .max(200)
@@ -108,6 +115,11 @@ export const Scenario = z.strictObject({
   firstUserMessageData: jsonObject.optional(),
   memoryCascade: z.array(MemoryRef).max(MEMORY_LAYER_LIMIT).optional(),
   clientTools: ClientTools.optional(),
+  listedTools: z
+    .array(toolName)
+    .max(128)
+    .optional()
+    .describe('Those of `clientTools` that stand in for tools that an MCP server listed just in time.'),
 });
 export type Scenario = z.infer<typeof Scenario>;
 

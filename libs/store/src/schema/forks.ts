@@ -5,14 +5,17 @@ import { document, id, owner } from './envelope';
 import { files } from './files';
 import { objectives } from './objectives';
 
+/** The values among a call's arguments that are not free text, hashed, by their paths. */
+export type Gist = Record<string, string>;
+
 /** A write that was made, or may have been. */
 export interface PastWrite {
   callId: string;
   name: string;
   toolId?: string;
   fingerprint?: string;
-  /** Its arguments as they were written and as they were sent, with each value hashed. */
-  outlines: string[];
+  /** Of its arguments as they were written, and as they were sent. */
+  gists: Gist[];
   /** Present while its outcome is unknown. */
   doubt?: Attempt;
 }

@@ -6,6 +6,7 @@ import type {
   Objective,
   ObjectiveState,
   ReplayOptions,
+  Scenario,
   Schedule,
   Variation,
   WebhookDelivery,
@@ -66,17 +67,17 @@ export interface ObjectiveMemory {
 }
 
 /** How a replay runs. Its sub-agents have the same, and use its scenario. */
-export interface ReplaySetup extends ReplayOptions {
+export interface ReplaySetup extends ReplayOptions, Pick<Scenario, 'date' | 'original' | 'listedTools'> {
   evaluationId?: string;
   maxCostCents?: number;
-  /** What its model is told is today. */
-  date?: string;
   /** Other objectives' files that it may read. */
   fileIds?: string[];
   /** It waits for more messages once the recorded ones are used. */
   staysOpen?: true;
   /** How much of its scenario its log held from the start, if that is more than the first message. */
   startsAt?: { userMessages: number; calls: number };
+  /** For a sub-agent: the recorded calls that its tree had matched when it started. */
+  matchedBefore?: number[];
 }
 
 /** What an objective was started with. */

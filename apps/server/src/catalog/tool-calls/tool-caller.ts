@@ -1,4 +1,5 @@
 import { type FileStore, fileIdsIn } from '@cadenya/contract/files';
+import type { ReplaySetup } from '@cadenya/store';
 import {
   CallError,
   type Outcome,
@@ -45,8 +46,11 @@ export interface CallContext {
   /** The files of the objective's tree. */
   files?: FileStore;
   /** A replay needs no connection until it makes a live read, and sends no write. */
-  replay?: { liveReads?: boolean };
+  replay?: Pick<ReplaySetup, 'liveReads' | 'original' | 'listedTools'>;
 }
+
+/** A call, and what holds for it today. */
+export type Checked = Awaited<ReturnType<ToolCaller['prepare']>>;
 
 type Sending = Pick<SendContext, 'callId' | 'idempotencyKey' | 'signal' | 'lastSession'>;
 
@@ -110,7 +114,8 @@ export class ToolCaller {
       ? splitResponseFilter(known.definition, argumentsText)
       : { argumentsText };
     const files = await context.files?.find(fileIdsIn(text));
-    const prepared = prepare(tool.definition, tool.connection, text, context.pins, context.objective, files);
+    const objective = context.replay?.original ?? context.objective;
+    const prepared = prepare(tool.definition, tool.connection, text, context.pins, objective, files);
     if (policy.offered && !context.replay) await this.auth.check(context.view, tool.toolSetId, context);
     const given = prepared.convertedText ?? text;
     const isRun = isScript(known.definition);

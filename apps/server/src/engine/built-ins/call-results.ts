@@ -84,6 +84,7 @@ export class CallResults {
     return factOf(call, bounded, startedAt, {
       stored,
       shown: shown === text ? undefined : shown,
+      hasNoText: outcome.hasNoText,
       footnote,
       session,
       source,

@@ -7,7 +7,7 @@ import type { StoredSnapshot } from '../../catalog/snapshots/snapshots';
 import type { ConfigView } from '../../platform/database/cache';
 import { invalid } from '../../platform/http/api-error';
 import { LogCache } from '../log/log-cache';
-import { openSecrets } from '../log/objective-secrets';
+import { secretNamesOf } from '../log/objective-secrets';
 
 /** A fork that reaches an API has nothing of its original's user unless its caller gives or allows it. */
 @Injectable()
@@ -19,18 +19,10 @@ export class ForkCredentials {
     private readonly signIns: SignIns,
   ) {}
 
-  /** The names of a tree's own secrets. Their values are deleted when it ends, so its logs are asked too. */
   async secretNamesOf(tree: ObjectiveRow[]): Promise<string[]> {
-    const [top] = tree as [ObjectiveRow];
-    const names = new Set([...Object.keys(openSecrets(this.sealer, top)), ...(top.setup.lentSecrets ?? [])]);
-    for (const row of tree) {
-      for (const entry of await this.logs.read(row)) {
-        const used = ('secrets' in entry && entry.secrets) || [];
-        const own = used.flatMap(({ key, source }) => (source === 'RESOLVED_SECRET_SOURCE_OBJECTIVE' ? key : []));
-        for (const name of [...own, ...(entry.secretNames ?? [])]) names.add(name);
-      }
-    }
-    return [...names].toSorted();
+    const logs = [];
+    for (const row of tree) logs.push(await this.logs.read(row));
+    return secretNamesOf(this.sealer, tree[0]!, logs.flat());
   }
 
   /** Or else a shared secret of the same name would stand in for the user's. */

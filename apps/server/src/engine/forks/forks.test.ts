@@ -221,6 +221,27 @@ describe.concurrent('a live fork', () => {
     for (order of ['a', 'b']) expect((await askedOf(await fork(differing, { live: true }))).reason).toBe(REPEAT);
   });
 
+  it('asks before a write that is only worded differently', async () => {
+    const text = { type: 'string' };
+    const items = { type: 'array', items: { type: 'object' } };
+    const post = { operationId: 'refund', requestBody: jsonBody({ order: text, why: text, tag: text, items }) };
+    const { agentId, upstream } = await app.agentWithApi({ document: openApi({ '/refunds': { post } }) });
+    let values = { order: 'a', why: 'It came late.', items: [{ id: 1, note: 'Too big.' }, { id: 2 }] };
+    const original = await app.run(agentId, [() => callTool('refund', values)]);
+    for (values of [
+      { order: 'a', why: 'Late' },
+      { order: 'a', tag: 'late' },
+      { order: 'a', items: [{ id: 2 }, { id: 1, note: 'It is too big.' }] },
+    ])
+      expect((await askedOf(await fork(original, { live: true }))).reason).toBe(REPEAT);
+    for (values of [
+      { order: 'b', why: 'It came late.' },
+      { order: 'a', items: [{ id: 3 }] },
+    ])
+      await (await fork(original, { live: true })).untilIdle();
+    expect(upstream.requests).toHaveLength(3);
+  });
+
   it('asks again if the original makes the write while it waits, and asks under a grant', async () => {
     const { agentId, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
     let order = 'a';
@@ -267,7 +288,9 @@ describe.concurrent('a live fork', () => {
 
     for (reply of [scripted('a'), delegate(refund('b'))])
       expect((await askedOf(await fork(original, { live: true }))).reason).toBe(REPEAT);
-    await untilSaid(await fork(original, { eventId: await idOf(original, 'subAgentUpdated'), live: true }), 'Done.');
+    const late = await fork(original, { eventId: await idOf(original, 'subAgentUpdated'), live: true });
+    expect(await saidIn(await untilSaid(late, 'Done.'))).toEqual(await saidIn(original));
+    expect((await app.api.get(`${late.path}/transcript`)).modelCalls).toBe(1);
     const [child] = await app.api.all(`~/objectives?parentObjectiveId=${original.id}`);
     expect((await askedOf(await fork(objectiveAt(app.api, child.metadata.id), { live: true }))).reason).toBe(REPEAT);
     expect(upstream.requests).toHaveLength(2);

@@ -14,6 +14,7 @@ import { sendOnce } from '../objectives/idempotency';
 import { type NewRow, ObjectiveWriter } from '../objectives/objective-writer';
 import { ObjectivesService } from '../objectives/objectives.service';
 import { Replays } from '../replays/replays';
+import { dayOf } from '../replays/transcribe';
 import { Transcripts } from '../replays/transcripts';
 import { Ancestry } from './ancestry';
 import { ForkCredentials } from './credentials';
@@ -150,7 +151,7 @@ export class Forks {
     const { liveReads, simulatedUser, secrets } = body;
     const { scenario, startsAt, history } = resumed(await this.transcripts.scenarioOf(original), branch, fold(entries));
     // A conversation may have gone on for days.
-    const date = setup.replay?.date ?? new Date(branch.event.at).toISOString().slice(0, 10);
+    const date = setup.replay?.date ?? dayOf(branch.event.at);
     const played = { ...scenario, date, firstUserMessageData: setup.firstUserMessageData };
     const options = { tenantId, subjectId, liveReads, simulatedUser, secrets, startsAt, staysOpen: true } as const;
     return { ...(await this.replays.prepare(caller, snapshot, played, options)), history };

@@ -1,8 +1,8 @@
 // Which writes a log has made, and whether a call would repeat one.
-import { stringifyJson } from '@cadenya/contract/json';
+import { getOwn, isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { type CallState, type Entry, type LoopState, childThatMade, isInDoubt, writeOf } from '@cadenya/loop';
-import type { PastWrite } from '@cadenya/store';
-import { type Attempt, type PreparedCall, fingerprintOf, outlineOf, resemble, withoutKey } from '@cadenya/tools';
+import type { Gist, PastWrite } from '@cadenya/store';
+import { type Attempt, type PreparedCall, fingerprintOf, hashOf, withoutKey } from '@cadenya/tools';
 
 export interface Repeat {
   /** The call that it would repeat. */
@@ -12,7 +12,27 @@ export interface Repeat {
 
 const toolIdOf = ({ tool }: CallState) => (tool?.type === 'tool' ? tool.tool.id : undefined);
 
-const outlinesOf = (argumentsText: string, sent: object = {}) => [argumentsText, stringifyJson(sent)].map(outlineOf);
+/** Anything but one word of ASCII, since not every language has spaces. */
+const FREE_TEXT = /[^!-~]/;
+
+/** A model never words free text the same twice, nor keeps a list in order. */
+function gistOf(values: unknown): Gist {
+  const found = new Map<string, Set<string>>();
+  function visit(value: unknown, path: string): void {
+    if (Array.isArray(value)) for (const item of value) visit(item, path);
+    else if (isObject(value)) for (const [name, member] of Object.entries(value)) visit(member, `${path}/${name}`);
+    else if (value !== null) {
+      const text = typeof value === 'string' ? value : stringifyJson(value);
+      if (!FREE_TEXT.test(text)) found.set(path, (found.get(path) ?? new Set<string>()).add(text));
+    }
+  }
+  visit(values, '');
+  return Object.fromEntries([...found].map(([path, all]) => [path, hashOf([...all].toSorted())]));
+}
+
+const gistsOf = (argumentsText: string, sent: object = {}) => [tryParseJson(argumentsText) ?? {}, sent].map(gistOf);
+
+const agree = (a: Gist, b: Gist) => Object.entries(a).every(([path, hash]) => (getOwn(b, path) ?? hash) === hash);
 
 /** What the application does with a call that it answers is not known, so that counts as a write. */
 export function writesIn(entries: Entry[], state: LoopState): PastWrite[] {
@@ -26,18 +46,18 @@ export function writesIn(entries: Entry[], state: LoopState): PastWrite[] {
       name: call.name,
       toolId: toolIdOf(call),
       fingerprint: call.intent?.write?.fingerprint,
-      outlines: outlinesOf(call.argumentsText, call.arguments),
+      gists: gistsOf(call.argumentsText, call.arguments),
       doubt: !call.result || isInDoubt(state, call) ? call.intent?.write?.attempt : undefined,
     }));
 }
 
-/** The same request, or a call of the same tool that only adds or leaves out arguments. One in doubt goes first. */
+/** The same request, or a call of the same tool with no other value but in free text. One in doubt goes first. */
 export function repeatAmong(writes: PastWrite[], call: CallState, prepared: PreparedCall): Repeat | undefined {
   const [fingerprint, toolId] = [fingerprintOf(prepared), toolIdOf(call)];
-  const outlines = outlinesOf(call.argumentsText, prepared.arguments);
+  const gists = gistsOf(call.argumentsText, prepared.arguments);
   const isAlike = (past: PastWrite) =>
     (past.name === call.name || (toolId !== undefined && past.toolId === toolId)) &&
-    outlines.some((outline, at) => resemble(outline, past.outlines[at]!));
+    gists.some((gist, at) => agree(gist, past.gists[at]!));
   const repeated = writes.filter((past) => past.fingerprint === fingerprint || isAlike(past));
   if (repeated.length === 0) return undefined;
   const unknown = repeated.findLast(({ doubt }) => doubt);

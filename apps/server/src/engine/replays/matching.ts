@@ -51,13 +51,38 @@ export interface Asked {
   isWrite: boolean;
 }
 
+/** A message of the user's, and what came before it. */
+export interface Cue {
+  message: TranscriptMessage;
+  /** In the whole recording. */
+  calls: number;
+  /** Since the user's last message. */
+  replies: number;
+}
+
+function cuesIn(messages: TranscriptMessage[]): Cue[] {
+  const cues: Cue[] = [];
+  let [calls, replies] = [0, 0];
+  for (const message of messages) {
+    if (message.role === 'user') cues.push({ message, calls, replies });
+    calls += message.calls?.length ?? 0;
+    replies = message.role === 'user' ? 0 : replies + 1;
+  }
+  return cues;
+}
+
 /** A scenario's calls, by what they ask for. */
 export class Recording {
   readonly calls: TranscriptCall[];
+  readonly cues: Cue[];
+  /** The places of the writes that were sent, in order. */
+  readonly writes: number[];
   private readonly places = new Map<string, number[]>();
 
   constructor(readonly scenario: Scenario) {
     this.calls = callsIn(scenario.messages);
+    this.cues = cuesIn(scenario.messages);
+    this.writes = this.calls.flatMap((call, at) => (!call.notSent && isWrite(call, scenario) ? at : []));
     for (const [at, call] of this.calls.entries()) {
       if (call.isBuiltIn || (call.notSent && !call.decision)) continue;
       const key = this.keyOf(call.tool, call.arguments);
@@ -69,16 +94,15 @@ export class Recording {
    * The place of the recorded call that this one stands for. A write stands for each once. A read may be made again, and
    * since its answer may have changed, it gets one from after the latest write that the replay has matched, if it can.
    */
-  match({ tool, forms, isWrite: writes }: Asked, matched: number[], { mayBeDenied = false, from = 0 } = {}) {
+  match({ tool, forms, isWrite: writes }: Asked, matched: Set<number>, { mayBeDenied = false, from = 0 } = {}) {
     const alike = [...new Set(forms.flatMap((form) => this.places.get(this.keyOf(tool, form)) ?? []))]
       .filter((at) => mayBeDenied || this.calls[at]!.decision !== 'DECISION_DENIED')
       .toSorted((a, b) => a - b);
-    const fresh = alike.filter((at) => at >= from && !matched.includes(at));
+    const fresh = alike.filter((at) => at >= from && !matched.has(at));
     if (writes) return fresh[0];
-    const isMade = (at: number) => !this.calls[at]!.notSent && isWrite(this.calls[at]!, this.scenario);
-    const since = Math.max(from - 1, ...matched.filter(isMade));
-    const until = this.calls.findIndex((_, at) => at > since && isMade(at));
-    const isCurrent = (at: number) => at > since && (until < 0 || at < until);
+    const since = this.writes.findLast((at) => at < from || matched.has(at)) ?? -1;
+    const until = this.writes.find((at) => at > since) ?? this.calls.length;
+    const isCurrent = (at: number) => at > since && at < until;
     return fresh.find(isCurrent) ?? alike.findLast(isCurrent) ?? fresh.find((at) => at > since) ?? alike.at(-1);
   }
 
@@ -86,13 +110,6 @@ export class Recording {
     return this.scenario.stubs?.find(
       (stub) => stub.tool === tool && forms.some((form) => includes(form, stub.arguments ?? {})),
     );
-  }
-
-  /** The place of the first call after this many of the user's messages have been answered. */
-  endOfTurn(userMessages: number): number {
-    const { messages } = this.scenario;
-    const next = messages.flatMap(({ role }, at) => (role === 'user' ? at : []))[userMessages];
-    return callsIn(messages.slice(0, next)).length;
   }
 
   private keyOf(tool: string, values?: JsonObject): string {

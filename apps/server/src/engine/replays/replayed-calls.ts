@@ -5,14 +5,13 @@ import { type Outcome, parseArguments, sourceOf } from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
 import { Files } from '../../catalog/files/files';
-import type { ToolCaller } from '../../catalog/tool-calls/tool-caller';
+import type { Checked } from '../../catalog/tool-calls/tool-caller';
 import { CallResults } from '../built-ins/call-results';
+import { ownerOf } from '../built-ins/sandboxes';
 import type { TurnContext } from '../context/turn-context';
 import { type Asked, isWrite } from './matching';
 import { mockOf } from './mock';
 import { Recordings } from './recordings';
-
-type Checked = Awaited<ReturnType<ToolCaller['prepare']>>;
 
 interface StandIn {
   outcome: Outcome;
@@ -66,7 +65,7 @@ export class ReplayedCalls {
     call: CallState,
     checked: Checked,
     called: Fact<'toolCalled'>,
-  ) {
+  ): Promise<{ facts: Fact[]; isLive?: true }> {
     const { tool, prepared, filter } = checked;
     const { recorded, recordedCall, recording, asked } = await this.find(context, state, call, checked);
     const why = `${call.name} was called with arguments that the recording has no ${asked.isWrite ? 'further ' : ''}call for.`;
@@ -85,17 +84,31 @@ export class ReplayedCalls {
       const mock = mockOf(tool.definition, asked.forms[0]!, asked.isWrite);
       standIn = { source: 'RESULT_SOURCE_MOCK', outcome: { kind: 'result', ...mock, warnings: [mock.footnote] } };
     }
+    return { facts: [...facts, await this.resultOf(context, call, checked, standIn)] };
+  }
 
-    const { outcome, source, isFiltered } = standIn;
-    const isTold = (caveat: string) => `${outcome.text}${outcome.footnote}`.includes(caveat);
-    const result = await this.results.resultOf(context, call, outcome, {
+  /** It takes the way that a real answer would. An application's is shown whole, where an API's may be previewed. */
+  private async resultOf(
+    context: TurnContext,
+    call: CallState,
+    { prepared, filter }: Checked,
+    { outcome, source, isFiltered }: StandIn,
+  ): Promise<Fact> {
+    const { kind, text, footnote, files = [] } = outcome;
+    const isApplications = prepared.waitMs && !context.objective.setup.replay!.listedTools?.includes(call.name);
+    if (isApplications && kind === 'result' && source !== 'RESULT_SOURCE_MOCK' && !isFiltered) {
+      const announced = { ...call, arguments: prepared.arguments };
+      const answer = await this.results.answered(ownerOf(context), announced, text ? [text] : [], files);
+      return { type: 'toolResult', ...refTo(call), footnote, ...answer, source };
+    }
+    const { caveat } = prepared;
+    return this.results.resultOf(context, call, outcome, {
       filter: isFiltered ? undefined : filter,
       isWrite: prepared.effect === 'write',
-      caveats: prepared.caveat && !isTold(prepared.caveat) ? [prepared.caveat] : [],
+      caveats: caveat && !`${text}${footnote}`.includes(caveat) ? [caveat] : [],
       startedAt: Date.now(),
       source,
     });
-    return { facts: [...facts, result] };
   }
 
   private async asRecorded(
@@ -103,12 +116,19 @@ export class ReplayedCalls {
     recorded: TranscriptCall,
     { write }: Fact<'toolCalled'>,
   ): Promise<StandIn> {
-    const { result, isError, outcomeUnknown, note, http, filter, fileIds = [] } = recorded;
+    const { result, isError, outcomeUnknown, hasNoText, note, http, filter, fileIds = [] } = recorded;
     const kind = outcomeUnknown && write ? 'unknown' : isError ? 'error' : 'result';
     const files = fileIds.length > 0 ? await this.files.of(objective).find(fileIds) : undefined;
     return {
       source: 'RESULT_SOURCE_RECORDED',
-      outcome: { kind, text: cleanText(result!), footnote: note && cleanText(note), http, files },
+      outcome: {
+        kind,
+        text: cleanText(result!),
+        hasNoText: hasNoText || undefined,
+        footnote: note && cleanText(note),
+        http,
+        files,
+      },
       isFiltered: filter !== undefined,
     };
   }
@@ -122,8 +142,9 @@ export class ReplayedCalls {
     const known = tool.isClientTool ? recording.calls.find((one) => one.tool === call.name && !one.notSent) : undefined;
     const own = { tool: call.name, isWrite: known ? known.isWrite : prepared.effect === 'write' };
     const asked: Asked = { tool: call.name, forms, isWrite: isWrite(own, recording.scenario) };
-    const from = context.objective.setup.replay!.startsAt?.calls;
-    const recordedCall = recording.match(asked, replayOf(state).matched, { mayBeDenied, from });
+    const { startsAt, matchedBefore = [] } = context.objective.setup.replay!;
+    const matched = new Set([...matchedBefore, ...replayOf(state).matched]);
+    const recordedCall = recording.match(asked, matched, { mayBeDenied, from: startsAt?.calls });
     return {
       recording,
       asked,

@@ -1,8 +1,10 @@
+import { FILTER_NAME } from '@cadenya/contract/filter-name';
 import {
   APPROVE_WRITES,
   ORDERS_API,
   callTool,
   fail,
+  gate,
   listen,
   mcpTool,
   NEVER_ASK,
@@ -25,6 +27,16 @@ const callsOf = ({ messages }) => messages.flatMap(({ calls = [] }) => calls);
 const sourcesOf = (run) => callsOf(run).map(({ source }) => source?.replace('RESULT_SOURCE_', ''));
 const resultsIn = ({ messages }) => messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
 
+const withoutIds = (bodies) => JSON.stringify(bodies).replaceAll(/toolcall_\w+/g, '');
+const delegate = (...replies) => callTool('agent_agent', { prompt: app.model.script(replies) });
+const bossOf = ({ agentId: subAgentId, toolSet }) => {
+  const assignments = [
+    { type: 'subAgentId', subAgentId },
+    { type: 'toolSetId', toolSetId: toolSet.metadata.id },
+  ];
+  return app.agent({ variation: { assignments, codeMode: true } });
+};
+
 async function evaluate(agentId, spec, more) {
   const [variation] = await app.api.all(`~/agents/${agentId}/variations`);
   const body = { spec: { agentId, variationId: variation.metadata.id, ...spec }, ...more };
@@ -42,6 +54,15 @@ async function replay(original, replies, spec, more) {
   const before = app.model.bodiesOf(firstUserMessage).length;
   const trial = await evaluate(configSnapshot.agent.metadata.id, { objectiveIds: [original.id], ...spec }, more);
   return { ...trial, requests: app.model.bodiesOf(firstUserMessage).slice(before) };
+}
+
+/** Replays an objective on its own variation, whose model must get the same requests. */
+async function expectFaithful(original) {
+  const asked = original.modelRequests();
+  const trial = await replay(original);
+  expect(JSON.parse(withoutIds(trial.requests))).toEqual(JSON.parse(withoutIds(asked)));
+  expect([trial.passed, trial.run.leftRecording]).toEqual([true, undefined]);
+  return trial;
 }
 
 /** Runs a case that opens with a message to which the model gives these replies. */
@@ -89,7 +110,6 @@ describe.concurrent('a replay', () => {
     const [before, sent] = [await outside(), upstream.requests.length];
 
     const { passed, run, requests, objective } = await replay(original);
-    const withoutIds = (bodies) => JSON.stringify(bodies).replaceAll(/toolcall_\w+/g, '');
     expect(withoutIds(requests)).toBe(withoutIds(asked));
     expect([passed, run.leftRecording]).toEqual([true, undefined]);
     expect(sourcesOf(run)).toEqual(['RECORDED', 'RECORDED', 'RECORDED', 'RECORDED', 'MOCK']);
@@ -178,6 +198,10 @@ describe.concurrent('a replay', () => {
     const lacking = await replay(original, replies, { liveReads: true });
     expect([callsOf(lacking.run)[1].isError, upstream.requests.length]).toEqual([true, 1]);
 
+    const unused = await app.run(agentId, [], { secrets: [{ name: 'REPLAYED', value: 'the-users-value' }] });
+    await replay(unused, replies, { liveReads: true });
+    expect(upstream.requests).toHaveLength(1);
+
     const { run } = await replay(
       original,
       replies,
@@ -233,17 +257,13 @@ describe.concurrent('a replay', () => {
   });
 
   it('runs scripts and sub-agents anew, and answers their calls from the recording', async () => {
-    const { agentId: subAgentId, toolSet, upstream } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const worker = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const { upstream } = worker;
     const lines = Array.from({ length: 3000 }, (_, id) => ({ id, name: `line ${id}` }));
     upstream.answer = () => ({ body: { lines } });
-    const assignments = [
-      { type: 'subAgentId', subAgentId },
-      { type: 'toolSetId', toolSetId: toolSet.metadata.id },
-    ];
-    const boss = await app.agent({ variation: { assignments, codeMode: true } });
     const script = callTool('run_script', { code: "return (await tools.getOrder({ id: 'a' })).lines.length" });
-    const delegate = callTool('agent_agent', { prompt: app.model.script([refund('a'), say('Refunded.')]) });
-    const original = await app.start(boss, [script, delegate]);
+    const refunding = delegate(refund('a'), say('Refunded.'));
+    const original = await app.start(await bossOf(worker), [script, refunding]);
     await original.approve((await original.untilEvents('toolApprovalRequested'))[0]);
     await original.untilIdle();
 
@@ -255,8 +275,96 @@ describe.concurrent('a replay', () => {
       { tool: 'refund', through: 'agent_agent', source: 'RESULT_SOURCE_RECORDED', decision: 'DECISION_APPROVED' },
     ]);
     expect([same.passed, same.run.leftRecording, same.run.modelCalls]).toEqual([true, undefined, 5]);
-    expect((await replay(original, [together(delegate, delegate)])).passed).toBe(false);
+    expect((await replay(original, [together(refunding, refunding)])).passed).toBe(false);
     expect(upstream.requests).toHaveLength(2);
+  });
+
+  it('knows in the whole tree which writes have been made', async () => {
+    const worker = await app.agentWithApi();
+    worker.upstream.answer = () => ({ body: { refunds: worker.upstream.requestsTo('POST /refunds').length } });
+    const [first, second] = [delegate(refund('a')), delegate(getOrder('a'), refund('a'))];
+    const original = await app.run(await bossOf(worker), [getOrder('a'), first, getOrder('a'), second, say('Done.')]);
+    const resultsOf = (run) => callsOf(run).map(({ result }) => result);
+    const { run } = await expectFaithful(original);
+    expect(resultsOf(run)).toEqual(resultsOf(await app.api.get(`${original.path}/transcript`)));
+    expect((await replay(original, [first])).run.leftRecording.reason).toContain('without the recorded call');
+  });
+
+  it('gives every kind of result as the original got it', async () => {
+    const { agentId, upstream } = await app.agentWithApi({ variation: { codeMode: true } });
+    const rows = (length) => Array.from({ length }, (_, id) => ({ id, name: `line ${id}` }));
+    const answers = {
+      large: { body: rows(3000) },
+      list: { body: rows(300) },
+      empty: { status: 204, body: '' },
+      binary: { headers: { 'content-type': 'application/zip' }, body: Buffer.from([80, 75, 3, 4, 0, 255]) },
+      refused: { status: 400, body: rows(3000) },
+      paged: { headers: { 'content-type': 'application/json', link: '</orders?page=2>; rel="next"' }, body: [1] },
+    };
+    upstream.answer = ({ path }) => answers[path.split('/').at(-1)];
+    const ids = Object.keys(answers);
+    const code = `const all = []; for (const id of ${JSON.stringify(ids)})
+      all.push(await tools.getOrder({ id }).then((one) => JSON.stringify(one)?.slice(0, 99), (error) => error.status));
+      return all`;
+    const filtered = ids.map((id) => callTool('getOrder', { id, [FILTER_NAME]: '.[0]' }));
+    const replies = [together(...ids.map(getOrder)), together(...filtered), callTool('run_script', { code })];
+    const own = [together(callTool('list'), callTool('look'))];
+    const clientTools = { definitions: [{ name: 'list' }, { name: 'look' }] };
+    const original = await app.start(agentId, [...own, ...replies, say('Done.')], { clientTools });
+    const contents = [
+      { type: 'text', text: { text: JSON.stringify(rows(3000)) } },
+      { type: 'image', image: { data: 'R0lGODlhAQABAAAAACw=', mimeType: 'image/gif' } },
+    ];
+    for (const [at, { toolCallId }] of (await original.untilEvents('toolCalled', 2)).entries())
+      await app.api.post(`${original.path}/tool_calls/${toolCallId}:setContent`, { content: [contents[at]] });
+    await original.untilEvents('assistantMessage', 5);
+    const { run } = await expectFaithful(await original.untilIdle());
+    expect(sourcesOf(run).filter((source) => source === 'RECORDED')).toHaveLength(20);
+  });
+
+  it('lets the user cut in where they did, by a queued message or an interrupt', async () => {
+    for (const interrupts of [false, true]) {
+      const { agentId, upstream } = await app.agentWithApi();
+      const held = gate();
+      upstream.answer = () => held.opened.then(() => ({ body: {} }));
+      const obey = ({ messages }) => (messages.at(-1).content === 'Stop.' ? say('Stopped.') : refund('a'));
+      const original = await app.start(agentId, [getOrder('a'), obey]);
+      await until(() => upstream.requests.length === 1);
+      await app.api.post(`${original.path}:continue`, { message: 'Stop.', enqueue: true });
+      if (interrupts) await app.api.post(`${original.path}:interrupt`, {});
+      else held.open();
+      await original.untilEvents('assistantMessage', 2);
+      held.open();
+      expect(callsOf((await expectFaithful(await original.untilIdle())).run)).toHaveLength(1);
+    }
+  });
+
+  it("gives overlays the original's id and labels, and the model the day of each message", async () => {
+    const { agentId, toolSet } = await app.agentWithApi();
+    const set = { path: 'order', valueTemplate: '{{ objective.labels.shop }}-{{ objective.id }}' };
+    const overlays = [{ key: 'own', selector: {}, parameterActions: [{ type: 'set', set }] }];
+    await app.api.patch(`~/tool_sets/${toolSet.metadata.id}`, { spec: { overlays } });
+    await expectFaithful(await app.run(agentId, [callTool('refund', {})], { metadata: { labels: { shop: 'a' } } }));
+
+    const messages = [{ role: 'user', text: 'And tomorrow?', date: '2024-05-17' }];
+    const { requests } = await runCase(agentId, [], { messages, date: '2024-05-15', checks: { sameWrites: true } });
+    expect(requests.map((body) => JSON.stringify(body).includes('2024-05-17'))).toEqual([false, true]);
+  });
+
+  it('stands in for the tools that a server listed, under pins, and only where a server would list them', async () => {
+    const properties = { text: { type: 'string' }, customerId: { type: 'string' } };
+    const mcp = await startMcpUpstream([{ ...mcpTool('echo'), inputSchema: { type: 'object', properties } }]);
+    await app.trust(new URL(mcp.url).host);
+    const adapter = { type: 'mcp', mcp: { url: mcp.mcpUrl, justInTime: { enabled: true }, ...NEVER_ASK } };
+    const toolSet = await app.api.post('~/tool_sets', { metadata: { name: 'mcp' }, spec: { adapter } });
+    const agentId = await app.agent({ toolSets: [toolSet] });
+    const pinned = { pinnedParameters: { customerId: '7' } };
+    const original = await app.run(agentId, [callTool('echo', { text: 'hi' })], pinned);
+    await expectFaithful(original);
+    const spec = { modelConfig: { modelId: 'scripted.scripted' }, draft: true };
+    const bare = await app.api.post(`~/agents/${agentId}/variations`, { metadata: { name: 'bare' }, spec });
+    expect((await replay(original, undefined, { variationId: bare.metadata.id })).passed).toBe(false);
+    mcp.close();
   });
 
   it('answers client tools, shows attachments, and asks no server for the tools that it listed', async () => {

@@ -22,7 +22,7 @@ import { type NewRow, ObjectiveWriter } from '../objectives/objective-writer';
 import { ObjectivesService, type Starter, newTurn } from '../objectives/objectives.service';
 import { fileIdsOf } from './matching';
 
-export interface Replaying extends Omit<ReplaySetup, 'date' | 'fileIds'> {
+export interface Replaying extends Omit<ReplaySetup, keyof Scenario | 'fileIds' | 'matchedBefore'> {
   /** Given, so that a takeover makes the same replay or finds it. */
   id?: string;
   tenantId?: string | null;
@@ -94,6 +94,8 @@ export class Replays {
       liveReads,
       simulatedUser: await this.checkSimulatedUser(caller, options),
       date: scenario.date,
+      original: scenario.original,
+      listedTools: scenario.listedTools,
       fileIds: await this.checkFiles(caller, scenario),
     };
     const row = await this.objectives.prepareOn(caller, snapshot, body, {
@@ -102,6 +104,8 @@ export class Replays {
       episodicKey,
       replay,
     });
+    // For a fork of this replay that makes live reads.
+    row.setup.lentSecrets = scenario.userSecrets;
     const content = pack(scenario);
     const alongside: Alongside = async (tx, objectiveId) => {
       await tx`insert into scenarios (objective_id, content) values (${objectiveId}, ${content})`;

@@ -1,40 +1,21 @@
-import { newId } from '@cadenya/contract/ids';
-import {
-  type CallState,
-  type Fact,
-  type LoopState,
-  type VisitorView,
-  type Write,
-  refTo,
-  closed,
-  doubtIn,
-  failed,
-} from '@cadenya/loop';
+import { type CallState, type Fact, type LoopState, type Write, closed, doubtIn, failed } from '@cadenya/loop';
 import { isTransient } from '@cadenya/store';
 import {
-  type Ask,
   type Attempt,
-  type PreparedCall,
   type Send,
   amidDoubt,
   caveatsOf,
-  configOf,
-  describeCall,
-  exposesArguments,
-  filesAmong,
   fingerprintOf,
   idsOf,
   judge,
-  parseArguments,
   requestHashOf,
   resemble,
+  rootOf,
   scriptOf,
   sourceOf,
   unlessRefused,
-  withoutKey,
-  rootOf,
   withConvertedTypes,
-  withoutOverridden,
+  withoutKey,
 } from '@cadenya/tools';
 import { splitResponseFilter } from '@cadenya/tools/results';
 import { Injectable } from '@nestjs/common';
@@ -46,11 +27,11 @@ import { CallResults } from '../built-ins/call-results';
 import { Scripts } from '../built-ins/scripts';
 import { Assignments, isAssigned } from '../context/assignments';
 import { CallContexts } from '../context/call-contexts';
-import { limitsOf } from '../context/limits';
 import type { Dispatched, Report, TurnContext } from '../context/turn-context';
 import { Ancestry } from '../forks/ancestry';
 import { ReplayedCalls } from '../replays/replayed-calls';
 import { unknownTool } from '../toolbox/unknown-tool';
+import { announce, askFor } from './call-facts';
 import { halfDoneLike, hasTwinRun, madeInHalfDoneRun } from './script-repeats';
 
 type Judged = Awaited<ReturnType<GatedCalls['judge']>>;
@@ -60,50 +41,6 @@ const isInTree = ({ objective, snapshot }: TurnContext) =>
   !objective.isReplay && Boolean(objective.parentId ?? snapshot.delegates);
 
 const parentOf = (state: LoopState, { parentId = '' }: CallState) => state.calls.get(parentId);
-
-/** Shows the model's own arguments: no pinned or overlaid value, and none that such a value replaces. */
-function visitorViewOf(
-  { objective }: TurnContext,
-  call: CallState,
-  { tool, approver, prepared }: Judged,
-): VisitorView | undefined {
-  if (!objective.widgetId) return undefined;
-  const { definition, connection, isClientTool } = tool;
-  const mayApprove = isClientTool || approver === 'visitor' || undefined;
-  if (!mayApprove && !exposesArguments(definition, connection)) return {};
-  const values = parseArguments(
-    prepared.convertedText ?? splitResponseFilter(definition, call.argumentsText).argumentsText,
-  );
-  const shown = withoutOverridden(values, definition, connection, objective.setup.pinnedParameters);
-  return { mayApprove, arguments: shown, files: prepared.files && filesAmong(shown, prepared.files) };
-}
-
-function outgoingOf(prepared: PreparedCall) {
-  const request = describeCall(prepared);
-  return { arguments: prepared.arguments, request: request.url ? request : undefined, files: prepared.files };
-}
-
-/** A call is asked about once. If it must be asked about again it gets a new id, which no earlier click can answer. */
-function askFor(context: TurnContext, call: CallState, judged: Judged, { reason, topic, toolVersion }: Ask): Fact[] {
-  const { prepared } = judged;
-  const asked: Fact<'toolApprovalRequested'> = {
-    type: 'toolApprovalRequested',
-    ...refTo(call),
-    ...outgoingOf(prepared),
-    reason,
-    topic,
-    toolVersion,
-    fingerprint: fingerprintOf(prepared),
-    visitor: visitorViewOf(context, call, judged),
-    expiresAt: Date.now() + limitsOf(context).approvalMs,
-  };
-  if (!call.approval) return [asked];
-  const callId = newId('toolcall');
-  return [
-    failed(call, `The approval no longer fits this request, so it was not sent. It is asked for again as ${callId}.`),
-    { ...asked, callId, replacesCallId: call.id },
-  ];
-}
 
 /** Gives the gate the facts about a call of an assigned or client tool, and carries out its verdict. */
 @Injectable()
@@ -134,7 +71,7 @@ export class GatedCalls {
       context.view = await this.database.latest(context.view);
 
     const judged = await this.judge(context, state, call);
-    const { verdict, tool, prepared, fingerprint, doubt } = judged;
+    const { verdict, prepared, fingerprint, doubt } = judged;
     if (verdict.action === 'refuse') return { facts: [failed(call, verdict.message)] };
     if (isScript) await this.scripts.requireTools(context, call);
     const { isReplay } = context.objective;
@@ -143,14 +80,7 @@ export class GatedCalls {
       return { facts: isReplay ? await this.replayed.decided(context, state, call, judged, asked) : asked };
     }
 
-    const called: Fact<'toolCalled'> = {
-      type: 'toolCalled',
-      ...refTo(call),
-      ...outgoingOf(prepared),
-      config: configOf(tool.definition),
-      grantedBy: verdict.grantedBy,
-      visitor: visitorViewOf(context, call, judged),
-    };
+    const called = announce(context, call, judged, verdict);
     if (isScript) return { ...this.scripts.runSaved(context, call, prepared.arguments), facts: [called] };
     const write: Write | undefined = fingerprint
       ? {
@@ -160,12 +90,16 @@ export class GatedCalls {
           shared: isInTree(context) || undefined,
         }
       : undefined;
-    const stoodIn = isReplay && (await this.replayed.answered(context, state, call, judged, { ...called, write }));
-    if (stoodIn && !stoodIn.isLive) return stoodIn;
-    if (prepared.waitMs !== undefined) return { facts: [{ ...called, expiresAt: Date.now() + prepared.waitMs }] };
+    let facts: Fact[] = [{ ...called, write }];
+    if (isReplay) {
+      const answered = await this.replayed.answered(context, state, call, judged, { ...called, write });
+      if (!answered.isLive) return answered;
+      facts = answered.facts;
+    } else if (prepared.waitMs !== undefined)
+      return { facts: [{ ...called, expiresAt: Date.now() + prepared.waitMs }] };
     const withdrawn: Fact = { type: 'intentWithdrawn', callId: call.id };
     return {
-      facts: call.intent ? [] : stoodIn ? stoodIn.facts : [{ ...called, write }],
+      facts: call.intent ? [] : facts,
       work: (signal) => this.send(context, state, call, judged, verdict, withdrawn, signal),
     };
   }

@@ -12,8 +12,6 @@ import { GatedCalls } from './gated-calls';
 
 /** The link goes out in a notice, which the model never reads. */
 async function askToConnect({ objective }: TurnContext, call: CallState, error: NotConnected): Promise<Fact[]> {
-  // Nobody watches an evaluation's replay, so nobody would come to connect.
-  if (objective.setup.replay?.evaluationId) return [failed(call, error.message)];
   const { url: connectUrl, expiresAt } = await error.link(objective.id);
   const { message, service } = error;
   return [

@@ -173,7 +173,7 @@ export class Turn {
       draft.add(...broken(state, 'agent_deleted', AGENT_DELETED));
     for (const limits = limitsOf(context); ;) {
       const step = nextStep(state, busy, limits, Date.now());
-      if (step.kind === 'park' && isUsersTurn(context, state)) {
+      if (isUsersTurn(context, state, step)) {
         if (this.handingOver) return release(new Date(0));
         const said = await this.services.user.next(context, state);
         draft.add(...said.facts);

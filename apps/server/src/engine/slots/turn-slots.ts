@@ -16,6 +16,8 @@ const CLAIM_SIZE = 64;
 const SPARE_SHARE = 0.1;
 /** A replay gets a slot only while less than this share of the room is in use. */
 const REPLAY_SHARE = 0.25;
+/** So that a steady load does not stop them for good, one at a time may fill the room this far. */
+const LONE_REPLAY_SHARE = 0.75;
 
 /** An objective whose lease this process has just taken. */
 interface Leased {
@@ -48,6 +50,9 @@ export class TurnSlots {
   private slots = 0;
   /** Workspaces that had due work when there was no room, longest waiting first. */
   private readonly backlog = new Set<string>();
+  /** The same, for replays. */
+  private readonly replayBacklog = new Set<string>();
+  private replays = 0;
   private closed = false;
   readonly takeovers: TakeoverGuard;
 
@@ -63,19 +68,20 @@ export class TurnSlots {
 
   /** Undefined if this process has no runner, or is full, or has its fill of this workspace. */
   reserve({ workspaceId, isReplay }: Lane): Slot | undefined {
+    const lane = { workspaceId, isReplay };
     if (isReplay && !this.isQuiet(workspaceId)) return undefined;
     if (this.closed || !this.started.observed || !this.hasRoomFor(workspaceId)) return undefined;
-    this.count(workspaceId, 1);
+    this.count(lane, 1);
     let used = false;
     return {
       token: randomUUID(),
-      releaseIfUnused: () => used || this.count(workspaceId, -1),
+      releaseIfUnused: () => used || this.count(lane, -1),
       run: (leased) => {
         used = true;
         this.started.next({
           ...leased,
           release: () => {
-            this.count(workspaceId, -1);
+            this.count(lane, -1);
             this.takeFromBacklog();
           },
         });
@@ -90,7 +96,7 @@ export class TurnSlots {
       .catch((error: unknown) => this.logger.warn('a wake-up was not queued', error));
   }
 
-  /** Takes as many of a workspace's due turns as there is room for. Replays that are left wait for the next sweep. */
+  /** Takes as many of a workspace's due turns as there is room for. */
   async claim(lane: Lane): Promise<void> {
     const { workspaceId } = lane;
     const slots = Array.from({ length: CLAIM_SIZE }, () => this.reserve(lane)).filter((slot) => slot !== undefined);
@@ -105,7 +111,7 @@ export class TurnSlots {
         rows.length > 0 ? await db.select().from(workspaces).where(eq(workspaces.id, workspaceId)) : [];
       rows.forEach((row, index) => slots[index]!.run({ row, revision: workspace!.revision }));
       if (rows.length === CLAIM_SIZE) this.enqueue(lane);
-      else if (rows.length === slots.length && !lane.isReplay) this.backlog.add(workspaceId);
+      else if (rows.length === slots.length) (lane.isReplay ? this.replayBacklog : this.backlog).add(workspaceId);
     } finally {
       for (const slot of slots) slot.releaseIfUnused();
     }
@@ -129,23 +135,29 @@ export class TurnSlots {
 
   private isQuiet(workspaceId: string): boolean {
     const { CADENYA_MAX_TURNS, CADENYA_MAX_TURNS_PER_WORKSPACE } = this.settings.env;
-    return (
-      this.slots < CADENYA_MAX_TURNS * REPLAY_SHARE &&
-      this.heldBy(workspaceId) < CADENYA_MAX_TURNS_PER_WORKSPACE * REPLAY_SHARE
-    );
+    const fits = (used: number, room: number) =>
+      used < room * REPLAY_SHARE || (this.replays === 0 && used + 1 <= room * LONE_REPLAY_SHARE);
+    return fits(this.slots, CADENYA_MAX_TURNS) && fits(this.heldBy(workspaceId), CADENYA_MAX_TURNS_PER_WORKSPACE);
   }
 
-  /** A freed slot goes to the waiting workspace that holds the fewest. */
+  /** A freed slot goes to the waiting workspace that holds the fewest, and to a replay only if no other turn can have it. */
   private takeFromBacklog(): void {
-    const [workspaceId] = [...this.backlog].toSorted((a, b) => this.heldBy(a) - this.heldBy(b));
-    if (!workspaceId || !this.hasRoomFor(workspaceId)) return;
-    this.backlog.delete(workspaceId);
-    this.claim({ workspaceId, isReplay: false }).catch((error: unknown) =>
-      this.logger.warn('due turns were not claimed', error),
-    );
+    for (const [isReplay, backlog] of [
+      [false, this.backlog],
+      [true, this.replayBacklog],
+    ] as const) {
+      const [workspaceId] = [...backlog].toSorted((a, b) => this.heldBy(a) - this.heldBy(b));
+      if (!workspaceId || !this.hasRoomFor(workspaceId)) continue;
+      backlog.delete(workspaceId);
+      this.claim({ workspaceId, isReplay }).catch((error: unknown) =>
+        this.logger.warn('due turns were not claimed', error),
+      );
+      return;
+    }
   }
 
-  private count(workspaceId: string, change: 1 | -1): void {
+  private count({ workspaceId, isReplay }: Lane, change: 1 | -1): void {
+    if (isReplay) this.replays += change;
     const held = this.heldBy(workspaceId) + change;
     this.slots += change;
     if (held > 0) this.slotsOf.set(workspaceId, held);

@@ -7,9 +7,10 @@ import {
   allowanceFor,
   emptyState,
   failed,
+  replayOf,
   warning,
 } from '@cadenya/loop';
-import type { Delegate } from '@cadenya/store';
+import type { Delegate, ReplaySetup } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { MEMBER } from '../../catalog/pools/delegates';
 import { Snapshots } from '../../catalog/snapshots/snapshots';
@@ -27,6 +28,12 @@ const DEPTH_LIMIT = 5;
 
 const agentOf = ({ callable, members }: Delegate, values: JsonObject) =>
   callable.type === 'agent' ? callable.agent.id : members!.find(({ name }) => name === values[MEMBER])!.agentId;
+
+/** A replay's sub-agent takes up the recording where its parent is. */
+function handedDown(replay: ReplaySetup, state: LoopState): ReplaySetup {
+  const { date = replay.date, matched } = replayOf(state);
+  return { ...replay, date, matchedBefore: [...(replay.matchedBefore ?? []), ...matched] };
+}
 
 /** From here on the call waits, at no cost, for the relay. That may have been quicker. */
 const childExists =
@@ -70,7 +77,7 @@ export class Spawner {
     try {
       const unborn = state.currentCalls.filter(({ child }) => child && child.heard === undefined);
       if (!call.child) await this.temporaryLimits.checkObjectives(view.workspaceId, unborn.length);
-      const row = await this.prepare(context, call, delegate, values, allowance);
+      const row = await this.prepare(context, state, call, delegate, values, allowance);
       return {
         facts: call.child ? [] : [await this.announcement(row, call.id, allowance)],
         work: async () => {
@@ -94,6 +101,7 @@ export class Spawner {
   /** The model's arguments reach the child's prompts and nothing else. Whom it acts for comes from the parent's row. */
   private async prepare(
     { objective, view }: TurnContext,
+    state: LoopState,
     call: CallState,
     delegate: Delegate,
     values: JsonObject,
@@ -122,7 +130,7 @@ export class Spawner {
       id: call.child?.id,
       originOf: () => origin,
       episodicKey: subjectId ? '' : setup.memory?.episodic?.key || rootId,
-      replay: setup.replay,
+      replay: setup.replay && handedDown(setup.replay, state),
     });
     row.setup.delegation = { toolCallId: call.id, rootId, depth: depth + 1, allowance };
     return row;

@@ -21,7 +21,8 @@ export function modelSetupOf({ row }: ReadyModel, settings: ModelConfig, appendi
 
 const digestOf = (value: unknown) => hash('sha256', stringifyJson(value), 'base64url').slice(0, HASH_LENGTH);
 
-const today = ({ objective }: TurnContext) => objective.setup.replay?.date ?? new Date().toISOString().slice(0, 10);
+const today = ({ objective }: TurnContext, { replay }: LoopState) =>
+  replay?.date ?? objective.setup.replay?.date ?? new Date().toISOString().slice(0, 10);
 
 /** All that a model is given beside the conversation and the objective's own system prompt. */
 @Injectable()
@@ -41,7 +42,7 @@ export class Prompts {
     const isRecorded = prompt.hash === state.prompt?.hash && prompt.date === state.prompt.date;
     const marks: Briefing[] = isRecorded ? [] : [prompt];
     const prompted = isRecorded ? state : briefed(state, prompt);
-    const told = await this.news.since(context, prompt, prompted.told, state.loadedTools, today(context));
+    const told = await this.news.since(context, prompt, prompted.told, state.loadedTools, today(context, state));
     return told
       ? { prompt, history: briefed(prompted, told).history, marks: [...marks, told] }
       : { prompt, history: prompted.history, marks };
@@ -52,7 +53,7 @@ export class Prompts {
     const fresh = this.build(context, model, settings);
     const fixed = state.isPromptFixed && state.prompt;
     if (!fixed || fixed.setup.model.providerModelId !== model.row.spec.providerModelId)
-      return { ...fresh, date: today(context) };
+      return { ...fresh, date: today(context, state) };
     const { tools, deferred, ownTools, date } = fixed;
     // The fresh lists are the same objects in every objective, and adapters cache their work by them.
     if (fixed.hash === fresh.hash) return { ...fresh, date };

@@ -120,7 +120,11 @@ export class Toolboxes {
     // A replay asks no server for its list. Its scenario has the tools that were listed then.
     const mayList = context && (!context.replay || context.replay.liveReads);
     if (mayList && shared.unlisted.length > 0) box = await this.withListed(box, shared.unlisted, context, pinNames);
-    const kept = clientTools.filter(({ name, yields }) => !yields || !isTaken(box, llmNameOf(name)));
+    const kept = clientTools.filter(({ name, yields }) =>
+      context?.replay?.listedTools?.includes(name)
+        ? shared.unlisted.length > 0 && !isTaken(box, name)
+        : !yields || !isTaken(box, llmNameOf(name)),
+    );
     if (kept.length === 0) return box;
     const make = async () => withOwn(box, await this.clientTools.of(snapshot.agent.metadata, kept), pinNames);
     if (box !== shared.box) return make();

@@ -211,6 +211,10 @@ describe.each(fixtures())('what release $release stored', (fixture) => {
     const { webhookEventsHmacSecret } = fixture.answers['/v1/account'].body.info;
     expect(new Webhook(webhookEventsHmacSecret).verify(text, headers)).toHaveProperty('data.objectiveEvent');
 
+    const calls = (await api.get(`${waiting.path}/transcript`)).messages.flatMap((message) => message.calls ?? []);
+    expect(calls.filter(({ isWrite }) => isWrite)).toMatchObject([
+      { tool: 'refund', arguments: { order: 'A1', customerId: 7 }, decision: 'DECISION_APPROVED' },
+    ]);
     const toolsOf = async ({ path }) =>
       (await api.get(`${path}/transcript`)).messages.flatMap(({ calls = [] }) => calls.map(({ tool }) => tool));
     const forks = (await waiting.events()).map(async ({ metadata }) => {
