@@ -2259,6 +2259,7 @@ export type BundlePlan = {
   /** The workspace differed from the bundle. Adopting alone is no difference. */
   drift: boolean;
   changesApprovals: boolean;
+  loosensGuards: boolean;
 };
 
 export type BundleStep = {
@@ -2271,6 +2272,8 @@ export type BundleStep = {
   changes: Array<FieldChange>;
   /** How it changes what asks for approval, or who decides. */
   approvals: Array<string>;
+  /** The other guards that it may loosen. */
+  guards: Array<string>;
   notes: Array<string>;
 };
 
@@ -2296,6 +2299,15 @@ export type BundleResource = {
   spec: { [key: string]: unknown };
   /** Such as `published`. Without it, the state is left alone. */
   state?: string;
+  /** Of a synced set, by each tool's name in the source. An edit that is left out stays. */
+  toolEdits?: { [key: string]: {
+    name?: string;
+    description?: string;
+    tags?: Array<string>;
+    omitted?: true;
+    /** Refuses the bundle unless the tool asks. */
+    requiresApproval?: true;
+  } };
 };
 
 export type BundleExport = {
@@ -4353,6 +4365,8 @@ export type BundlesPlanParams = {
   resources: Array<BundleResource>;
   /** Take over resources of the same names that belong to no bundle. */
   adopt?: boolean;
+  /** Refuse the bundle if it would change anything that is live. */
+  draftsOnly?: boolean;
 };
 
 export type BundlesApplyParams = {
@@ -4361,6 +4375,8 @@ export type BundlesApplyParams = {
   resources: Array<BundleResource>;
   /** Take over resources of the same names that belong to no bundle. */
   adopt?: boolean;
+  /** Refuse the bundle if it would change anything that is live. */
+  draftsOnly?: boolean;
 };
 
 export type BundlesExportParams = {

@@ -60,7 +60,11 @@ function addConfig(config: Command): void {
       .option('-C, --directory <path>', 'where cadenya.yaml is', '.')
       .option('--bundle-key <key>', 'or CADENYA_BUNDLE_KEY, or bundleKey in cadenya.yaml')
       .option('--allow-empty', 'accept a bundle with no files, which deletes all that it owns');
-    if (name !== 'validate') command.option('--adopt', 'take over resources of the same names that no bundle owns');
+    if (name !== 'validate') {
+      command
+        .option('--adopt', 'take over resources of the same names that no bundle owns')
+        .option('--drafts-only', 'for CI: refuse the bundle if it would change anything that is live');
+    }
     if (name === 'plan') command.option('--exit-code', 'exit 5 if the workspace differs from the bundle');
     connected(command).action(async (options: BundleOptions) => (await import('./bundles/command'))[name](options));
   }

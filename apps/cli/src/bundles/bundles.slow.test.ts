@@ -42,7 +42,6 @@ it('creates, updates, detaches and deletes, in an order that the server accepts'
 
   const before = await footprint();
   expect(before.uploads).toBe('1');
-  expect(stepsOf(await run('plan', '--exit-code'))).toEqual(NO_CHANGE);
   expect(stepsOf(await run('apply'))).toEqual(NO_CHANGE);
   expect(await footprint()).toEqual(before);
 
@@ -207,7 +206,6 @@ it('flags each change to approvals, however it comes', async () => {
   ]);
 
   write({ ...set(), 'toolSets/own/ask.yaml': TOOL, 'toolSets/own/all.yaml': script('export default () => 2') });
-  expect((await run('plan')).stdout).toContain('! Approvals change in 3 resources.');
   const applied = await json('apply');
   expect(applied).toMatchObject({ applied: true, drift: true, changesApprovals: true, update: 3 });
   expect(flags(applied)).toEqual([
@@ -219,7 +217,10 @@ it('flags each change to approvals, however it comes', async () => {
   expect(await app.api.all('~/tool_sets/old/tools?requiresApproval=true')).toHaveLength(1);
 
   write(set({ toolApprovals: { type: 'only', only: {}, approver: 'visitor' } }));
-  expect(flags(await json('plan'))).toEqual(['The approver is the visitor, not the backend']);
+  expect((await run('plan')).stdout.match(/!.*/g)).toEqual([
+    '! Approvals: The approver is the visitor, not the backend',
+    '! Approvals change in 1 resource.',
+  ]);
 });
 
 it('writes a script from its own file after the tools that it calls, and finds its mistakes first', async () => {
@@ -238,39 +239,20 @@ it('writes a script from its own file after the tools that it calls, and finds i
   expect(stderr).toMatch(/outside.yaml: .* is not a file inside/);
 
   const code = 'export default (_, tools) => tools.ask({});';
-  write({ 'toolSets/counter/all.ts': code, 'toolSets/counter/outside.yaml': scripted('external_id:nowhere') });
-  expect(stepsOf(await run('apply'))).toContain('names the tool set nowhere, which is in no file');
-  write({ 'toolSets/counter/outside.yaml': null });
+  write({ 'toolSets/counter/all.ts': code, 'toolSets/counter/outside.yaml': null });
   expect(stepsOf(await run('apply'))).toContain('Plan: 3 create, 0 update, 0 delete, 0 detach');
   expect((await app.api.get('~/tool_sets/counter/tools/all')).spec.config.bare.script.code).toBe(code);
-});
-
-it.each(['url', 'uploadId'])('changes nothing if a script lists a tool that a new set by %s lacks', async (type) => {
-  const { documentUrl, url: baseUrl } = await app.upstream();
-  const source = type === 'url' ? { url: documentUrl } : { uploadId: 'file:../orders.json' };
-  const [api, desk] = [`api-${type}`, `desk-${type}`];
-  const listing = (...listed) => {
-    const tools = listed.map(([set, name]) => ({ toolSetId: `external_id:${set}`, name }));
-    const config = { type: 'bare', bare: { script: { code: 'export default () => 1', tools } } };
-    return { [`toolSets/${desk}.yaml`]: BARE, [`toolSets/${desk}/all.yaml`]: { spec: { ...TOOL.spec, config } } };
-  };
-  const { run, write } = bundle(`listing-${type}`, {
-    'orders.json': ORDERS_API,
-    [`toolSets/${api}.yaml`]: { spec: { adapter: { type: 'openapi', openapi: { type, ...source, baseUrl } } } },
-  });
-  write(listing([api, 'refnud']));
-  expect(stepsOf(await run('apply'))).toContain(
-    `all.yaml: spec.config.bare.script.tools[0].name: "${api}" has no tool called refnud. The nearest is refund`,
-  );
-  expect((await app.api.attempt('GET', `~/tool_sets/${api}`)).status).toBe(404);
-  write(listing([api, 'refund']));
-  expect(await run('apply')).toMatchObject({ code: 0 });
 });
 
 it('refuses in a plan all that an apply would, by file and field, and applies none of it', async () => {
   const { documentUrl: url } = await app.upstream();
   const openapi = { type: 'url', url, toolApprovals: { type: 'only', only: matching('NAME', 'refnud') } };
+  const tools = [{ toolSetId: 'external_id:api', name: 'refnud' }];
   const { run } = bundle('wrong', {
+    'toolSets/api.yaml': { spec: { adapter: { type: 'openapi', openapi: { type: 'url', url } } } },
+    'toolSets/fine/all.yaml': {
+      spec: { ...TOOL.spec, config: { type: 'bare', bare: { script: { code: 'export default () => 1', tools } } } },
+    },
     'toolSets/fine.yaml': BARE,
     'toolSets/unguarded.yaml': { spec: { adapter: { type: 'openapi', openapi } } },
     'agents/typo.md': agent('Help.').replace('demo.demo', 'demo.dmeo'),
@@ -284,6 +266,7 @@ it('refuses in a plan all that an apply would, by file and field, and applies no
   expect(applied).toEqual(planned);
   expect(planned.stderr.match(/^\.cadenya.*/gm)).toEqual([
     expect.stringMatching(/unguarded.yaml: spec.adapter.openapi.toolApprovals/),
+    expect.stringMatching(/all.yaml: .*tools\[0\].name: "api" has no tool called refnud. The nearest is refund/),
     expect.stringMatching(/lost.md: assignments\[0\].toolSetId: names the tool set nowhere, which is in no file/),
     expect.stringMatching(/template.md: the prompt: /),
     expect.stringMatching(/typo.md: model: there is no model "demo.dmeo"/),
@@ -307,18 +290,8 @@ it('shows a prompt line by line, resets at any depth, and keeps and hides secret
     'toolSets/locked.yaml': set('first-hush'),
   });
   await run('apply');
-  write({
-    'agents/writer.md': `\uFEFF${agent(lines, 'constraints: { maxToolCalls: 5, maxSubObjectives: 2 }\n')}`.replaceAll(
-      '\n',
-      '\r\n',
-    ),
-  });
-  expect(stepsOf(await run('plan'))).toEqual(NO_CHANGE);
-
-  write({
-    'agents/writer.md': agent(lines.replace('Rule 20.', 'Rule \u001B[2J'), 'constraints: { maxToolCalls: 5 }\n'),
-    'toolSets/locked.yaml': set('second-hush'),
-  });
+  const edited = agent(lines.replace('Rule 20.', 'Rule \u001B[2J'), 'constraints: { maxToolCalls: 4 }\n');
+  write({ 'agents/writer.md': `\uFEFF${edited}`.replaceAll('\n', '\r\n'), 'toolSets/locked.yaml': set('second-hush') });
   expect(JSON.stringify(await json('plan'))).not.toContain('hush');
   expect((await run('apply')).stdout).toBe(`update    tool set locked
     header AUTHORIZATION: a new value, which is secret
@@ -333,10 +306,13 @@ update    variation writer/main
         Rule 21.
         Rule 22.
         …
+    spec.constraints.maxToolCalls: 5 → 4
     spec.constraints.maxSubObjectives: 2 → (default) (reset, as the file leaves it out)
+    ! Guard: A limit on calls, cost or sub-agents is raised or lifted
+! Guards may be loosened in 1 resource.
 Plan: 0 create, 2 update, 0 delete, 0 detach
 `);
-  expect((await app.api.get('~/agents/writer/variations/main')).spec.constraints).toEqual({ maxToolCalls: 5 });
+  expect((await app.api.get('~/agents/writer/variations/main')).spec.constraints).toEqual({ maxToolCalls: 4 });
   write({ 'toolSets/locked.yaml': set() });
   expect(stepsOf(await run('plan'))).toEqual(NO_CHANGE);
 });

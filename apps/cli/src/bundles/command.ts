@@ -12,6 +12,7 @@ export interface BundleOptions extends ConnectionOptions {
   bundleKey?: string;
   allowEmpty?: boolean;
   adopt?: boolean;
+  draftsOnly?: boolean;
   exitCode?: boolean;
 }
 
@@ -29,7 +30,12 @@ async function run(verb: 'plan' | 'apply', options: BundleOptions): Promise<void
   const connection = await resolveConnection(options, bundle);
   const { bundleKey, wanted, adopt } = bundle;
   tell(`Bundle ${bundleKey}, in ${connection.workspaceId ?? "the key's default workspace"} at ${connection.baseUrl}`);
-  const result = await send(clientOf(connection), verb, { ...bundle, adopt: options.adopt ?? adopt });
+  const result = await send(
+    clientOf(connection),
+    verb,
+    { ...bundle, adopt: options.adopt ?? adopt },
+    options.draftsOnly,
+  );
   for (const note of result.notes) tell(oneLine(note));
 
   const files = new Map(wanted.map(({ resource: { kind, names }, file }) => [[kind, ...names].join('/'), file]));
@@ -38,7 +44,8 @@ async function run(verb: 'plan' | 'apply', options: BundleOptions): Promise<void
   else await show({ bundleKey, applied: verb === 'apply', ...result, steps, ...countsOf(steps) }, connection.display);
 
   if (verb === 'apply' && steps.length > 0) tell(`Applied ${counted(steps.length, 'step')}.`);
-  else if (!result.drift) tell('No changes: the workspace matches the bundle.');
+  else if (!result.drift)
+    tell(options.draftsOnly ? 'No changes to drafts.' : 'No changes: the workspace matches the bundle.');
   if (options.exitCode && result.drift) process.exitCode = DRIFT_EXIT_CODE;
 }
 

@@ -64,7 +64,7 @@ class Layout {
   }
 
   private add(resource: BundleResource): void {
-    const { names, metadata, spec, state } = resource;
+    const { names, metadata, spec, state, toolEdits } = resource;
     const stem = this.stemFor(resource);
     const externalId = posix.basename(stem) === names.at(-1) ? undefined : names.at(-1);
     const own = { name: metadata.name === names.at(-1) ? undefined : metadata.name, labels: metadata.labels };
@@ -74,7 +74,10 @@ class Layout {
       this.files.set(`${stem}.md`, `---\n${yamlOf({ externalId, ...own, ...others })}---\n\n${prompt}\n`);
     } else {
       const isPlain = !own.name && !own.labels;
-      this.files.set(`${stem}.yaml`, yamlOf({ externalId, state, metadata: isPlain ? undefined : own, spec }));
+      this.files.set(
+        `${stem}.yaml`,
+        yamlOf({ externalId, state, metadata: isPlain ? undefined : own, spec, toolEdits }),
+      );
     }
   }
 

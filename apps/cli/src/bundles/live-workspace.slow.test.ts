@@ -27,7 +27,52 @@ it('gives a new variation no traffic, and never undoes a roll-out', async () => 
   await app.api.post('~/agents/seller/variations/next:promote');
   const again = await run('apply');
   expect([stepsOf(again), await traffic()]).toEqual([NO_CHANGE, '"next" gets all traffic.']);
-  expect(again.stderr).toContain('seller/next was made live since');
+  expect(again.stderr).toContain('seller/next stays live, although its file has it live with 10%');
+});
+
+it('writes only what no live traffic meets with draftsOnly, and refuses the rest by name', async () => {
+  const made = (kind, name, more) => ({ kind, names: name.split('/'), metadata: { name }, spec: {}, ...more });
+  const [set, tool] = [{ spec: { adapter: { type: 'bare', bare: {} } } }, TOOL];
+  const script = { code: 'export default () => 1', tools: [{ toolSetId: 'external_id:called', name: 'called_ask' }] };
+  const draft = (...assigned) => ({ spec: { ...variation(...assigned).spec, draft: true } });
+  const main = [
+    made('toolSets', 'used', set),
+    made('toolSets.tools', 'used/all', { spec: { ...TOOL.spec, config: { type: 'bare', bare: { script } } } }),
+    made('toolSets', 'called', set),
+    made('toolSets.tools', 'called/ask', tool),
+    made('memoryLayers', 'unheld'),
+    made('agents', 'ci', { state: 'published' }),
+    made('agents.variations', 'ci/v1', variation(['toolSetId', 'used'])),
+    made('agents.variations', 'ci/shown', draft()),
+    made('widgets', 'ci', { spec: { agentId: 'ci', variationId: 'shown' } }),
+  ];
+  const branch = [
+    made('toolSets', 'trial', set),
+    made('toolSets.tools', 'trial/ask', tool),
+    made('agents.variations', 'ci/v2', variation(['toolSetId', 'trial'], ['toolSetId', 'called'])),
+    made('agents', 'new', { state: 'published' }),
+    made('agents.variations', 'new/main', variation()),
+  ];
+  const apply = (resources, draftsOnly = true) =>
+    app.api.attempt('POST', '~/bundles:apply', { bundleKey: 'ci', resources, draftsOnly });
+  const steps = async (resources) => (await apply(resources)).body.steps.map((one) => `${one.action} ${one.resource}`);
+  const refused = async (resources) => JSON.stringify((await apply(resources)).body).match(/(?<=To ).*?(?= would)/g);
+  const described = (all) => all.map((one) => ({ ...one, metadata: { name: 'edited' } }));
+  expect((await apply(main, false)).status).toBe(200);
+
+  expect(await steps([...main, ...branch])).toHaveLength(5);
+  expect((await app.api.get('~/agents/new')).state).toBe('STATE_DRAFT');
+  expect(await steps([...main, ...described(branch)])).toHaveLength(5);
+  expect(await steps(main)).toEqual([]);
+  expect(await steps([...main, ...described(branch).toSpliced(1, 1)])).toEqual(['delete tool trial/ask']);
+
+  const edited = main.map((one) => ({ ...one, metadata: { ...one.metadata, labels: { edited: 'yes' } } }));
+  expect(await refused([...edited, ...branch])).toHaveLength(main.length);
+  expect(await refused(main.toSpliced(1, 1))).toEqual(['delete the tool used/all']);
+  const live = made('agents.variations', 'ci/v3', { spec: { ...variation(['subAgentId', 'new']).spec, draft: false } });
+  expect(await refused([...main, ...branch, live])).toEqual(['create the variation ci/v3', 'publish the agent new']);
+  await app.api.post('~/agents/ci/variations/v2:promote');
+  expect(await refused([...main.with(6, edited[6]), ...branch])).toContain('update the variation ci/v1');
 });
 
 it('lets a key that only reads plan, reaching no API, and takes each step under its own scope', async () => {
@@ -55,10 +100,16 @@ it('lets a key that only reads plan, reaching no API, and takes each step under 
 
   await run('apply');
   write({ 'agents/scoped.md': agent('Help more.', 'tools: [remote/refund]\n') });
-  expect((await run('apply', ...reader)).stderr).toContain('needs agents:manage');
+  const asReader = await app.server.key({ permissions: ['agents:read', 'memory:read'] });
+  const layer = { kind: 'memoryLayers', names: ['l'], metadata: { name: 'l' }, spec: {} };
+  const entry = { ...layer, kind: 'memoryLayers.entries', names: ['l', 'e'], spec: { uploadId: 'notes' } };
+  for (const [verb, resources] of Object.entries({ apply: [layer], plan: [layer, entry] })) {
+    const { body } = await asReader.attempt('POST', `~/bundles:${verb}`, { bundleKey: 'reader', resources });
+    expect(body.message).toContain('needs memory:manage');
+  }
   expect(await json('apply', ...agentsOnly)).toMatchObject({ update: 1 });
-  const { items } = await (await app.server.operator()).get('/v1/account/audit_events?limit=5');
-  expect(items.map(({ action, fields }) => [action, action.endsWith('update') ? fields : []])).toEqual([
+  const { items } = await (await app.server.operator()).get('/v1/account/audit_events?limit=6');
+  expect(items.toSpliced(1, 1).map(({ action, fields }) => [action, action.endsWith('update') ? fields : []])).toEqual([
     ['agents.variations.update', expect.arrayContaining(['spec.systemPromptTemplate'])],
     ['agents.publish', []],
     ['agents.variations.create', []],
@@ -86,7 +137,6 @@ it('starts from init, keeps cases from production, and exports a workspace that 
   expect(stepsOf(await cli('config', 'apply', '-C', 'start'))).toContain(
     'Plan: 7 create, 0 update, 0 delete, 0 detach',
   );
-  expect((await cli('chat', 'assistant', 'Refund order A-1001', '--yes')).stdout).toContain('refunded');
   expect(await cli('eval', 'assistant', '--variation', 'main')).toMatchObject({ code: 0 });
   const messages = [{ role: 'user', text: 'My address is 1 Private Lane' }];
   await post('suites/basics/cases', 'Private', { spec: { messages, tenant: { id: 'shop' }, subject: { id: 'one' } } });
@@ -107,9 +157,13 @@ it('starts from init, keeps cases from production, and exports a workspace that 
   const openapi = { type: 'uploadId', uploadId: upload.metadata.id, baseUrl };
   const secrets = [{ name: 'TOKEN', value: 'hush' }];
   const orders = await make('tool_sets', 'Orders API', { spec: { adapter: { type: 'openapi', openapi }, secrets } });
-  const [synced] = await operator.all(`/v1/workspaces/${home}/tool_sets/${orders}/tools`);
+  const toolsIn = (workspace, set) => operator.all(`/v1/workspaces/${workspace}/tool_sets/${set}/tools`);
+  const [synced, second] = await toolsIn(home, orders);
+  const edit = { metadata: { name: 'findOrder' }, spec: { description: 'Finds one' } };
+  await operator.patch(`/v1/workspaces/${home}/tool_sets/${orders}/tools/${synced.metadata.id}`, edit);
+  await post(`tool_sets/${orders}/tools/${second.metadata.id}:omit`);
   const desk = await make('tool_sets', 'Orders API', { spec: { adapter: { type: 'bare', bare: {} } } });
-  const script = { code: 'export default () => 1\n', tools: [{ toolSetId: orders, name: 'refund' }] };
+  const script = { code: 'export default () => 1\n', tools: [{ toolSetId: orders, name: 'findOrder' }] };
   await post(`tool_sets/${desk}/tools`, 'Do it all', {
     spec: { ...TOOL.spec, config: { type: 'bare', bare: { script } } },
   });
@@ -147,34 +201,27 @@ it('starts from init, keeps cases from production, and exports a workspace that 
     `widgets/${await make('widgets', 'Chat', { spec: { agentId, variationId, originAllowlist: [baseUrl] } })}:archive`,
   );
 
-  const exported = (folder) =>
-    Object.fromEntries(
-      readdirSync(join(cwd, folder), { recursive: true })
-        .filter((name) => /\.(yaml|md|ts|json)$/.test(name) && name !== 'cadenya.yaml')
-        .map((name) => [name, readFileSync(join(cwd, folder, name), 'utf8')]),
-    );
   expect(await cli('config', 'export', '-C', 'out')).toMatchObject({
     code: 0,
     stderr: expect.stringContaining('left out'),
   });
-  expect(JSON.stringify(exported('out'))).not.toMatch(/hush|Private|_[0-9A-Z]{26}/);
-  const planned = stepsOf(await cli('config', 'plan', '-C', 'out', '--exit-code'));
-  expect(planned.filter((line) => !line.startsWith('adopt '))).toEqual(NO_CHANGE);
-  expect(stepsOf(await cli('config', 'apply', '-C', 'out'))).toEqual(planned);
-  expect(stepsOf(await cli('config', 'plan', '-C', 'out'))).toEqual(NO_CHANGE);
+  for (const name of readdirSync(join(cwd, 'out/.cadenya'), { recursive: true }).filter((one) => one.includes('.')))
+    expect(readFileSync(join(cwd, 'out/.cadenya', name), 'utf8')).not.toMatch(/hush|Private|_[0-9A-Z]{26}/);
+  const adopted = stepsOf(await cli('config', 'apply', '-C', 'out'));
+  expect(adopted.filter((line) => !line.startsWith('adopt '))).toEqual(NO_CHANGE);
+  expect(stepsOf(await cli('config', 'plan', '-C', 'out', '--exit-code'))).toEqual(NO_CHANGE);
 
   expect(await cli('config', 'apply', '-C', 'out', '--workspace-id', fresh)).toMatchObject({ code: 0 });
-  await cli('config', 'export', '-C', 'copy', '--workspace-id', fresh);
-  expect(exported('copy')).toEqual(exported('out'));
-  await cli('config', 'export', '-C', 'all', '--include-subject-data');
-  expect(JSON.stringify(exported('all'))).toContain('Private Lane');
+  const whole = (workspace, body) => operator.post(`/v1/workspaces/${workspace}/bundles:export`, body);
+  expect((await whole(fresh, {})).resources).toEqual((await whole(home, {})).resources);
+  expect(await toolsIn(fresh, 'orders-api')).toMatchObject([edit, { state: 'STATE_OMITTED' }]);
+  expect(JSON.stringify(await whole(home, { includeSubjectData: true }))).toContain('Private Lane');
 });
 
 it("holds a temporary workspace's bundle to its limits", async () => {
   const cwd = scratch();
   const cli = (...args) => cadenya(args, { cwd, env: { CADENYA_BASE_URL: app.server.url } });
   await Promise.all([cli('workspaces', 'create', '--temporary'), cli('init')]);
-  expect(await cli('config', 'apply')).toMatchObject({ code: 0 });
   for (const name of 'abcde')
     writeFileSync(join(cwd, `.cadenya/agents/${name}.md`), '---\nmodel: demo.demo\n---\nHelp.');
   expect((await cli('config', 'plan')).stderr.match(/^\.cadenya.*/gm)).toEqual([

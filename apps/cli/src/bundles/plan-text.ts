@@ -26,14 +26,18 @@ function describe({ field, before, after, isReset, isSecret }: FieldChange): str
 }
 
 /** Each line is one line, so no text can pass for a step of the plan. */
-function stepText({ action, resource, changes, approvals, notes }: BundleStep): string[] {
-  const details = [...changes.flatMap(describe), ...notes, ...approvals.map((line) => `! Approvals: ${line}`)];
+function stepText({ action, resource, changes, approvals, guards, notes }: BundleStep): string[] {
+  const flags = [...approvals.map((line) => `! Approvals: ${line}`), ...guards.map((line) => `! Guard: ${line}`)];
+  const details = [...changes.flatMap(describe), ...notes, ...flags];
   return [`${action.padEnd(9)} ${resource}`, ...details.map((line) => `    ${line}`)].map(oneLine);
 }
 
 export function planText({ steps }: BundlePlan): string {
   const counts = Object.entries(countsOf(steps)).map(([name, count]) => `${count} ${name}`);
-  const flagged = steps.filter(({ approvals }) => approvals.length > 0).length;
-  const warning = flagged > 0 ? [`! Approvals change in ${counted(flagged, 'resource')}.`] : [];
-  return [...steps.flatMap(stepText), ...warning, `Plan: ${counts.join(', ')}`].join('\n');
+  const warning = (flag: 'approvals' | 'guards', words: string) => {
+    const flagged = steps.filter((step) => step[flag].length > 0).length;
+    return flagged > 0 ? [`! ${words} in ${counted(flagged, 'resource')}.`] : [];
+  };
+  const warnings = [...warning('approvals', 'Approvals change'), ...warning('guards', 'Guards may be loosened')];
+  return [...steps.flatMap(stepText), ...warnings, `Plan: ${counts.join(', ')}`].join('\n');
 }

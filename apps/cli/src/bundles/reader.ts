@@ -1,14 +1,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import {
-  BUNDLE_STATES,
-  BundleKind,
-  type BundleResource,
-  ToolScript,
-  childKindsOf,
-  parentKindOf,
-} from '@cadenya/contract';
+import { BUNDLE_STATES, BundleKind, BundleResource, ToolScript, childKindsOf, parentKindOf } from '@cadenya/contract';
 import { listAt, objectAt } from '@cadenya/contract/json';
 import { z } from 'zod';
 import { parseExactly } from '../cases/read-items';
@@ -32,6 +25,7 @@ const Envelope = z.strictObject({
   metadata: fields.default({}),
   spec: fields.default({}),
   state: z.string().optional(),
+  toolEdits: BundleResource.shape.toolEdits,
 });
 
 const YAML = /\.ya?ml$/i;
@@ -125,7 +119,7 @@ export class Reader {
   private async add(kind: BundleKind, file: string, content: unknown, byPath: string[]): Promise<string[] | undefined> {
     const envelope = Envelope.safeParse(content);
     if (!envelope.success) return void this.problems.push(...explain(file, envelope.error));
-    const { spec, state, externalId: outer } = envelope.data;
+    const { spec, state, toolEdits, externalId: outer } = envelope.data;
     const { externalId: inner, ...given } = envelope.data.metadata;
     const externalId = (outer || inner || byPath.at(-1)) as string;
     const [names, metadata] = [[...byPath.slice(0, -1), externalId], { name: externalId, ...given }];
@@ -141,7 +135,7 @@ export class Reader {
     const body = { metadata: { ...metadata, externalId }, spec: withStandInIds(kind, spec) };
     const checked = createBodyOf(kind).safeParse(body);
     if (!checked.success) this.problems.push(...explain(file, checked.error));
-    this.wanted.push({ resource: { kind, names, metadata, spec, state }, file, document });
+    this.wanted.push({ resource: { kind, names, metadata, spec, state, toolEdits }, file, document });
     return names;
   }
 

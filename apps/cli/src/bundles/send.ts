@@ -37,9 +37,14 @@ function explained(error: unknown, verb: string, bundle: LocalBundle): unknown {
 }
 
 /** Uploads only the documents that the server says it lacks. */
-export async function send(client: Cadenya, verb: 'plan' | 'apply', bundle: LocalBundle): Promise<BundlePlan> {
+export async function send(
+  client: Cadenya,
+  verb: 'plan' | 'apply',
+  bundle: LocalBundle,
+  draftsOnly?: boolean,
+): Promise<BundlePlan> {
   const { bundleKey, adopt, wanted } = bundle;
-  const body = exactly({ bundleKey, adopt, resources: wanted.map(({ resource }) => resource) });
+  const body = exactly({ bundleKey, adopt, draftsOnly, resources: wanted.map(({ resource }) => resource) });
   for (let tries = 1; ; tries++) {
     try {
       return await withProgress(verb === 'plan' ? 'Planning' : 'Applying', client.bundles[verb](body));

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MetaInput, NAME_LIMIT, line } from '../envelope';
 import { WORKSPACE, route } from '../route';
 import { jsonObject } from '../wire';
+import { ToolSpec } from './tool-sets';
 
 export const OWNER_LABEL = 'bundle_key';
 export const RESOURCES_A_BUNDLE = 5000;
@@ -48,6 +49,14 @@ const names = z
   .max(2)
   .describe("Its external id, after its parent's if it has one.");
 
+const ToolEdit = z.strictObject({
+  name: MetaInput.shape.name.optional(),
+  description: z.string().min(1).optional(),
+  tags: ToolSpec.shape.tags,
+  omitted: z.literal(true).optional(),
+  requiresApproval: z.literal(true).optional().describe('Refuses the bundle unless the tool asks.'),
+});
+
 export const BundleResource = z
   .strictObject({
     kind: BundleKind,
@@ -57,6 +66,10 @@ export const BundleResource = z
       "As its create takes it. A reference may be `external_id:<parent>/<child>`, and a document's `uploadId` may be `sha256:<digest>`.",
     ),
     state: z.string().max(20).optional().describe('Such as `published`. Without it, the state is left alone.'),
+    toolEdits: z
+      .record(z.string(), ToolEdit)
+      .optional()
+      .describe("Of a synced set, by each tool's name in the source. An edit that is left out stays."),
   })
   .meta({ id: 'BundleResource' });
 export type BundleResource = z.infer<typeof BundleResource>;
@@ -65,6 +78,7 @@ const Bundle = z.strictObject({
   bundleKey,
   resources: z.array(BundleResource).max(RESOURCES_A_BUNDLE).describe('What the bundle owns and lacks is deleted.'),
   adopt: z.boolean().optional().describe('Take over resources of the same names that belong to no bundle.'),
+  draftsOnly: z.boolean().optional().describe('Refuse the bundle if it would change anything that is live.'),
 });
 export type Bundle = z.infer<typeof Bundle>;
 
@@ -87,6 +101,7 @@ export const BundleStep = z
     names: z.array(z.string()),
     changes: z.array(FieldChange),
     approvals: z.array(z.string()).describe('How it changes what asks for approval, or who decides.'),
+    guards: z.array(z.string()).describe('The other guards that it may loosen.'),
     notes: z.array(z.string()),
   })
   .meta({ id: 'BundleStep' });
@@ -98,6 +113,7 @@ export const BundlePlan = z
     notes: z.array(z.string()),
     drift: z.boolean().describe('The workspace differed from the bundle. Adopting alone is no difference.'),
     changesApprovals: z.boolean(),
+    loosensGuards: z.boolean(),
   })
   .meta({ id: 'BundlePlan' });
 export type BundlePlan = z.infer<typeof BundlePlan>;

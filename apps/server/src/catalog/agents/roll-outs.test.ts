@@ -45,6 +45,8 @@ describe('a draft', () => {
   it('gets only what names it, on every channel', async () => {
     const drafts = Object.fromEntries(['a', 'b', 'c', 'd', 'e', 'f', 'g'].map((name) => [name, DRAFT]));
     const agent = await agentWith(drafts);
+    const whole = { spec: { modelConfig: { modelId: 'scripted.scripted' } }, updateMask: 'spec' };
+    expect((await api.patch(agent.at('a'), whole)).spec.draft).toBe(true);
     const pool = await api.post('~/agent_pools', {
       metadata: { name: 'pool' },
       spec: { description: 'Helps.', assignments: [{ agentId: agent.id }] },

@@ -14,7 +14,7 @@ import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { Database } from '../../platform/database/database';
 import { alreadyExists, invalid, notFound, wrongState } from '../../platform/http/api-error';
 import { mapPage } from '../../platform/resources/collection';
-import { updated } from '../../platform/resources/field-mask';
+import { pathsOf, updated } from '../../platform/resources/field-mask';
 import { Layers } from '../memory/collections';
 import { type AgentRow, Agents, type VariationRow, Variations } from '../references/agents';
 import { idOfAssignment } from '../references/assignments';
@@ -85,6 +85,10 @@ export class VariationsService {
   update(caller: WorkspaceCaller, agentId: string, id: string, body: UpdateBody) {
     return this.change(caller, agentId, id, (current) => {
       const next = updated(current, VariationSpec, body);
+      // A client that replaces the whole spec may not know of roll-outs, and must not make a draft live.
+      const isWhole = pathsOf(body.updateMask).some((path) => path === '*' || path === 'spec');
+      if (isWhole && next.spec.draft === undefined && next.spec.trafficPercent === undefined)
+        next.spec = { ...next.spec, draft: current.spec.draft, trafficPercent: current.spec.trafficPercent };
       // A variation that becomes a draft gives up its share.
       if (next.spec.draft && next.spec.trafficPercent === current.spec.trafficPercent) delete next.spec.trafficPercent;
       return Promise.resolve(next);

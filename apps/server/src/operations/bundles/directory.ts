@@ -85,7 +85,11 @@ export class Directory {
     const at = siblings.findIndex(({ id }) => id === one.id);
     siblings.splice(Math.max(at, 0), at < 0 ? 0 : 1, one);
     // Writing a set may have synced it.
-    if (one.kind === 'toolSets') this.lists.delete(`toolSets.tools ${one.id}`);
+    if (one.kind === 'toolSets') this.forgetToolsOf(one);
+  }
+
+  forgetToolsOf({ id }: Existing): void {
+    this.lists.delete(`toolSets.tools ${id}`);
   }
 
   private async load(kind: BundleKind, parent?: Existing): Promise<Existing[]> {

@@ -1,4 +1,4 @@
-// What a step does beyond its fields: to the tools on offer, and to approvals.
+// What a step does beyond its fields: to the tools on offer, to approvals and to other guards.
 import type { BundleResource, FieldChange } from '@cadenya/contract';
 import { type JsonObject, listAt, objectAt } from '@cadenya/contract/json';
 import type { Queries } from '@cadenya/store';
@@ -81,3 +81,18 @@ export function approvalSettings(before: BundleResource | undefined, after: Bund
   if (touches(/^spec\.constraints\.approvalTimeout$/)) said.push('The time to decide an approval changes');
   return said;
 }
+
+/** By the field that holds each. */
+const GUARDS: [RegExp, string][] = [
+  [/^spec\.overlays$/, 'Overlays change or go, and with them what they pin and hide'],
+  [/^spec\.perUserSecrets$/, "The secrets that must be each user's own change, so a shared one may stand in"],
+  [/\.(in|ex)cludeTools\b/, 'The filters that keep tools from agents change or go'],
+  [/^spec\.constraints\.max/, 'A limit on calls, cost or sub-agents is raised or lifted'],
+];
+
+/** A limit of 0 is none. */
+const mayLoosen = ({ before, after }: FieldChange) =>
+  typeof before === 'number' ? before > 0 && !(Number(after) > 0 && Number(after) < before) : before !== undefined;
+
+export const loosenedGuards = (changes: FieldChange[]) =>
+  GUARDS.flatMap(([part, said]) => (changes.some((one) => part.test(one.field) && mayLoosen(one)) ? said : []));

@@ -12,6 +12,7 @@ import { documentIn } from './documents';
 import { KINDS, ORDER, routeOf, titleOf } from './kinds';
 import { mayCall, scopeOf } from './route-calls';
 import { hasMasks } from './secrets';
+import { toolEditsOf } from './tool-edits';
 import type { Workspace } from './workspace';
 
 type Options = BodyOf<typeof routes.bundles.export>;
@@ -70,7 +71,9 @@ export async function exportBundle(workspace: Workspace, uploads: UploadsService
       const { content } = await uploads.read(workspace.caller.workspaceId, uploadId, 'upload_id', uploadId);
       documents.set(documentIn(spec)!.uploadId, content.toString('base64'));
     }
-    resources.push({ ...resource, spec, state: one.state === BUNDLE_STATES[one.kind]?.[0] ? undefined : one.state });
+    const state = one.state === BUNDLE_STATES[one.kind]?.[0] ? undefined : one.state;
+    const toolEdits = (await workspace.isSourced(one)) ? await toolEditsOf(workspace, one) : undefined;
+    resources.push({ ...resource, spec, state, toolEdits });
     adopt ||= one.isNameless || !ownerOf(one);
   }
   const contents = [...documents].map(([digest, content]) => ({ digest, content }));

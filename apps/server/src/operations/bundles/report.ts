@@ -6,7 +6,7 @@ const MOST_PROBLEMS = 100;
 /** Other changes to the workspace wait for a run, so it is cut short. */
 const MOST_RUN_MS = 120_000;
 
-export type StepDetails = Partial<Pick<BundleStep, 'changes' | 'approvals' | 'notes'>>;
+export type StepDetails = Partial<Pick<BundleStep, 'changes' | 'approvals' | 'guards' | 'notes'>>;
 
 /** What a run has done, and what it has found wrong. */
 export class Report {
@@ -24,8 +24,9 @@ export class Report {
     return this.steps.some(({ action }) => action !== 'adopt');
   }
 
-  step(action: string, one: Named, { changes = [], approvals = [], notes = [] }: StepDetails = {}): void {
-    this.steps.push({ action, resource: titleOf(one), kind: one.kind, names: one.names, changes, approvals, notes });
+  step(action: string, one: Named, { changes = [], approvals = [], guards = [], notes = [] }: StepDetails = {}): void {
+    const { kind, names } = one;
+    this.steps.push({ action, resource: titleOf(one), kind, names, changes, approvals, guards, notes });
   }
 
   note(text: string): void {
@@ -68,6 +69,7 @@ export class Report {
       notes: [...this.notes],
       drift: this.hasDrift,
       changesApprovals: steps.some(({ approvals }) => approvals.length > 0),
+      loosensGuards: steps.some(({ guards }) => guards.length > 0),
     };
   }
 }

@@ -23,7 +23,8 @@ export function keepRollOut({ spec, metadata }: BundleResource, stored: RollOut,
   if (word && word !== stated) return undefined;
   const [inFile, now] = [describe(spec), describe(stored)];
   Object.assign(spec, { draft: stored.draft, trafficPercent: stored.trafficPercent });
-  return word && inFile !== now ? `was made ${now} since its file set it to be ${inFile}, and stays so.` : undefined;
+  if (!word || inFile === now) return undefined;
+  return `stays ${now}, although its file has it ${inFile}: it was changed after that file was applied.`;
 }
 
 /** The same for a new one. `isServed` says that its agent has traffic, and a variation that goes on taking it. */

@@ -6,6 +6,7 @@ import { ApiError } from '../../platform/http/api-error';
 import { refusalIn } from '../../platform/http/error.filter';
 import { type Existing, idsOf } from './directory';
 import { documentIn, isDigest, unusedUploads } from './documents';
+import { isDelegatedTo, liveAmong, refuseLiveSteps } from './drafts-only';
 import { KINDS, type Named, ORDER, routeOf, titleOf } from './kinds';
 import { listsWithout, namedBy, referencesIn } from './references';
 import type { Report, StepDetails } from './report';
@@ -13,6 +14,7 @@ import { rankInRollOut } from './roll-out';
 import { mayCall, scopeOf } from './route-calls';
 import { givesSecretValues } from './secrets';
 import { type Survey, surveyOf } from './survey';
+import { editTools } from './tool-edits';
 import type { Workspace } from './workspace';
 import { Writer } from './writer';
 
@@ -63,6 +65,7 @@ class Run {
     for (const rank of new Set(resources.map(rankOf))) {
       const group = resources.filter((one) => rankOf(one) === rank);
       await this.writeAll(writer, group);
+      for (const one of group) await this.makeToolEdits(one);
     }
     for (const one of resources) await this.settle(one);
     report.stopIfRefused();
@@ -119,8 +122,10 @@ class Run {
 
   private async settle(one: BundleResource): Promise<void> {
     const existing = one.state ? await this.workspace.directory.find(one) : undefined;
-    if (existing && (await this.workspace.directory.stateOf(existing)) !== one.state)
-      await this.move(one, existing, KINDS[one.kind].verbs![one.state!]!);
+    if (!existing || (await this.workspace.directory.stateOf(existing)) === one.state) return;
+    if (this.bundle.draftsOnly && one.state === 'published' && !isDelegatedTo(one, this.bundle.resources))
+      return this.report.note(`The ${titleOf(one)} can be evaluated, but only a full apply publishes it.`);
+    await this.move(one, existing, KINDS[one.kind].verbs![one.state!]!);
   }
 
   private async move(one: BundleResource, existing: Existing, verb: string): Promise<void> {
@@ -162,9 +167,26 @@ class Run {
   private async write(writer: Writer, one: BundleResource): Promise<void> {
     this.report.checkTime();
     if (!this.isPlan && givesSecretValues(one.spec)) this.authorize(one, 'update');
+    // The plan would show the upload's text, which one who may only read cannot get.
+    const scope = scopeOf(routeOf(one.kind, 'update'));
+    if (one.spec.uploadId)
+      requireScope(this.workspace.caller, scope, `this credential needs ${scope} to read an upload`);
     const outcome = await writer.write(one);
     if (outcome?.isUnread) this.gaps.set(titleOf(one), 'unchecked');
     if (outcome) this.record(outcome.action, one, outcome.action === 'create' ? 'create' : 'update', outcome);
+  }
+
+  private async makeToolEdits(one: BundleResource): Promise<void> {
+    const { workspace, report } = this;
+    const set = one.toolEdits && !this.gaps.has(titleOf(one)) && (await workspace.directory.find(one));
+    if (!set) return;
+    const edit = async () => {
+      for (const { verb, tool, changes } of await tentatively(() => editTools(workspace, set, one.toolEdits!)))
+        this.record(verb, tool, verb, { changes });
+    };
+    report.checkTime();
+    const refusal = await refusalOf(edit());
+    if (refusal) this.fail(one, 'update', refusal);
   }
 
   private attempt(one: Existing, verb: string, body?: object): Promise<ApiError | undefined> {
@@ -203,6 +225,10 @@ export async function runBundle(
   report: Report,
   isPlan: boolean,
 ): Promise<BundlePlan> {
-  await new Run(workspace, bundle, await surveyOf(workspace, bundle, report), report, isPlan).carryOut();
+  const survey = await surveyOf(workspace, bundle, report);
+  const stored = [...survey.stored.values()].map(({ existing }) => existing);
+  const live = bundle.draftsOnly && (await liveAmong(workspace, stored));
+  await new Run(workspace, bundle, survey, report, isPlan).carryOut();
+  if (live) await refuseLiveSteps(workspace, bundle.resources, live, report);
   return report.plan;
 }

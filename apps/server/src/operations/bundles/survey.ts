@@ -13,6 +13,7 @@ import { dependentsOf } from '../../catalog/references/dependents';
 import { requireScope } from '../../identity/accounts/require-scope';
 import { lockSuite } from '../suites/case-rows';
 import { type Existing, ownerOf } from './directory';
+import { outlastsItsFile } from './drafts-only';
 import { KINDS, ORDER, routeOf, titleOf } from './kinds';
 import type { Report } from './report';
 import { scopeOf } from './route-calls';
@@ -54,6 +55,7 @@ function checkShape({ resources }: Bundle, report: Report): void {
     if (seen.has(titleOf(one))) report.refuse(one, 'names', `the bundle has the ${titleOf(one)} twice`);
     if (state !== undefined && !states.includes(state))
       report.refuse(one, 'state', states.length > 0 ? `must be one of ${states.join(', ')}` : 'cannot be set');
+    if (one.toolEdits && kind !== 'toolSets') report.refuse(one, 'toolEdits', 'are for a tool set');
     seen.add(titleOf(one));
   }
 }
@@ -131,7 +133,9 @@ export async function surveyOf(workspace: Workspace, bundle: Bundle, report: Rep
   const ourIds = new Set(ours.map(({ id }) => id));
   const doomed: Existing[] = [];
   for (const one of owned.filter((mine) => !titles.has(titleOf(mine))).toReversed()) {
-    if (one.kind !== 'suites' || !(await holdsKeptCases(workspace, one, owned))) doomed.push(one);
+    if (bundle.draftsOnly && outlastsItsFile(one, titles))
+      report.note(`The ${titleOf(one)} has no file, but only a full apply deletes it.`);
+    else if (one.kind !== 'suites' || !(await holdsKeptCases(workspace, one, owned))) doomed.push(one);
     else report.note(`The ${titleOf(one)} has no file, but stays, since it holds cases that are not the bundle's.`);
   }
   const doomedIds = await checkDoomed(workspace, doomed, ourIds, report);

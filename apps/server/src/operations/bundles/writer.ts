@@ -7,7 +7,7 @@ import { invalid } from '../../platform/http/api-error';
 import { changesBetween, secretChanges } from './changes';
 import { type Existing, idsOf } from './directory';
 import { documentIn } from './documents';
-import { approvalSettings, toolEffects } from './effects';
+import { approvalSettings, loosenedGuards, toolEffects } from './effects';
 import { KINDS, routeOf, titleOf } from './kinds';
 import { namedBy, referencesIn } from './references';
 import type { Report, StepDetails } from './report';
@@ -154,6 +154,7 @@ export class Writer {
     return {
       changes,
       approvals: [...approvalSettings(before?.described, after, changes), ...effects.approvals],
+      guards: loosenedGuards(changes),
       notes: existing.parent ? [] : [...effects.notes, ...(typeof waits === 'string' ? [waits] : [])],
     };
   }

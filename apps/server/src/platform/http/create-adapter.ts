@@ -96,6 +96,8 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     rewriteUrl: widgetDomain ? toWidgetsAt(widgetDomain) : undefined,
     genReqId: requestIdOf,
+    // Its answer is not the contract's.
+    return503OnClosing: false,
     routerOptions: { maxParamLength: 1024 },
     frameworkErrors: (_error: Error, request: FastifyRequest, reply: FastifyReply) =>
       void reply
@@ -104,7 +106,11 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
         .send(new ApiError('invalid_argument', 'The URL is malformed or too long.').toStatus()),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  fastify.addHook('preClose', async () => drain(fastify.server));
+  let isClosing = false;
+  fastify.addHook('preClose', async () => {
+    isClosing = true;
+    drain(fastify.server);
+  });
   fastify.decorateRequest('caller', undefined);
   fastify.decorateRequest('input', undefined);
   fastify.setReplySerializer((payload) => stringifyJson(payload));
@@ -117,7 +123,7 @@ export function createAdapter({ env }: Settings): FastifyAdapter {
     reply.raw.setHeader(REQUEST_ID, request.id);
     // The route decides how its body is read, not the label: `curl -d` calls JSON a form, and an upload may be JSON.
     request.headers = { 'content-type': route?.rawBody ? UNREAD : form ? FORM : 'application/json' };
-    done();
+    done(isClosing ? new ApiError('unavailable', 'The server is shutting down. Try again shortly.') : undefined);
   });
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser(UNREAD, (_request, _stream, done) => done(null));

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from 'vitest';
 
 const BODY = '{"url": "example.com"}';
 
-it('answers a request that is under way at SIGTERM, and waits for no client that lingers', async () => {
+it('answers a request that is under way at SIGTERM, refuses the next, and waits for no client that lingers', async () => {
   const server = await startServer();
   onTestFinished(() => server.kill());
 
@@ -27,9 +27,9 @@ it('answers a request that is under way at SIGTERM, and waits for no client that
       () => true,
     );
   await until(isClosed);
-  prompt.socket.write(BODY);
+  prompt.socket.write(`${BODY}GET /v1/account HTTP/1.1\r\nhost: localhost\r\n\r\n`);
 
-  expect(await prompt.received).toMatch(/200 OK[^]*RESULT_UNTRUSTED/);
+  expect(await prompt.received).toMatch(/200 OK[^]*RESULT_UNTRUSTED[^]*503 [^]*"code":14/);
   expect(await stalled.received).not.toContain('200 OK');
   expect(await stopped).toBe(0);
 });
