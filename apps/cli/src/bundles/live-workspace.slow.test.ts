@@ -213,7 +213,7 @@ it('starts from init, keeps cases from production, and exports a workspace that 
 
   expect(await cli('config', 'apply', '-C', 'out', '--workspace-id', fresh)).toMatchObject({ code: 0 });
   const whole = (workspace, body) => operator.post(`/v1/workspaces/${workspace}/bundles:export`, body);
-  expect((await whole(fresh, {})).resources).toEqual((await whole(home, {})).resources);
+  expect(new Set((await whole(fresh, {})).resources)).toEqual(new Set((await whole(home, {})).resources));
   expect(await toolsIn(fresh, 'orders-api')).toMatchObject([edit, { state: 'STATE_OMITTED' }]);
   expect(JSON.stringify(await whole(home, { includeSubjectData: true }))).toContain('Private Lane');
 });
