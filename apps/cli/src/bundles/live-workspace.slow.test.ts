@@ -216,6 +216,13 @@ it('starts from init, keeps cases from production, and exports a workspace that 
   expect(new Set((await whole(fresh, {})).resources)).toEqual(new Set((await whole(home, {})).resources));
   expect(await toolsIn(fresh, 'orders-api')).toMatchObject([edit, { state: 'STATE_OMITTED' }]);
   expect(JSON.stringify(await whole(home, { includeSubjectData: true }))).toContain('Private Lane');
+
+  // As after a sync that would have loosened it.
+  await app.server.sql`update tools set requires_approval = true where id = ${synced.metadata.id}`;
+  const { bundleKey, resources } = await whole(home, {});
+  await expect(operator.post(`/v1/workspaces/${fresh}/bundles:plan`, { bundleKey, resources })).rejects.toThrow(
+    'getOrder must ask for approval',
+  );
 });
 
 it("holds a temporary workspace's bundle to its limits", async () => {
