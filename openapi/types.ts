@@ -1956,8 +1956,10 @@ export type CaseSpec = {
   messages: Array<TranscriptMessage>;
   /** For calls that match no recorded one. The first that fits answers. */
   stubs?: Array<Stub>;
-  /** The tools that change something. Without it, each tool's own definition says. */
+  /** Tools that change something. Any other that the recording calls is then taken as a read. */
   writeTools?: Array<string>;
+  /** Tools that change nothing. For one in neither list, its own definition says. */
+  readTools?: Array<string>;
   /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
   ignoredArguments?: Array<string>;
   /** What a simulated user wants, and knows. */
@@ -4087,8 +4089,10 @@ export type SuitesCasesUpdateParams = {
     messages?: Array<TranscriptMessage>;
     /** For calls that match no recorded one. The first that fits answers. */
     stubs?: Array<Stub>;
-    /** The tools that change something. Without it, each tool's own definition says. */
+    /** Tools that change something. Any other that the recording calls is then taken as a read. */
     writeTools?: Array<string>;
+    /** Tools that change nothing. For one in neither list, its own definition says. */
+    readTools?: Array<string>;
     /** Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`. */
     ignoredArguments?: Array<string>;
     /** What a simulated user wants, and knows. */

@@ -57,6 +57,9 @@ export async function importCases(paths: string[], options: ImportOptions): Prom
     );
   }
 
+  const reads = called.filter((name) => !writeTools?.includes(name));
+  for (const { spec, isWritten } of drafts) if (!isWritten) spec.readTools = reads;
+
   const connection = await resolveConnection(options);
   const client = clientOf(connection);
   const target = await targetSuite(client, options);
@@ -70,7 +73,6 @@ export async function importCases(paths: string[], options: ImportOptions): Prom
   const { recordedPassK } = suite.info;
   if (connection.display !== 'table') return show({ suiteId, ...totals, recordedPassK, leftOut }, connection.display);
   for (const omission of leftOut) tell(`Left out ${omission}.`);
-  const reads = called.filter((name) => !writeTools?.includes(name));
   if (writeTools && reads.length > 0) tell(`Taken to change nothing: ${toolList(reads)}.`);
   print(`${totals.added} added, ${totals.changed} changed, ${totals.unchanged} unchanged. ${sizeOf(suite)}`);
   if (recordedPassK) print(`Recorded scores: ${passRatesOf(recordedPassK)}`);

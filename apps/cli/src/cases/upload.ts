@@ -10,7 +10,16 @@ import { exactly } from './target-suite';
 const BATCH_CHARACTERS = 200_000;
 
 /** What a second import of a transcript may say anew. What it does not say, such as checks added since, stays. */
-const RESTATED = ['writeTools', 'ignoredArguments', 'task', 'score', 'userGoal', 'checks', 'stubs'] as const;
+const RESTATED = [
+  'writeTools',
+  'readTools',
+  'ignoredArguments',
+  'task',
+  'score',
+  'userGoal',
+  'checks',
+  'stubs',
+] as const;
 
 export type Totals = Record<'added' | 'changed' | 'unchanged', number>;
 

@@ -80,6 +80,8 @@ export const IgnoredArguments = z
   .optional()
   .describe('Arguments that may differ from the recorded ones, such as free text: `sendMail.body`, or `*.note`.');
 
+const tools = z.array(toolName).max(1000).optional();
+
 /** All that a replay needs to know. */
 export const Scenario = z.strictObject({
   messages: z
@@ -92,11 +94,10 @@ export const Scenario = z.strictObject({
     .max(500)
     .optional()
     .describe('For calls that match no recorded one. The first that fits answers.'),
-  writeTools: z
-    .array(toolName)
-    .max(1000)
-    .optional()
-    .describe("The tools that change something. Without it, each tool's own definition says."),
+  writeTools: tools.describe(
+    'Tools that change something. Any other that the recording calls is then taken as a read.',
+  ),
+  readTools: tools.describe('Tools that change nothing. For one in neither list, its own definition says.'),
   ignoredArguments: IgnoredArguments,
   userGoal: z.string().max(20_000).optional().describe('What a simulated user wants, and knows.'),
   date: z.iso.date().optional().describe('What the model is told is today.'),

@@ -33,7 +33,7 @@ const DETAILS: Field[] = [
     path: 'spec.writeTools',
     label: 'Tools that write',
     type: 'lines',
-    hint: "One a line. With none, each tool's own definition says.",
+    hint: 'One a line. For a tool that the recording never calls, its own definition says.',
     write: (text: string) => text.match(/\S+/g) ?? undefined,
   },
   IGNORED_ARGUMENTS,

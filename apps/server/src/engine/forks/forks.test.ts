@@ -221,21 +221,25 @@ describe.concurrent('a live fork', () => {
     for (order of ['a', 'b']) expect((await askedOf(await fork(differing, { live: true }))).reason).toBe(REPEAT);
   });
 
-  it('asks before a write that is only worded differently', async () => {
+  it('asks before a write that is only worded differently, or is for another amount', async () => {
     const text = { type: 'string' };
     const items = { type: 'array', items: { type: 'object' } };
-    const post = { operationId: 'refund', requestBody: jsonBody({ order: text, why: text, tag: text, items }) };
+    const post = {
+      operationId: 'refund',
+      requestBody: jsonBody({ order: text, why: text, tag: text, cents: { type: 'integer' }, items }),
+    };
     const { agentId, upstream } = await app.agentWithApi({ document: openApi({ '/refunds': { post } }) });
-    let values = { order: 'a', why: 'It came late.', items: [{ id: 1, note: 'Too big.' }, { id: 2 }] };
+    let values = { order: 'a', why: 'It came late.', cents: 4900, items: [{ id: 1, note: 'Too big.' }, { id: 2 }] };
     const original = await app.run(agentId, [() => callTool('refund', values)]);
     for (values of [
       { order: 'a', why: 'Late' },
       { order: 'a', tag: 'late' },
+      { order: 'a', cents: 500 },
       { order: 'a', items: [{ id: 2 }, { id: 1, note: 'It is too big.' }] },
     ])
       expect((await askedOf(await fork(original, { live: true }))).reason).toBe(REPEAT);
     for (values of [
-      { order: 'b', why: 'It came late.' },
+      { order: 'b', why: 'It came late.', cents: 4900 },
       { order: 'a', items: [{ id: 3 }] },
     ])
       await (await fork(original, { live: true })).untilIdle();

@@ -1,5 +1,5 @@
 // Which writes a log has made, and whether a call would repeat one.
-import { getOwn, isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
+import { isObject, stringifyJson, tryParseJson } from '@cadenya/contract/json';
 import { type CallState, type Entry, type LoopState, childThatMade, isInDoubt, writeOf } from '@cadenya/loop';
 import type { Gist, PastWrite } from '@cadenya/store';
 import { type Attempt, type PreparedCall, fingerprintOf, hashOf, withoutKey } from '@cadenya/tools';
@@ -15,15 +15,19 @@ const toolIdOf = ({ tool }: CallState) => (tool?.type === 'tool' ? tool.tool.id 
 /** Anything but one word of ASCII, since not every language has spaces. */
 const FREE_TEXT = /[^!-~]/;
 
-/** A model never words free text the same twice, nor keeps a list in order. */
+const NUMBER = /^-?[\d.]+$/;
+
+/** A model never words free text the same twice, nor keeps a list in order. The path of a lone number starts with #. */
 function gistOf(values: unknown): Gist {
   const found = new Map<string, Set<string>>();
-  function visit(value: unknown, path: string): void {
-    if (Array.isArray(value)) for (const item of value) visit(item, path);
-    else if (isObject(value)) for (const [name, member] of Object.entries(value)) visit(member, `${path}/${name}`);
+  function visit(value: unknown, path: string, isListed = false): void {
+    if (Array.isArray(value)) for (const item of value) visit(item, path, true);
+    else if (isObject(value))
+      for (const [name, member] of Object.entries(value)) visit(member, `${path}/${name}`, isListed);
     else if (value !== null) {
       const text = typeof value === 'string' ? value : stringifyJson(value);
-      if (!FREE_TEXT.test(text)) found.set(path, (found.get(path) ?? new Set<string>()).add(text));
+      const key = !isListed && NUMBER.test(text) ? `#${path}` : path;
+      if (!FREE_TEXT.test(text)) found.set(key, (found.get(key) ?? new Set<string>()).add(text));
     }
   }
   visit(values, '');
@@ -32,7 +36,12 @@ function gistOf(values: unknown): Gist {
 
 const gistsOf = (argumentsText: string, sent: object = {}) => [tryParseJson(argumentsText) ?? {}, sent].map(gistOf);
 
-const agree = (a: Gist, b: Gist) => Object.entries(a).every(([path, hash]) => (getOwn(b, path) ?? hash) === hash);
+/** Where words say which thing is meant, another number may be another amount for the same thing. */
+function agree(a: Gist, b: Gist): boolean {
+  const shared = Object.keys(a).filter((path) => Object.hasOwn(b, path));
+  const words = shared.filter((path) => !path.startsWith('#'));
+  return (words.length > 0 ? words : shared).every((path) => a[path] === b[path]);
+}
 
 /** What the application does with a call that it answers is not known, so that counts as a write. */
 export function writesIn(entries: Entry[], state: LoopState): PastWrite[] {
@@ -51,7 +60,7 @@ export function writesIn(entries: Entry[], state: LoopState): PastWrite[] {
     }));
 }
 
-/** The same request, or a call of the same tool with no other value but in free text. One in doubt goes first. */
+/** The same request, or a call of the same tool with no other value but in free text or an amount. One in doubt goes first. */
 export function repeatAmong(writes: PastWrite[], call: CallState, prepared: PreparedCall): Repeat | undefined {
   const [fingerprint, toolId] = [fingerprintOf(prepared), toolIdOf(call)];
   const gists = gistsOf(call.argumentsText, prepared.arguments);

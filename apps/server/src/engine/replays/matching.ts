@@ -9,8 +9,14 @@ export const callsIn = (messages: TranscriptMessage[]): TranscriptCall[] => mess
 export const fileIdsOf = (messages: TranscriptMessage[]): string[] =>
   [...messages, ...callsIn(messages)].flatMap(({ fileIds = [] }) => fileIds);
 
-export const isWrite = (call: TranscriptCall, { writeTools }: Pick<Scenario, 'writeTools'>) =>
-  !call.isBuiltIn && (writeTools ? writeTools.includes(call.tool) : call.isWrite === true);
+export function isWrite(call: TranscriptCall, { writeTools, readTools }: Pick<Scenario, 'writeTools' | 'readTools'>) {
+  if (call.isBuiltIn) return false;
+  return writeTools?.includes(call.tool) || (call.isWrite === true && !readTools?.includes(call.tool));
+}
+
+/** A write that was sent and that its API did not refuse. Only such a one has to be made again. */
+export const isChange = (call: TranscriptCall, scenario: Scenario) =>
+  !call.notSent && (!call.isError || call.outcomeUnknown === true) && isWrite(call, scenario);
 
 /** Equal values, whatever the order of their keys. */
 export const sameJson = (a: unknown, b: unknown) => hashOf([a]) === hashOf([b]);
@@ -75,14 +81,17 @@ function cuesIn(messages: TranscriptMessage[]): Cue[] {
 export class Recording {
   readonly calls: TranscriptCall[];
   readonly cues: Cue[];
-  /** The places of the writes that were sent, in order. */
+  /** The places of the changes, in order. */
   readonly writes: number[];
+  /** A case with only the user's messages has no path to leave. */
+  readonly hasReplies: boolean;
   private readonly places = new Map<string, number[]>();
 
   constructor(readonly scenario: Scenario) {
     this.calls = callsIn(scenario.messages);
+    this.hasReplies = scenario.messages.some(({ role }) => role === 'assistant');
     this.cues = cuesIn(scenario.messages);
-    this.writes = this.calls.flatMap((call, at) => (!call.notSent && isWrite(call, scenario) ? at : []));
+    this.writes = this.calls.flatMap((call, at) => (isChange(call, scenario) ? at : []));
     for (const [at, call] of this.calls.entries()) {
       if (call.isBuiltIn || (call.notSent && !call.decision)) continue;
       const key = this.keyOf(call.tool, call.arguments);

@@ -10,7 +10,7 @@ function echoing(sample: unknown, values: JsonObject): unknown {
 
 /** An answer of the shape that a tool declares, and what its model is told of it. `values` are the model's own. */
 export function mockOf({ response }: ToolDefinition, values: JsonObject, isWrite: boolean) {
-  const done = isWrite ? 'Take the change as made. ' : '';
+  const done = isWrite ? 'Take the change as made. ' : 'Conclude nothing from what it lacks. ';
   if (response?.sample === undefined)
     return { text: '{}', footnote: `[Mock: no answer was recorded for this call. ${done}It has no data.]` };
   return {

@@ -69,7 +69,10 @@ export class ReplayedCalls {
     const { tool, prepared, filter } = checked;
     const { recorded, recordedCall, recording, asked } = await this.find(context, state, call, checked);
     const why = `${call.name} was called with arguments that the recording has no ${asked.isWrite ? 'further ' : ''}call for.`;
-    const facts = [...(recorded ? [] : leaving(state, why)), { ...called, recordedCall, isWrite: asked.isWrite }];
+    const facts = [
+      ...(recorded || !recording.hasReplies ? [] : leaving(state, why)),
+      { ...called, recordedCall, isWrite: asked.isWrite },
+    ];
 
     const stub = recording.stubFor(asked);
     const { local } = sourceOf(prepared.binding);

@@ -186,6 +186,17 @@ describe.concurrent('a replay', () => {
     expect(JSON.stringify(requests[0])).toContain('Wednesday, 2024-05-15');
   });
 
+  it('counts a write that its case does not name, and needs none that the API had refused', async () => {
+    const { agentId } = await app.agentWithApi();
+    const recorded = (...calls) => [{ role: 'assistant', text: 'No.', calls }];
+    const unnamed = { messages: recorded(), writeTools: [] };
+    expect((await runCase(agentId, [refund('a')], unnamed)).message).toContain('Extra write');
+    expect((await runCase(agentId, [refund('a')], { ...unnamed, readTools: ['refund'] })).passed).toBe(true);
+    const refused = { tool: 'refund', arguments: { order: 'a' }, result: 'HTTP 409', isError: true, isWrite: true };
+    for (const replies of [[refund('a')], [say('No.')]])
+      expect(await runCase(agentId, replies, { messages: recorded(refused) })).toMatchObject({ passed: true });
+  });
+
   it("makes live reads only if asked, never a write, and never with a shared secret in place of a user's", async () => {
     const { agentId, upstream } = await app.agentWithApi({
       adapter: { headers: { 'x-key': '{{ secrets.REPLAYED }}' } },

@@ -49,7 +49,8 @@ export class ScriptedUser {
     const cue = cueOf(context, state, recording);
     const missed = !hasLeft && missedWrite(context, state, recording, cue);
     if (missed) return { facts: leaving(state, `The turn ended without the recorded call of ${missed.tool}.`) };
-    if (hasLeft && simulatedUser) return this.simulated.next(context, state, recording.scenario);
+    const isUnscripted = hasLeft || (!cue && !recording.hasReplies);
+    if (isUnscripted && simulatedUser) return this.simulated.next(context, state, recording.scenario);
     return cue ? { facts: newTurn(state, await this.saying(context, cue)) } : end(finalized);
   }
 

@@ -1,6 +1,6 @@
 // The checks on a run's calls. Each gives its faults, in sentences, and none if it passes.
 import type { CallPattern, Scenario, TranscriptCall } from '@cadenya/contract';
-import { callsIn, comparedOf, includes, isWrite } from '../../engine/replays/matching';
+import { callsIn, comparedOf, includes, isChange, isWrite } from '../../engine/replays/matching';
 import { type Difference, closest, cut, differences, inWords, listed, shown } from './differences';
 
 /** Pairing every missing write with every extra one is quadratic, and only a few are shown. */
@@ -33,8 +33,7 @@ function hintFor(tool: string, found: Difference[]): string {
 /** A replay matches each recorded write at most once, and says which in `recordedCall`. */
 export function sameWritesFaults(scenario: Scenario, calls: TranscriptCall[]): string[] {
   const recorded = callsIn(scenario.messages);
-  const isSentWrite = (call: TranscriptCall) => wasSent(call) && isWrite(call, scenario);
-  const missing = new Set(recorded.filter(isSentWrite));
+  const missing = new Set(recorded.filter((call) => isChange(call, scenario)));
   const extra = new Set<TranscriptCall>();
   for (const call of calls.filter(wasSent)) {
     const original = recorded[call.recordedCall ?? -1];
