@@ -24,6 +24,9 @@ it('gives a new variation no traffic, and never undoes a roll-out', async () => 
   write(next('trafficPercent: 10\n'));
   await run('apply');
   expect(await traffic()).toContain('"next" gets 10%');
+  write(next());
+  expect((await run('apply')).stderr).toContain('although its file no longer has the share');
+  write(next('trafficPercent: 10\n'));
   await app.api.post('~/agents/seller/variations/next:promote');
   const again = await run('apply');
   expect([stepsOf(again), await traffic()]).toEqual([NO_CHANGE, '"next" gets all traffic.']);

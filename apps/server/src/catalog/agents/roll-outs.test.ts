@@ -183,6 +183,7 @@ describe('a roll-out', () => {
     expect(await twice('next', 'promote')).toEqual(['"next" gets all traffic.']);
     expect(await twice('last', 'promote')).toEqual(['"last" gets all traffic.']);
     expect(await agent.served()).toBe('last');
+    expect(await agent.step('next', 'rollBack')).toContain('is a draft already. To go back to it, roll back');
     expect(await twice('last', 'rollBack')).toEqual(['"next" gets all traffic.']);
     expect(await twice('next', 'rollBack')).toEqual(['"other" gets 5%, "default" gets the other 95%.']);
     expect(await twice('other', 'rollBack')).toEqual(['"default" gets all traffic.']);

@@ -33,10 +33,15 @@ const promote: Step = (own, others) => {
 };
 
 const rollBack: Step = (own, others) => {
-  if (!isLive(own)) return [];
+  if (!isLive(own)) {
+    const successor = others.find((row) => isLive(row) && row.replaced?.some(({ id }) => id === own.id));
+    if (!successor) return [];
+    throw wrongState(`"${own.name}" is a draft already. To go back to it, roll back "${successor.name}".`);
+  }
   const restored = others.flatMap((row) => {
     const before = own.replaced?.find(({ id }) => id === row.id);
-    return before ? withRollOut(row, { trafficPercent: before.trafficPercent }) : [];
+    const earlier = row.replaced?.filter(({ id }) => id !== own.id) ?? null;
+    return before ? withRollOut(row, { trafficPercent: before.trafficPercent }, earlier) : [];
   });
   if (takesRest(own) && ![...restored, ...others].some(takesRest)) {
     const why = own.replaced?.length ? 'what it replaced has been deleted' : 'it replaced no other';

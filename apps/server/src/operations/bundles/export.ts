@@ -74,6 +74,10 @@ export async function exportBundle(workspace: Workspace, uploads: UploadsService
     const state = one.state === BUNDLE_STATES[one.kind]?.[0] ? undefined : one.state;
     const toolEdits = (await workspace.isSourced(one)) ? await toolEditsOf(workspace, one) : undefined;
     resources.push({ ...resource, spec, state, toolEdits });
+    if (ownerOf(one))
+      notes.add(
+        `The bundle ${bundleKey} has been applied before. If you apply this export, apply its old files no more.`,
+      );
     adopt ||= one.isNameless || !ownerOf(one);
   }
   const contents = [...documents].map(([digest, content]) => ({ digest, content }));

@@ -19,10 +19,13 @@ const describe = ({ draft, trafficPercent }: RollOut) =>
 /** Settles the roll-out of a variation that exists, in place. `stated` is its label. Gives what its file does not show. */
 export function keepRollOut({ spec, metadata }: BundleResource, stored: RollOut, stated?: string): string | undefined {
   const word = wordOf(spec);
-  if (word) metadata.labels = { ...metadata.labels, [ROLL_OUT_LABEL]: word };
+  const isShareLeft = !word && stored.trafficPercent !== undefined && wordOf(stored) === stated;
+  const label = isShareLeft ? stated : word;
+  if (label) metadata.labels = { ...metadata.labels, [ROLL_OUT_LABEL]: label };
   if (word && word !== stated) return undefined;
   const [inFile, now] = [describe(spec), describe(stored)];
   Object.assign(spec, { draft: stored.draft, trafficPercent: stored.trafficPercent });
+  if (isShareLeft) return `stays ${now}, although its file no longer has the share. To end that, write draft: true.`;
   if (!word || inFile === now) return undefined;
   return `stays ${now}, although its file has it ${inFile}: it was changed after that file was applied.`;
 }
