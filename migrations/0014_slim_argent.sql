@@ -1,1 +1,0 @@
-CREATE INDEX "objectives_by_variation" ON "objectives" USING btree ("variation_id","id") WHERE not "objectives"."is_replay";
