@@ -2245,7 +2245,7 @@ export type ToolTrial = {
 };
 
 export type Dependent = {
-  type: "variation" | "pool" | "widget" | "schedule" | "workspace" | "suite";
+  type: "variation" | "pool" | "widget" | "schedule" | "workspace" | "suite" | "evaluation";
   id: string;
   name: string;
   /** Whose variation or schedule it is. */

@@ -87,12 +87,12 @@ export const SCREENS: Record<string, Screen[]> = {
     { path: '/widgets', label: 'Widgets', icon: MessageCircle, Component: listOf(widgets) },
   ],
   Test: [
-    { path: '/suites', label: 'Suites', icon: ListChecks, Component: listOf(suites) },
-    { path: '/suites/:id', Component: SuitePage },
-    { path: '/suites/:suiteId/cases/:id', Component: CasePage },
-    { path: '/evaluations', label: 'Evaluations', icon: FlaskRound, Component: EvaluationsPage },
-    { path: '/evaluations/:id', Component: EvaluationPage },
-    { path: '/evaluations/:evaluationId/trials/:id', Component: TrialPage },
+    { path: '/suites', label: 'Suites', icon: ListChecks, for: 'everyone', Component: listOf(suites) },
+    { path: '/suites/:id', for: 'everyone', Component: SuitePage },
+    { path: '/suites/:suiteId/cases/:id', for: 'everyone', Component: CasePage },
+    { path: '/evaluations', label: 'Evaluations', icon: FlaskRound, for: 'everyone', Component: EvaluationsPage },
+    { path: '/evaluations/:id', for: 'everyone', Component: EvaluationPage },
+    { path: '/evaluations/:evaluationId/trials/:id', for: 'everyone', Component: TrialPage },
   ],
   Settings: [
     { path: '/providers', label: 'Providers', Component: listOf(providers) },

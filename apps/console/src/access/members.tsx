@@ -12,7 +12,7 @@ import { AccessLossForm } from './access-loss';
 type Person = Omit<Member, 'actorId'> & { workspaceIds?: string[] };
 
 const ROLES = {
-  ROLE_APPROVER: 'Reads objectives, and approves or denies their tool calls.',
+  ROLE_APPROVER: 'Reads objectives, suites and evaluations, and approves or denies tool calls.',
   ROLE_MEMBER: 'Builds and runs everything in their workspaces.',
   ROLE_ADMIN: 'Reaches every workspace, and manages people, hosts and all keys.',
 };

@@ -26,7 +26,7 @@ function StillNamed({ ids }: { ids: string[] }) {
   const { data = [] } = useLoad(['namers', ids], async (api) =>
     (await Promise.all(ids.map((id) => api.dependents.list({ id }))))
       .flatMap(({ dependents }) => dependents)
-      .filter(({ type }) => type !== 'variation'),
+      .filter(({ type }) => type === 'widget' || type === 'schedule'),
   );
   return (
     <Text size="sm">

@@ -1,9 +1,9 @@
-import { callTool, say } from '@cadenya/testing';
+import { callTool, fail, say, signUp, until } from '@cadenya/testing';
 import { beforeAll, expect, it } from 'vitest';
 import { MARKUP, act, inspect, markupIn, menu, tab } from '../../test/browser.mjs';
 import { startConsole } from '../../test/console.mjs';
 
-const { app, visit } = await startConsole();
+const { app, admin, visit } = await startConsole();
 const { api } = app;
 let shop, runs, suitePath, held;
 
@@ -90,6 +90,23 @@ it('keeps a bad run as a case, asks for its checks, and keeps others by a filter
   });
 
   await menu(page, 'Objectives');
+  // In one task, so that the dialog opens before the address has the filter.
+  await page.getByRole('button', { name: 'Keep as cases' }).evaluate((button) => {
+    const outcome = document.querySelector('select[aria-label=Outcome]');
+    outcome.value = 'failed';
+    outcome.dispatchEvent(new Event('change', { bubbles: true }));
+    button.click();
+  });
+  await page.getByText('No objective matches these filters.').waitFor();
+  await page.keyboard.press('Escape');
+  await page.submit('Clear');
+  await page.enter({ 'Search objectives': 'Hello' });
+  await page.submit('Keep as cases');
+  await page.getByText('Filtered by: “Hello”').waitFor();
+  await page.getByRole('button', { name: 'Keep 1 objective' }).waitFor();
+  await inspect(page, 'keep-filtered');
+  await page.submit('Cancel');
+  await page.submit('Clear');
   await page.submit('Keep as cases');
   await page.getByText('3 objectives of “agent”, into the suite “agent”').waitFor();
   await inspect(page, 'keep-many');
@@ -189,9 +206,83 @@ it('asks which of several suites, replays one objective, and cancels', async () 
   held = new Promise(() => {});
   await page.submit('Replay on a variation');
   await page.submit('Start');
+  await page.getByText('It goes on if you leave.').waitFor();
+  await link(page, 'agent').click();
+  await act(page, 'Careful', 'Delete');
+  await page.getByText('a running evaluation whose candidate it is').waitFor();
+  await inspect(page, 'delete-evaluated');
+  await page.getByRole('dialog').getByRole('link').click();
   await page.submit('Cancel the evaluation');
   await page.getByRole('dialog').getByRole('button', { name: 'Cancel the evaluation' }).click();
   await page.getByText('Cancelled', { exact: true }).waitFor();
   await menu(page, 'Evaluations');
   await expectRows(page, 'Evaluations', 3);
+});
+
+/** A suite of two cases, and an evaluation in which one trial of the first errored. */
+async function troubled() {
+  held = undefined;
+  let tries = 0;
+  const wrong = (body) => {
+    if (!JSON.stringify(body.messages[0]).includes('Be careful')) return say('Hello.');
+    return tries++ === 0 ? fail(401, 'Bad key.') : say('Go away.');
+  };
+  const { agentId } = shop;
+  const { metadata: suite } = await api.post('~/suites', { metadata: { name: 'Greetings' }, spec: { agentId } });
+  const path = `/suites/${suite.id}`;
+  const add = (name, text, spec) => {
+    const messages = [
+      { role: 'user', text },
+      { role: 'assistant', text: 'Hello, **friend**.' },
+    ];
+    return api.post(`~${path}/cases`, { metadata: { name }, spec: { messages, ...spec } });
+  };
+  const checks = { text: { contains: ['Hello'] } };
+  const first = await add('Morning', app.model.script([wrong]), { task: 'greet-7', score: 0.5, checks });
+  await add('Evening', 'Good evening');
+  const [live, draft] = await api.all(`~/agents/${agentId}/variations?sortOrder=asc`);
+  const sides = { variationId: draft.metadata.id, baselineVariationId: live.metadata.id };
+  const { metadata } = await api.post('~/evaluations', {
+    spec: { agentId, ...sides, suiteId: suite.id, caseIds: [first.metadata.id], trials: 2 },
+  });
+  const evaluationPath = `/evaluations/${metadata.id}`;
+  await until(async () => (await api.get(`~${evaluationPath}`)).info.finishedAt);
+  return { path, evaluationPath };
+}
+
+it('lets an approver read a suite and its evaluation, and finds a case by its task', async () => {
+  const { path, evaluationPath } = await troubled();
+  const { id } = (await api.get('/v1/whoami')).defaultWorkspace;
+  const invited = { email: 'staff@example.com', role: 'ROLE_APPROVER' };
+  const { invitationUrl } = await admin.post(`/v1/account/workspaces/${id}/members`, invited);
+  const page = await visit(evaluationPath, await signUp(app.server, invited.email, invitationUrl));
+  const refused = [];
+  page.on('response', (response) => response.status() === 403 && refused.push(response.url()));
+  await page.getByText('Passed 2 of 2, now 0 of 1 (1 errored)').waitFor();
+  await link(page, 'Greetings').click();
+  await tab(page, 'Settings');
+  await tab(page, 'Cases');
+  await page.enter({ 'Search cases': 'GREET-7' });
+  await expectRows(page, 'Cases', 1);
+  await inspect(page, 'cases-searched');
+  await link(page, 'Morning').click();
+  await page.getByText('task greet-7 · scored 50%').waitFor();
+  await page.getByRole('region', { name: 'Recording' }).locator('strong', { hasText: 'friend' }).waitFor();
+  expect(await page.getByLabel('It must say', { exact: true }).isDisabled()).toBe(true);
+  expect(await page.getByRole('button', { name: 'Save' }).count()).toBe(0);
+  await inspect(page, 'case-read-only');
+  await page.goBack();
+  expect(await page.getByLabel('Search cases').inputValue()).toBe('GREET-7');
+  await expectRows(page, 'Cases', 1);
+  expect(refused).toEqual([]);
+
+  const member = await visit(path);
+  await act(member, 'Greetings', 'Delete');
+  await member.getByText('with its 2 cases').waitFor();
+  await member.submit('Delete');
+  await member.shows('Suites');
+  await page.goto(app.server.url + evaluationPath);
+  await page.getByText('Greetings (deleted)').waitFor();
+  await link(page, 'Morning').click();
+  await page.getByRole('button', { name: 'The case was deleted' }).waitFor();
 });

@@ -22,15 +22,12 @@ export function TestActions({ objective }: { objective: Objective }) {
 }
 
 export function ReplayNotice({ objective: { replay } }: { objective: Objective }) {
-  const seesEvaluations = useCan()('agents:read');
   return (
     replay && (
       <Alert role="note" title="This is a replay" icon={<History size={18} />} py="xs">
         {replay.liveReads ? 'No write reached an API, though a read may have.' : 'No call reached an API.'} Each result
         says where it came from.{' '}
-        {replay.evaluationId && seesEvaluations && (
-          <Inline to={evaluationAt(replay.evaluationId)}>See its evaluation</Inline>
-        )}
+        {replay.evaluationId && <Inline to={evaluationAt(replay.evaluationId)}>See its evaluation</Inline>}
       </Alert>
     )
   );

@@ -6,6 +6,7 @@ import { FieldForm } from '../resources/field-form';
 import { Dialog } from '../ui/dialog';
 import { amount, counted } from '../ui/format';
 import { Loaded } from '../ui/page';
+import { FilteredBy } from './filtered-by';
 import { type Filters, queryOf } from './filters';
 import { hasOpenFailure, mayRetry, titleOf } from './outcome';
 
@@ -40,7 +41,7 @@ async function applyTo(api: Cadenya, verb: Verb, failures: Objective[]): Promise
 /** It acts on those that it counts, and so on none that fails while the person reads. */
 function Confirmation({ verb, filters, onDone }: { verb: Verb; filters: Filters; onDone: () => void }) {
   const { noun, effect, when } = VERBS[verb];
-  const query = useLoad(['open failures', useId()], async (api) =>
+  const query = useLoad(['open failures', useId(), filters], async (api) =>
     (
       await api.objectives.list({ ...queryOf(filters), needsAttention: true, includeInfo: true, limit: 100 }).all()
     ).filter(when),
@@ -85,6 +86,7 @@ export function AllFailures({ filters }: { filters: Filters }) {
       ))}
       {verb && (
         <Dialog title={`${verb} all`} onClose={close}>
+          <FilteredBy filters={filters} />
           <Confirmation verb={verb} filters={filters} onDone={close} />
         </Dialog>
       )}

@@ -2,10 +2,10 @@ import { Button, Checkbox, Chip, Group, NativeSelect } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { ListFilter, Search } from 'lucide-react';
 import { useState } from 'react';
+import { TypedFilter } from '../ui/typed-filter';
 import { FILTER_NAMES, type Filters, PERIODS } from './filters';
 import { type FilterProps, MoreFilters } from './more-filters';
 import { OUTCOMES } from './outcome';
-import { TypedFilter } from './typed-filter';
 
 const IN_THE_BAR = new Set(['q', 'deep', 'outcome', 'attention', 'period']);
 const NONE: Filters = Object.fromEntries(FILTER_NAMES.map((name) => [name, '']));

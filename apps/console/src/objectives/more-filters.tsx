@@ -3,8 +3,8 @@ import { Checkbox, Group, NativeSelect, Paper, SimpleGrid } from '@mantine/core'
 import { useId } from 'react';
 import { useCan, useLoad } from '../data';
 import { named } from '../resources/fields';
+import { TypedFilter } from '../ui/typed-filter';
 import { type Filters, RATINGS } from './filters';
-import { TypedFilter } from './typed-filter';
 
 export interface FilterProps {
   filters: Filters;

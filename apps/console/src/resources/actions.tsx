@@ -43,7 +43,8 @@ function actionsOf<T>(kind: Kind<T>, close: () => void, onDeleted?: () => unknow
       label: 'Delete',
       when: isChangeable,
       danger: true,
-      confirm: `The ${noun} is deleted for good.`,
+      confirm: (item) =>
+        `${[`The ${noun} is deleted for good`, kind.removedWith?.(item)].filter(Boolean).join(', with ')}.`,
       dependents: hasDependents ? 'blocking' : undefined,
       run: (api, item) => remove(api, idOf(item)).then(onDeleted),
     },
@@ -60,7 +61,8 @@ interface FormProps<T> {
 
 function ActionForm<T>({ action, item, id, onDone }: FormProps<T>) {
   const dependents = useDependents(action.dependents && id);
-  const isBlocked = action.dependents === 'blocking' && dependents.data?.some((one) => one.blocksDeletion) === true;
+  const isRemoval = action.dependents === 'blocking';
+  const isBlocked = isRemoval && dependents.data?.some((one) => one.blocksDeletion) === true;
   return (
     <FieldForm
       fields={action.fields ?? []}
@@ -72,10 +74,10 @@ function ActionForm<T>({ action, item, id, onDone }: FormProps<T>) {
     >
       {action.confirm && (
         <Text component="div" size="sm">
-          {action.confirm}
+          {typeof action.confirm === 'function' ? action.confirm(item) : action.confirm}
         </Text>
       )}
-      {action.dependents && <Dependents query={dependents} isBlocked={isBlocked} />}
+      {action.dependents && <Dependents query={dependents} isRemoval={isRemoval} isBlocked={isBlocked} />}
     </FieldForm>
   );
 }

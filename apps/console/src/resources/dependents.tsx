@@ -11,6 +11,7 @@ const PAGES: Record<Dependent['type'], (dependent: Dependent) => string> = {
   widget: () => '/widgets',
   workspace: () => '/workspaces',
   suite: ({ id }) => `/suites/${id}`,
+  evaluation: ({ id }) => `/evaluations/${id}`,
 };
 
 export const useDependents = (id?: string) =>
@@ -18,7 +19,14 @@ export const useDependents = (id?: string) =>
     enabled: id !== undefined,
   });
 
-export function Dependents({ query, isBlocked }: { query: ReturnType<typeof useDependents>; isBlocked: boolean }) {
+interface Props {
+  query: ReturnType<typeof useDependents>;
+  /** The resource is to be deleted or disabled. */
+  isRemoval: boolean;
+  isBlocked: boolean;
+}
+
+export function Dependents({ query, isRemoval, isBlocked }: Props) {
   return (
     <Loaded query={query}>
       {(dependents) =>
@@ -41,6 +49,11 @@ export function Dependents({ query, isBlocked }: { query: ReturnType<typeof useD
                   </List.Item>
                 ))}
             </List>
+            {!isBlocked && isRemoval && dependents.some(({ type }) => type === 'evaluation') && (
+              <Text size="sm" mt={4}>
+                An evaluation's remaining trials may end in errors. Let it finish first, or cancel it.
+              </Text>
+            )}
           </div>
         )
       }

@@ -1,5 +1,5 @@
 import { ApiError, type Cadenya } from '@cadenya/sdk';
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { Button, Fieldset, Group, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../data';
 import { useEnclosingDialog } from '../ui/dialog';
@@ -60,6 +60,8 @@ interface Props<R> {
   submit: string;
   danger?: boolean;
   disabled?: boolean;
+  /** For someone who may see `item` and not change it. */
+  isReadOnly?: boolean;
   save: (api: Cadenya, body: never) => Promise<R>;
   onDone?: (saved?: R) => void;
   children?: ReactNode;
@@ -67,7 +69,7 @@ interface Props<R> {
 
 /** A form from a list of fields. A refusal is shown, what was typed stays, and a refused host can be trusted. */
 export function FieldForm<R>(props: Props<R>) {
-  const { fields, item, reload, submit, danger, disabled, save, onDone, children } = props;
+  const { fields, item, reload, submit, danger, disabled, isReadOnly, save, onDone, children } = props;
   const closeDialog = useEnclosingDialog();
   const [typed, setTyped] = useState<Entries>({});
   const { base, ...conflicts } = useConflicts(item, Object.keys(typed).length > 0, reload);
@@ -109,6 +111,22 @@ export function FieldForm<R>(props: Props<R>) {
       onChange={(entry) => setTyped((now) => ({ ...now, [field.path]: entry }))}
     />
   );
+  const inputs = (
+    <>
+      {under(undefined).map(inputOf)}
+      {[...new Set(shown.flatMap(({ section }) => section ?? []))].map((section) => (
+        <Fold key={section} title={section} isInUse={under(section).some(isInUse)}>
+          {under(section).map(inputOf)}
+        </Fold>
+      ))}
+    </>
+  );
+  if (isReadOnly)
+    return (
+      <Fieldset disabled variant="unstyled" className="read-only">
+        <Stack gap="sm">{inputs}</Stack>
+      </Fieldset>
+    );
   return (
     <form
       ref={closeDialog && focusFirstField}
@@ -120,12 +138,7 @@ export function FieldForm<R>(props: Props<R>) {
       }}
     >
       <Stack gap="sm">
-        {under(undefined).map(inputOf)}
-        {[...new Set(shown.flatMap(({ section }) => section ?? []))].map((section) => (
-          <Fold key={section} title={section} isInUse={under(section).some(isInUse)}>
-            {under(section).map(inputOf)}
-          </Fold>
-        ))}
+        {inputs}
         {children}
         <Stack gap="sm" className={closeDialog && 'dialog-foot'}>
           <Problem error={error && new Error(explain(error, (path) => labelAt(shown, path)))}>

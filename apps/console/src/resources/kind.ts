@@ -8,7 +8,7 @@ export interface Action<T> {
   label: string;
   when?: (item: T) => boolean;
   /** What the person is agreeing to. Without it or `fields`, the action runs at once. */
-  confirm?: ReactNode;
+  confirm?: ReactNode | ((item: T) => ReactNode);
   /** It destroys something or takes access away, and is drawn in red. */
   danger?: boolean;
   /** The scope that it needs, if not the kind's `manage`. `null` for one that only reads. */
@@ -56,6 +56,8 @@ export interface Kind<T> {
   scope?: string;
   list: (api: Cadenya, query: ListQuery) => Promise<Page<T>>;
   searchable?: boolean;
+  /** Says what is searched, where one might expect more. */
+  searchHint?: string;
   /** For a resource with no `metadata`, or no name in it. */
   identify?: (item: T) => { id: string; name: string };
   /** Its own page, if it has one. */
@@ -71,6 +73,8 @@ export interface Kind<T> {
   retrieve?: (api: Cadenya, id: string) => Promise<unknown>;
   update?: (api: Cadenya, id: string, body: never) => Promise<unknown>;
   remove?: (api: Cadenya, id: string) => Promise<unknown>;
+  /** What is deleted along with it, such as “its 3 cases”. */
+  removedWith?: (item: T) => string | undefined;
   actions?: Action<T>[];
 }
 

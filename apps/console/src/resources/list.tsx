@@ -1,12 +1,12 @@
-import { Anchor, Button, Group, Paper, SegmentedControl, Table, Text, TextInput, VisuallyHidden } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
+import { Anchor, Button, Group, Paper, SegmentedControl, Table, Text, VisuallyHidden } from '@mantine/core';
 import { Archive, Plus, Search, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useCan, usePages } from '../data';
 import { useEnclosingDialog } from '../ui/dialog';
 import { useFilters } from '../ui/filters';
 import { Empty, Loaded, More, Page } from '../ui/page';
+import { TypedFilter } from '../ui/typed-filter';
 import { useActions } from './actions';
 import { FieldForm } from './field-form';
 import { type Kind, identify } from './kind';
@@ -74,9 +74,8 @@ export function ResourceList<T>({ kind, toolbar, isFiltered, refetchInterval }: 
   const { title, noun, fields = [], archive, href } = kind;
   const create = useCan()(kind.manage) ? kind.create : undefined;
   const navigate = useNavigate();
-  const [search, setSearch] = useState('');
-  const [query] = useDebouncedValue(search.trim(), 200);
-  const [filters, filter] = useFilters(['archived']);
+  const [filters, filter] = useFilters(['search', 'archived']);
+  const query = kind.searchable ? filters.search?.trim() : undefined;
   const archived = filters.archived ? archive : undefined;
   const { show, hasMenu, menuOf, dialog } = useActions(kind);
   const pages = usePages(
@@ -114,15 +113,14 @@ export function ResourceList<T>({ kind, toolbar, isFiltered, refetchInterval }: 
       {(kind.searchable || archive || toolbar || create) && (
         <Group gap="xs">
           {kind.searchable && (
-            <TextInput
-              type="search"
+            <TypedFilter
               aria-label={`Search ${noun}s`}
-              placeholder="Search"
+              placeholder={kind.searchHint ?? 'Search'}
               leftSection={<Search size={15} />}
               flex="1 1 140px"
               maw={{ xs: 280 }}
-              value={search}
-              onChange={({ target }) => setSearch(target.value)}
+              value={filters.search}
+              onChange={(search) => filter({ search })}
             />
           )}
           {archive && (

@@ -7,6 +7,7 @@ import { usePlace } from '../data';
 import { useAttention } from '../objectives/approvals';
 import { listedIn } from '../screens';
 import { Logo } from '../ui/logo';
+import { preloadMarkdown } from '../ui/markdown';
 import { PersonMenu } from './person-menu';
 import './shell.css';
 import { WorkspaceMenu } from './workspace-menu';
@@ -55,6 +56,7 @@ export function Frame({ children }: { children: ReactNode }) {
   const main = useRef<HTMLElement>(null);
   const settings = listedIn('Settings', account).map(({ path }) => path);
   useScrollToTop();
+  useEffect(preloadMarkdown, []);
   useHotkeys([['Escape', close, { preventDefault: false }]]);
 
   return (

@@ -47,7 +47,13 @@ it('offers each role only its own pages', async () => {
 
   const approver = await visit(`/w/${home}/agents`, await join('APPROVER'));
   await approver.getByText('Your role does not include this page').waitFor();
-  expect(await linksOf(approver, 'Main')).toEqual(['Approvals', 'Objectives', 'API reference']);
+  expect(await linksOf(approver, 'Main')).toEqual([
+    'Approvals',
+    'Objectives',
+    'Suites',
+    'Evaluations',
+    'API reference',
+  ]);
 
   const member = await visit(`/w/${home}/trusted-endpoints`, await join('MEMBER'));
   await member.getByRole('cell', { name: 'stand-in', exact: true }).waitFor();

@@ -1,6 +1,15 @@
-import { PureComponent, Suspense, lazy } from 'react';
+import { type ComponentType, PureComponent, Suspense, lazy } from 'react';
 
-const Renderer = lazy(() => import('./markdown-renderer'));
+const load = () => import('./markdown-renderer');
+
+let Renderer: ComponentType<{ text: string }> = lazy(load);
+
+/** So that the first reply is not drawn raw. A lazy component shows its fallback even when its module is there. */
+export const preloadMarkdown = () =>
+  void load().then(
+    (module) => (Renderer = module.default),
+    () => undefined,
+  );
 
 /** More than 20 quotes and lists in one another, which take the parser seconds. */
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){21}/m;

@@ -2,8 +2,9 @@ import { NotFoundError } from '@cadenya/sdk';
 import { Alert, Anchor, Button, Group, Paper, Skeleton, Stack, Tabs, Text, Title } from '@mantine/core';
 import { ChevronLeft, CircleAlert, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link, useSearchParams } from 'react-router';
+import { Link } from 'react-router';
 import { explain } from './explain';
+import { useFilters } from './filters';
 
 interface PageProps {
   title: string;
@@ -132,17 +133,14 @@ export function More({
   ) : null;
 }
 
-/** Tabs whose choice is in the address. */
+/** Tabs whose choice is in the address. A search is of one tab's list, and is not taken to the next. */
 export function Sections({ of }: { of: Record<string, ReactNode> }) {
-  const [search, setSearch] = useSearchParams();
+  const [{ tab }, choose] = useFilters(['tab', 'search']);
   const names = Object.keys(of).filter((name) => Boolean(of[name]));
-  const chosen = names.find((name) => name === search.get('tab')) ?? names[0]!;
+  const chosen = names.find((name) => name === tab) ?? names[0]!;
   const idOf = (name: string) => String(names.indexOf(name));
   return (
-    <Tabs
-      value={idOf(chosen)}
-      onChange={(id) => setSearch({ ...Object.fromEntries(search), tab: names[Number(id)]! }, { replace: true })}
-    >
+    <Tabs value={idOf(chosen)} onChange={(id) => choose({ tab: names[Number(id)], search: '' })}>
       <Tabs.List mb="md" className="sections">
         {names.map((name) => (
           <Tabs.Tab key={name} value={idOf(name)}>

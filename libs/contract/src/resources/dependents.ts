@@ -3,7 +3,7 @@ import { WORKSPACE, route } from '../route';
 
 export const Dependent = z
   .object({
-    type: z.enum(['variation', 'pool', 'widget', 'schedule', 'workspace', 'suite']),
+    type: z.enum(['variation', 'pool', 'widget', 'schedule', 'workspace', 'suite', 'evaluation']),
     id: z.string(),
     name: z.string(),
     agentId: z.string().optional().describe('Whose variation or schedule it is.'),

@@ -10,7 +10,7 @@ import { amount, counted } from '../../ui/format';
 import { Heading } from '../../ui/page';
 import { trialAt } from '../paths';
 import { nameOf } from '../words';
-import { hasPassed, trialsOfCase } from './trials';
+import { trialsOfCase } from './trials';
 import './results.css';
 
 const UNTOLD = { title: 'Inconclusive', color: 'orange', Icon: CircleHelp };
@@ -26,7 +26,13 @@ interface Props {
   against?: string;
 }
 
-const scoreOf = (trials: Trial[]) => `${trials.filter(hasPassed).length} of ${trials.length}`;
+/** A trial that errored or was skipped is in no rate. */
+function scoreOf(trials: Trial[]): string {
+  const count = (name: string) => trials.filter(({ state }) => state === `TRIAL_STATE_${name.toUpperCase()}`).length;
+  const unjudged = ['errored', 'skipped'].filter(count).map((name) => `${count(name)} ${name}`);
+  const score = `${count('passed')} of ${count('passed') + count('failed')}`;
+  return unjudged.length > 0 ? `${score} (${unjudged.join(', ')})` : score;
+}
 
 /** It leads to a run that failed, beside one of the other side that passed. */
 function ChangedCase({ of, isWorse, evaluationId, against }: Props & { of: Ref; isWorse: boolean }) {

@@ -61,6 +61,7 @@ export const evaluationsUnder = (filters: EvaluationsListParams = {}): Kind<Eval
   scope: JSON.stringify(filters),
   list: (api, query) => api.evaluations.list({ ...query, ...filters }),
   remove: (api, id) => api.evaluations.delete(id),
+  removedWith: () => 'its trials and their replays',
   identify: (evaluation) => ({ id: evaluation.metadata.id, name: titleOf(evaluation) }),
   href: ({ metadata }) => evaluationAt(metadata.id),
   nameLabel: 'Variation',

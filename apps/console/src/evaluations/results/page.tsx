@@ -9,6 +9,7 @@ import { forPeople } from '../../ui/explain';
 import { amount, costText, counted, dollars, moment } from '../../ui/format';
 import { LoadedPage, Page } from '../../ui/page';
 import { suiteAt } from '../paths';
+import { AgentLink, useIsGone } from '../sources';
 import { Evaluate } from '../start';
 import { nameOf } from '../words';
 import { Changes, Verdict } from './comparison';
@@ -16,7 +17,13 @@ import { CANCEL, EvaluationStatus, evaluationsUnder, isRunning, titleOf, useEval
 import { Tallies } from './tallies';
 import { Trials } from './trials';
 
-function About({ evaluation: { metadata, spec, info } }: { evaluation: Evaluation }) {
+function About({
+  evaluation: { metadata, spec, info },
+  isSuiteGone,
+}: {
+  evaluation: Evaluation;
+  isSuiteGone: boolean;
+}) {
   const { trials = 1, liveReads, simulatedUser } = spec;
   const facts = [
     trials > 1 && `${trials} trials each`,
@@ -28,10 +35,15 @@ function About({ evaluation: { metadata, spec, info } }: { evaluation: Evaluatio
   ];
   return (
     <>
-      <Inline to={`/agents/${info.agent.id}?tab=Variations`}>{nameOf(info.agent)}</Inline>
+      <AgentLink to={info.agent} tab="Variations" />
       {` · ${counted(info.caseCount, spec.objectiveIds?.length ? 'objective' : 'case')}`}
       {info.suite && ' of '}
-      {info.suite && <Inline to={`${suiteAt(info.suite.id)}?tab=History`}>{nameOf(info.suite)}</Inline>}
+      {info.suite &&
+        (isSuiteGone ? (
+          `${nameOf(info.suite)} (deleted)`
+        ) : (
+          <Inline to={`${suiteAt(info.suite.id)}?tab=History`}>{nameOf(info.suite)}</Inline>
+        ))}
       {` · ${facts.filter(Boolean).join(' · ')}`}
     </>
   );
@@ -70,25 +82,24 @@ function EvaluationView({ evaluation }: { evaluation: Evaluation }) {
     stateMessage,
   } = evaluation;
   const mayManage = useCan()('objectives:manage');
+  const isSuiteGone = useIsGone(info.suite?.id, (api, suiteId) => api.suites.retrieve(suiteId));
   // A verdict that is read while it still changes would mislead.
   const comparison = isRunning(evaluation) ? undefined : info.comparison;
   return (
     <Page
       title={titleOf(evaluation)}
-      about={<About evaluation={evaluation} />}
+      about={<About evaluation={evaluation} isSuiteGone={isSuiteGone} />}
       back={{ to: '/evaluations', label: 'Evaluations' }}
       badge={<EvaluationStatus of={evaluation} />}
       actions={
         <>
-          {isRunning(evaluation) ? (
-            mayManage && (
-              <Confirm label={CANCEL.label} run={(api) => api.evaluations.cancel(id)}>
-                {CANCEL.confirm}
-              </Confirm>
-            )
-          ) : (
-            <Evaluate label="Run again" given={againOf(evaluation)} />
-          )}
+          {isRunning(evaluation)
+            ? mayManage && (
+                <Confirm label={CANCEL.label} run={(api) => api.evaluations.cancel(id)}>
+                  {CANCEL.confirm}
+                </Confirm>
+              )
+            : !isSuiteGone && <Evaluate label="Run again" given={againOf(evaluation)} />}
           <ResourceActions kind={{ ...evaluationsUnder(), actions: [] }} item={evaluation} />
         </>
       }

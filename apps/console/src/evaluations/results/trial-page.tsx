@@ -2,7 +2,7 @@ import type { Evaluation, EvaluationsRetrieveTrialResult as FullTrial, Trial } f
 import { Button, NativeSelect, Text } from '@mantine/core';
 import { useMemo } from 'react';
 import { Link, useParams } from 'react-router';
-import { useLoad } from '../../data';
+import { useCan, useLoad } from '../../data';
 import { shortened } from '../../objectives/outcome';
 import { Inline } from '../../ui/bits';
 import { useFilters } from '../../ui/filters';
@@ -10,6 +10,7 @@ import { counted, dollars, elapsed, wordsOf } from '../../ui/format';
 import { Heading, Loaded, LoadedPage, Page } from '../../ui/page';
 import { EXACT } from '../long-numbers';
 import { caseAt, evaluationAt } from '../paths';
+import { useIsGone } from '../sources';
 import { asRecording } from '../transcripts/align';
 import { TranscriptView } from '../transcripts/item';
 import { type Side, SideBySide } from '../transcripts/side-by-side';
@@ -82,6 +83,11 @@ function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullT
   const { run, objectiveId, modelCalls, modelMs, costCents, mockedCalls } = trial;
   const { suite } = evaluation.info;
   const source = suite ? caseAt(suite.id, trial.case.id) : `/objectives/${trial.case.id}`;
+  const isGone = useIsGone(trial.case.id, (api, id) =>
+    suite ? api.suites.cases.retrieve(suite.id, id) : api.objectives.retrieve(id),
+  );
+  const mayStub = useCan()('objectives:manage') && suite && !isGone;
+  const noun = suite ? 'case' : 'original';
   const facts = [
     `Trial ${trial.number} of ${nameOf(trial.variation)}${trial.isBaseline ? ', the baseline' : ''}`,
     modelCalls > 0 && `${counted(modelCalls, 'model call')} in ${elapsed(modelMs)}`,
@@ -95,10 +101,16 @@ function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullT
       badge={<TrialStatus of={trial} />}
       actions={
         <>
-          <Button variant="default" component={Link} to={source}>
-            {suite ? 'Open the case' : 'Open the original'}
-          </Button>
-          {objectiveId && (
+          {isGone ? (
+            <Button variant="default" disabled>
+              The {noun} was deleted
+            </Button>
+          ) : (
+            <Button variant="default" component={Link} to={source}>
+              Open the {noun}
+            </Button>
+          )}
+          {objectiveId && run && (
             <Button variant="default" component={Link} to={`/objectives/${objectiveId}`}>
               Timeline
             </Button>
@@ -110,7 +122,11 @@ function TrialView({ evaluation, trial }: { evaluation: Evaluation; trial: FullT
       {suite && mockedCalls > 0 && !hasPassed(trial) && (
         <Text size="sm" c="dimmed">
           {counted(mockedCalls, 'call')} got a made-up result, which may have misled the model.{' '}
-          <Inline to={`${source}?tab=Stubs`}>Add a stub</Inline> to give it a real one.
+          {mayStub && (
+            <>
+              <Inline to={`${source}?tab=Stubs`}>Add a stub</Inline> to give it a real one.
+            </>
+          )}
         </Text>
       )}
       {run ? (

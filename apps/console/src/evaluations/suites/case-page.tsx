@@ -2,7 +2,7 @@ import type { Case, Suite } from '@cadenya/sdk';
 import { Alert, Box, Stack } from '@mantine/core';
 import { TriangleAlert } from 'lucide-react';
 import { useParams } from 'react-router';
-import { useLoad } from '../../data';
+import { useCan, useLoad } from '../../data';
 import { ResourceActions } from '../../resources/actions';
 import { FieldForm } from '../../resources/field-form';
 import { DESCRIPTION, type Field, NAME } from '../../resources/fields';
@@ -12,11 +12,12 @@ import { moment } from '../../ui/format';
 import { Heading, LoadedPage, Page, Sections } from '../../ui/page';
 import { EXACT } from '../long-numbers';
 import { suiteAt } from '../paths';
+import { useIsGone } from '../sources';
 import { Evaluate } from '../start';
 import { TranscriptView } from '../transcripts/item';
 import { RecordedCalls, STUBS } from './call-rows';
 import { CHECK_FIELDS, IGNORED_ARGUMENTS } from './check-fields';
-import { callsOf, casesOf } from './kinds';
+import { callsOf, casesOf, scoringOf } from './kinds';
 import { useSuite } from './page';
 import './suites.css';
 
@@ -48,10 +49,13 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
   } = kept;
   const suiteId = suite.metadata.id;
   const party = info.subject ?? info.tenant;
+  const isReadOnly = !useCan()('objectives:manage');
+  const isOriginalGone = useIsGone(info.objectiveId, (api, objectiveId) => api.objectives.retrieve(objectiveId));
   const form = (fields: Field[]) => (
     <FieldForm
       fields={fields}
       item={kept}
+      isReadOnly={isReadOnly}
       reload={(api) => api.suites.cases.retrieve(suiteId, id, EXACT)}
       submit="Save"
       save={(api, body) => api.suites.cases.update(suiteId, id, body)}
@@ -64,12 +68,18 @@ function CaseView({ suite, kept }: { suite: Suite; kept: Case }) {
         <>
           {info.objectiveId ? (
             <>
-              Kept from <Inline to={`/objectives/${info.objectiveId}`}>an objective</Inline>
+              Kept from{' '}
+              {isOriginalGone ? (
+                'an objective (deleted)'
+              ) : (
+                <Inline to={`/objectives/${info.objectiveId}`}>an objective</Inline>
+              )}
             </>
           ) : (
             'Added'
           )}
           {` on ${moment(createdAt)}`}
+          {scoringOf(kept) && ` · ${scoringOf(kept)}`}
           {party && ` · erased with ${party.name || party.externalId}`}
           {spec.description && ` · ${spec.description}`}
         </>

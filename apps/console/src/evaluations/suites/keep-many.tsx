@@ -4,6 +4,7 @@ import { useDisclosure } from '@mantine/hooks';
 import { BookmarkPlus } from 'lucide-react';
 import { useId, useState } from 'react';
 import { useLoad } from '../../data';
+import { FilteredBy } from '../../objectives/filtered-by';
 import { type Filters, queryOf } from '../../objectives/filters';
 import { FieldForm } from '../../resources/field-form';
 import { Inline } from '../../ui/bits';
@@ -78,7 +79,8 @@ function Kept({ outcome: { suite, added, skipped } }: { outcome: Outcome }) {
 /** It keeps those that it counts, and so none that arrives while the person reads. */
 function Confirmation({ filters, onClose }: { filters: Filters; onClose: () => void }) {
   const [outcomes, setOutcomes] = useState<Outcome[]>();
-  const query = useLoad(['to keep', useId()], (api) => matching(api, filters), { enabled: !outcomes });
+  // A filter that was just chosen may reach the address only after this has opened.
+  const query = useLoad(['to keep', useId(), filters], (api) => matching(api, filters), { enabled: !outcomes });
   if (outcomes)
     return (
       <Stack gap="sm" role="status">
@@ -136,6 +138,7 @@ export function KeepMany({ filters }: { filters: Filters }) {
       </Button>
       {opened && (
         <Dialog title="Keep as cases" onClose={close}>
+          <FilteredBy filters={filters} />
           <Confirmation filters={filters} onClose={close} />
         </Dialog>
       )}

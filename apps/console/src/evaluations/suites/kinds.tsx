@@ -43,6 +43,7 @@ export const suites: Kind<Suite> = {
   ),
   manage: 'objectives:manage',
   ...crud((api) => api.suites),
+  removedWith: ({ info: { caseCount } }) => (caseCount > 0 ? `its ${counted(caseCount, 'case')}` : undefined),
   update: undefined,
   searchable: true,
   href: ({ metadata }) => suiteAt(metadata.id),
@@ -72,6 +73,9 @@ function inBrief(checks: Checks = {}): string {
   return capitalized(parts.filter(Boolean).join(', '));
 }
 
+export const scoringOf = ({ spec: { task, score } }: Case) =>
+  [task && `task ${task}`, score !== undefined && `scored ${percent(score)}`].filter(Boolean).join(' · ');
+
 export const callsOf = ({ spec }: Case) => spec.messages.flatMap(({ calls = [] }) => calls);
 
 export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, needsChecks = false): Kind<Case> => ({
@@ -92,6 +96,7 @@ export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, 
   create: undefined,
   update: undefined,
   searchable: true,
+  searchHint: 'Search by name, task or external id',
   href: ({ metadata }) => caseAt(id, metadata.id),
   columns: {
     Checks: ({ spec, info }) =>
@@ -106,7 +111,7 @@ export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, 
       <span className="nowrap">
         {counted(one.spec.messages.filter(({ role }) => role === 'user').length, 'turn')},{' '}
         {counted(callsOf(one).length, 'call')}
-        {one.spec.score !== undefined && <span className="why">Scored {percent(one.spec.score)}</span>}
+        <span className="why clipped">{capitalized(scoringOf(one))}</span>
       </span>
     ),
   },

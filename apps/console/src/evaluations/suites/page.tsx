@@ -1,21 +1,22 @@
 import type { Suite } from '@cadenya/sdk';
 import { Box, Chip, Text } from '@mantine/core';
 import { useParams } from 'react-router';
-import { useLoad } from '../../data';
+import { useCan, useLoad } from '../../data';
 import { ResourceActions } from '../../resources/actions';
 import { FieldForm } from '../../resources/field-form';
 import type { Field } from '../../resources/fields';
 import { ResourceList } from '../../resources/list';
-import { Figures, Inline } from '../../ui/bits';
+import { Figures } from '../../ui/bits';
 import { useFilters } from '../../ui/filters';
 import { counted } from '../../ui/format';
 import { LoadedPage, Page, Sections } from '../../ui/page';
 import { EXACT } from '../long-numbers';
 import { CompareTwo, History } from '../results/history';
+import { AgentLink } from '../sources';
 import { Evaluate } from '../start';
 import { PASS_K, nameOf } from '../words';
 import { CHECK_FIELDS, IGNORED_ARGUMENTS } from './check-fields';
-import { NeedingChecks, SUITE_FIELDS, casesOf, suites } from './kinds';
+import { JUDGE, NeedingChecks, SUITE_FIELDS, casesOf, suites } from './kinds';
 
 export const useSuite = (id: string) => useLoad(['suite', id], (api) => api.suites.retrieve(id, EXACT));
 
@@ -65,11 +66,19 @@ function SuiteView({ suite }: { suite: Suite }) {
     spec,
     info,
   } = suite;
+  const isReadOnly = !useCan()('objectives:manage');
+  // Someone who only reads may not be allowed to list the models.
+  const judge = {
+    ...JUDGE,
+    options: info.judgeModel ? [{ value: info.judgeModel.id, label: nameOf(info.judgeModel) }] : [],
+  };
+  const settings = SUITE_FIELDS.map((field) => (isReadOnly && field === JUDGE ? judge : field));
   const form = (fields: Field[]) => (
     <Box maw={640}>
       <FieldForm
         fields={fields}
         item={suite}
+        isReadOnly={isReadOnly}
         reload={(api) => api.suites.retrieve(id, EXACT)}
         submit="Save"
         save={(api, body) => api.suites.update(id, body)}
@@ -83,7 +92,7 @@ function SuiteView({ suite }: { suite: Suite }) {
         <>
           {counted(info.caseCount, 'case')}
           {info.agent && ' for '}
-          {info.agent && <Inline to={`/agents/${info.agent.id}`}>{nameOf(info.agent)}</Inline>}
+          {info.agent && <AgentLink to={info.agent} />}
           {spec.description && ` · ${spec.description}`}
         </>
       }
@@ -109,7 +118,7 @@ function SuiteView({ suite }: { suite: Suite }) {
               {form(CHECK_FIELDS)}
             </>
           ),
-          Settings: form([...SUITE_FIELDS, IGNORED_ARGUMENTS]),
+          Settings: form([...settings, IGNORED_ARGUMENTS]),
         }}
       />
     </Page>

@@ -3,6 +3,7 @@ import { Controller } from '@nestjs/common';
 import { Database } from '../../platform/database/database';
 import { type Call, Route } from '../../platform/http/route';
 import { dependentsOf } from './dependents';
+import { evaluationsNeeding } from './running-evaluations';
 
 /** A caller is shown only what it could list. */
 const READ_SCOPES: Record<Dependent['type'], Scope> = {
@@ -12,6 +13,7 @@ const READ_SCOPES: Record<Dependent['type'], Scope> = {
   widget: 'widgets:read',
   workspace: 'workspaces:read',
   suite: 'objectives:read',
+  evaluation: 'objectives:read',
 };
 
 @Controller()
@@ -20,7 +22,8 @@ export class DependentsController {
 
   @Route(routes.dependents.list)
   async list({ caller, query }: Call<typeof routes.dependents.list>) {
-    const found = await dependentsOf(this.database.db, { id: query.id, workspaceId: caller.workspaceId });
+    const [{ db }, resource] = [this.database, { id: query.id, workspaceId: caller.workspaceId }];
+    const found = [...(await dependentsOf(db, resource)), ...(await evaluationsNeeding(db, resource))];
     return { dependents: found.filter(({ type }) => holdsScope(caller.scopes, READ_SCOPES[type])) };
   }
 }

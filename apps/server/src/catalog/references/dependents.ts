@@ -17,7 +17,7 @@ import { wrongState } from '../../platform/http/api-error';
 import { likeText } from '../../platform/resources/collection';
 import { idOfAssignment } from './assignments';
 
-interface Resource {
+export interface Resource {
   id: string;
   workspaceId: string;
 }
@@ -68,7 +68,7 @@ const replacers: Finder = async (db, { id, workspaceId }) => {
 };
 
 /** A model, or those of a provider key. */
-const modelsOf = (db: Queries, id: string) =>
+export const modelsOf = (db: Queries, id: string) =>
   db
     .select({ id: models.id })
     .from(models)

@@ -88,3 +88,36 @@ it('takes ordinary ids for tenants and subjects, and finds each again', async ()
   ])
     expect(JSON.stringify(violationsIn(await mint(id)))).toContain(why);
 });
+
+it('names a running evaluation among the dependents of all that its trials need', async () => {
+  const config = { type: 'openaiCompatible', openaiCompatible: { baseUrl: `${app.model.url}/v1` } };
+  const idOf = async (path) => (await app.api.get(path)).metadata.id;
+  for (const name of ['judges', 'users']) await app.addKey(name, { provider: 'AI_PROVIDER_OPENAI_COMPATIBLE', config });
+  const { agentId, toolSet } = await app.agentWithApi();
+  const [{ metadata: live, spec }] = await app.api.all(`~/agents/${agentId}/variations`);
+  const variationId = await make(`~/agents/${agentId}/variations`, 'Careful', { ...spec, draft: true });
+  const suiteId = await make('~/suites', 'Refunds', { agentId });
+  const text = app.model.script([() => new Promise(() => {})]);
+  await make(`~/suites/${suiteId}/cases`, 'Slow', { messages: [{ role: 'user', text }] });
+  const models = { judgeModelId: 'judges.scripted', simulatedUser: { modelId: 'users.scripted' } };
+  const { metadata } = await app.api.post('~/evaluations', {
+    spec: { agentId, suiteId, variationId, baselineVariationId: live.id, checks: { rubric: 'Polite' }, ...models },
+  });
+  const relationsOf = async (id) =>
+    (await app.api.get(`~/dependents?id=${id}`)).dependents.flatMap((one) =>
+      one.id === metadata.id ? one.relation : [],
+    );
+
+  expect(await dependentsOf(variationId)).toEqual([['evaluation', 'Careful against default, on Refunds', false]]);
+  for (const [id, relation] of [
+    [live.id, 'whose baseline it is'],
+    [await idOf('~/models/judges.scripted'), 'that it judges'],
+    [await idOf('~/ai_provider_keys/users'), 'whose user it simulates'],
+    [await idOf('~/models/scripted.scripted'), 'that runs on it'],
+    [toolSet.metadata.id, 'that uses it'],
+    [agentId, 'that tests it'],
+  ])
+    expect(await relationsOf(id)).toEqual([`a running evaluation ${relation}`]);
+  await app.api.post(`~/evaluations/${metadata.id}:cancel`);
+  expect(await dependentsOf(variationId)).toEqual([]);
+});

@@ -103,7 +103,7 @@ export class Freezer {
       const problem = whyNoCase(row, spec.agentId);
       if (problem) throw invalid(field, problem);
       const recorded = await this.cases.specOfObjective(row, spec.checks);
-      const source = { ...row, ...(await ownersOf(db, row)), name: row.externalId ?? nameOf(recorded) };
+      const source = { ...row, ...(await ownersOf(db, row)), name: row.externalId ?? nameOf(recorded, row) };
       const { costCents: recordedCents } = await this.transcripts.of(row);
       copies.set(row.id, { ...copyOf(source, recorded, shared), recordedCents });
       checkSize([...copies.values()]);

@@ -9,13 +9,13 @@ import {
 } from '@cadenya/contract';
 import { type Queries, cases } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
-import { and, eq, inArray, max } from 'drizzle-orm';
+import { and, eq, inArray, max, or } from 'drizzle-orm';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { makersOf } from '../../identity/accounts/makers';
 import { assertParties, partyRefsOf } from '../../identity/tenants/parties';
 import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
-import { DEFAULT_PAGE_SIZE, mapPage } from '../../platform/resources/collection';
+import { DEFAULT_PAGE_SIZE, holdsText, mapPage } from '../../platform/resources/collection';
 import { updated } from '../../platform/resources/field-mask';
 import { columnsOf, metaOf } from '../../platform/resources/metadata';
 import { checkRoom, columnsOfCase, lockSuite } from './case-rows';
@@ -25,6 +25,9 @@ type Routes = typeof routes.suites.cases;
 
 /** A suite of large cases is listed in shorter pages. */
 const PAGE_BYTES = 16 * 2 ** 20;
+
+/** Its messages are stored compressed. */
+const SEARCHED = [cases.name, cases.task, cases.externalId];
 
 function partiesOf(tx: Queries, caller: WorkspaceCaller, spec: CaseSpec, under = 'spec') {
   if (spec.subject && !spec.tenant) throw invalid(`${under}.tenant`, 'is required with a subject');
@@ -53,7 +56,10 @@ export class CasesService {
       .where(eq(cases.suiteId, suite.id));
     const limit = Math.min(query.limit ?? DEFAULT_PAGE_SIZE, Math.ceil(PAGE_BYTES / (largest?.bytes ?? 1)));
     const needing = query.needsChecks === undefined ? undefined : eq(cases.needsChecks, query.needsChecks);
-    return mapPage(await SuiteCases.page(db, suite.id, { ...query, limit }, needing), (rows) => this.present(rows));
+    const { query: text, ...rest } = query;
+    const found = text ? or(...SEARCHED.map((column) => holdsText(column, text))) : undefined;
+    const page = await SuiteCases.page(db, suite.id, { ...rest, limit }, needing, found);
+    return mapPage(page, (rows) => this.present(rows));
   }
 
   async create(caller: WorkspaceCaller, suite: string, { metadata, spec }: BodyOf<Routes['create']>) {

@@ -11,6 +11,7 @@ import { type ObjectiveRow, type Queries, cases, objectives } from '@cadenya/sto
 import { Injectable } from '@nestjs/common';
 import { and, eq } from 'drizzle-orm';
 import { Objectives } from '../../engine/log/collections';
+import { LogCache } from '../../engine/log/log-cache';
 import { Transcripts } from '../../engine/replays/transcripts';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { partyRefsOf } from '../../identity/tenants/parties';
@@ -44,6 +45,7 @@ async function keptAlready(db: Queries, suiteId: string, objectiveId: string): P
 export class Cases {
   constructor(
     private readonly database: Database,
+    private readonly logs: LogCache,
     private readonly transcripts: Transcripts,
   ) {}
 
@@ -51,7 +53,7 @@ export class Cases {
   async specOfObjective(row: ObjectiveRow, given?: Checks): Promise<CaseSpec> {
     const { db } = this.database;
     const { tenant, subject } = (await partyRefsOf(db, [row]))(row);
-    const wentWrong = await whatWentWrong(db, row);
+    const wentWrong = (await whatWentWrong(db, row)) ?? (await this.inheritedWrong(row));
     return {
       ...(await this.transcripts.scenarioOf(row)),
       wentWrong,
@@ -73,6 +75,19 @@ export class Cases {
       else answer.added.push(outcome);
     }
     return answer;
+  }
+
+  /** A fork's recording begins with its original's replies, and so with whatever was wrong in them. */
+  private async inheritedWrong(row: ObjectiveRow): Promise<string | undefined> {
+    const id = row.setup.forkedFrom?.objectiveId;
+    if (!id) return undefined;
+    const entries = await this.logs.read(row);
+    if (!entries.some(({ type, isInherited }) => isInherited && type === 'assistantMessage')) return undefined;
+    const { db } = this.database;
+    const original = await Objectives.find(db, row.workspaceId, id);
+    if (!original) return `It inherits replies from ${id}, which is gone, so nobody can tell whether they were right.`;
+    const why = await whatWentWrong(db, original);
+    return why ? `It inherits replies from ${id}, which went wrong. ${why}` : this.inheritedWrong(original);
   }
 
   private async keepOne(caller: WorkspaceCaller, suite: SuiteRow, id: string, body: Keep): Promise<Ref | Skip> {
@@ -99,7 +114,7 @@ export class Cases {
         .for('key share');
       if (still.length === 0) return NO_OBJECTIVE;
       await checkRoom(tx, suite.id, 1);
-      const made = await SuiteCases.insert(tx, caller, body.metadata ?? { name: nameOf(spec) }, values);
+      const made = await SuiteCases.insert(tx, caller, body.metadata ?? { name: nameOf(spec, row) }, values);
       await copyFiles(tx, made.id);
       return { id: made.id, name: made.name };
     });

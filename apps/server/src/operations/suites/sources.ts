@@ -11,9 +11,10 @@ export function whyNoCase(row: ObjectiveRow, agentId: string): string | undefine
   return row.outcome === 'needs_approval' ? 'is waiting for an approval; let its turn end' : undefined;
 }
 
-/** The start of its first message. */
-export function nameOf({ messages }: CaseSpec): string {
-  const words = (messages[0]!.text ?? '').replaceAll(/[\s\p{Cc}]+/gu, ' ').trim() || 'Case';
+/** The start of its first message. A fork may share that with its original and with other forks, so is marked. */
+export function nameOf({ messages }: CaseSpec, { id, externalId, setup }: ObjectiveRow): string {
+  const mark = setup.forkedFrom ? `Fork ${externalId ?? id.slice(-6)}: ` : '';
+  const words = (mark + (messages[0]!.text ?? '')).replaceAll(/[\s\p{Cc}]+/gu, ' ').trim() || 'Case';
   return (words.length > NAME_LIMIT ? `${words.slice(0, NAME_LIMIT - 1)}…` : words).toWellFormed();
 }
 

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { LogModule } from '../../engine/log/log.module';
 import { ReplaysModule } from '../../engine/replays/replays.module';
 import { Cases } from './cases';
 import { CasesController } from './cases.controller';
@@ -8,7 +9,7 @@ import { SuitesService } from './suites.service';
 
 /** Suites, and the cases that evaluations replay. */
 @Module({
-  imports: [ReplaysModule],
+  imports: [LogModule, ReplaysModule],
   controllers: [CasesController, SuitesController],
   providers: [Cases, CasesService, SuitesService],
   exports: [Cases],

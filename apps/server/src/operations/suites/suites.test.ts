@@ -106,6 +106,39 @@ it('keeps an objective once, says which went wrong, and skips those that cannot 
   await running.untilState('CANCELLED');
 });
 
+it('asks for checks on a fork that inherits a reply of a run that went wrong', async () => {
+  const { agentId } = await app.agentWithApi();
+  const original = await app.run(agentId, [refund, say('Done.'), say('Bye.')]);
+  const fork = async (from, externalId, isWhole) => {
+    const eventId = isWhole ? (await api.all(`${from.path}/events?sortOrder=asc`)).at(-1).metadata.id : undefined;
+    const message = isWhole ? 'Thanks' : 'Hello';
+    const { metadata } = await api.post(`${from.path}:fork`, {
+      live: true,
+      eventId,
+      message,
+      metadata: { externalId },
+    });
+    return objectiveAt(api, metadata.id).untilIdle();
+  };
+  const child = await fork(original, 'child', true);
+  const forks = [child, await fork(child, 'grandchild', true), await fork(original, 'anew', false)];
+  const kept = async () => {
+    const suite = await suiteOf(agentId);
+    await suite.keep(forks);
+    return (await suite.cases()).map(({ metadata, spec }) => [metadata.name.split(':')[0], spec.wentWrong]);
+  };
+  expect(await kept()).toEqual(['child', 'grandchild', 'anew'].map((name) => [`Fork ${name}`, undefined]));
+
+  await rate(original, -1, 'Wrong order.');
+  const why = `It inherits replies from ${original.id}, which went wrong. It was rated down: Wrong order.`;
+  expect((await kept()).map(([, wentWrong]) => wentWrong)).toEqual([why, why, undefined]);
+  const [trial] = await api.all(`~/evaluations/${await evaluate(agentId, { objectiveIds: [child.id] })}/trials`);
+  expect(trial.message).toContain(why);
+
+  await sql`delete from objectives where id = ${original.id}`;
+  expect((await kept())[0][1]).toContain('which is gone');
+});
+
 it('keeps a case beyond retention, and erases it with its subject, its tenant and its workspace', async () => {
   const agentId = await app.agent();
   const suite = await suiteOf(agentId);
