@@ -96,7 +96,7 @@ export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, 
   create: undefined,
   update: undefined,
   searchable: true,
-  searchHint: 'Search by name, task or external id',
+  searchHint: 'Name, task or external id',
   href: ({ metadata }) => caseAt(id, metadata.id),
   columns: {
     Checks: ({ spec, info }) =>
@@ -111,7 +111,7 @@ export const casesOf = ({ metadata: { id }, spec: { agentId, checks } }: Suite, 
       <span className="nowrap">
         {counted(one.spec.messages.filter(({ role }) => role === 'user').length, 'turn')},{' '}
         {counted(callsOf(one).length, 'call')}
-        <span className="why clipped">{capitalized(scoringOf(one))}</span>
+        {scoringOf(one) && <span className="why clipped">{capitalized(scoringOf(one))}</span>}
       </span>
     ),
   },
