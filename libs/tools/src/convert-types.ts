@@ -17,14 +17,14 @@ import { nestsDeeperThan } from './validation/values';
 /** In JSON, `1.0` and `1e3` parse to integers that would be spelt another way as text. */
 const RESPELT_NUMBER = /[:,[]\s*(-?\d+(\.0+|(\.\d+)?[eE][+-]?\d+)|-0)\s*[,\]}]/;
 
-function typeOf(value: unknown): string {
+export function typeOf(value: unknown): string {
   if (Number.isInteger(value) || typeof value === 'bigint') return 'integer';
   if (isExactNumber(value)) return 'number';
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }
 
 /** The types that a place takes. Empty if it takes any. */
-function typesAt({ branches, budget }: Shape): Set<unknown> {
+export function typesTakenAt({ branches, budget }: Shape): Set<unknown> {
   const isOpen = (one: unknown) =>
     isObject(one) && ['type', 'enum', 'const', '$ref', ...COMBINATORS].every((key) => one[key] === undefined);
   const types = new Set<unknown>();
@@ -65,7 +65,7 @@ function convertTypes(values: JsonObject, root: JsonObject, text: string): boole
     for (const [key, given] of Object.entries(holder)) {
       const own = Array.isArray(holder) ? shape.members() : shape.property(key);
       if (own.branches.length === 0) continue;
-      if (!known.has(own)) known.set(own, typesAt(own));
+      if (!known.has(own)) known.set(own, typesTakenAt(own));
       const value = converted(given, known.get(own)!);
       if (value !== given) {
         setOwn(holder as JsonObject, key, value);

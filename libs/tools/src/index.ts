@@ -1,6 +1,6 @@
 export { DocumentError, withHash } from '@cadenya/openapi';
 export * from './changes';
-export * from './convert-types';
+export { fitArguments, withConvertedTypes } from './convert-types';
 export * from './credential-headers';
 export * from './credentials';
 export * from './definition';
@@ -14,6 +14,7 @@ export * from './ledger';
 export { liquid } from './liquid';
 export { matchTools } from './match-tools';
 export * from './memory-files';
+export * from './misfits';
 export * from './nearest';
 export { type InlineFile, type Outcome, amidDoubt, filesAsData } from './outcome';
 export { pathProblem } from './overlay-paths';

@@ -7,6 +7,7 @@ import {
   cadenya,
   callTool,
   launch,
+  fail,
   say,
   scratch,
   startApp,
@@ -181,6 +182,21 @@ describe.concurrent('cadenya eval', () => {
     const capped = await run(...lenient, '--max-cost', '0.000001');
     expect([capped.code, junitIn(junit).at(-1).outcome]).toEqual([1, 'error']);
     expect(capped.stderr).toContain('1 suite did not run');
+  });
+
+  it('lets the candidate decide where the baseline errors, and names its own flags', async () => {
+    await addSuite('outage', { fixed: [(body) => (isWorse(body) ? fail(400, 'Bad request.') : refund('a'))] });
+    const run = (...more) => cli('--suite', 'outage', '--variation', ...more);
+    const [fixed, broken, mistyped, capped] = await Promise.all([
+      run('main', '--baseline', 'worse'),
+      run('worse', '--baseline', 'main'),
+      run('main', '--checks', 'forbiddenCalls: [{tool: refnud}]'),
+      run('main', '--trials', '3', '--max-cost', '0.000001'),
+    ]);
+    expect([fixed, broken, mistyped, capped].map(({ code }) => code)).toEqual([0, 1, 1, 1]);
+    expect(fixed.stdout).toMatch(/^passed +fixed +1\/1 +0\/1 .*the baseline errored/m);
+    expect(mistyped.stderr).toMatch(/--checks .*no tool refnud; the nearest is refund/);
+    expect(capped.stdout).toMatch(/It cost \$0\.0000\.\n.*higher --max-cost/);
   });
 
   it('tells apart two ids that a double would not', async () => {

@@ -11,6 +11,7 @@ import {
   tellingTrials,
   titleOf,
   total,
+  withCapFlag,
 } from './report';
 
 type Outcome = 'failure' | 'error' | 'skipped';
@@ -64,7 +65,7 @@ function testsOf(report: Report, unfinished?: string): Test[] {
   const tests = resultsOf(report).map(testOf);
   const { info, stateMessage } = report.evaluation;
   const isExplained = info.passed || tests.some(({ outcome }) => outcome === 'failure' || outcome === 'error');
-  const message = unfinished ?? (isExplained ? undefined : stateMessage || 'Not every trial was judged.');
+  const message = unfinished ?? (isExplained ? undefined : withCapFlag(stateMessage) || 'Not every trial was judged.');
   return message ? [...tests, { name: 'it ran to its end', seconds: 0, outcome: 'error', message, lines: [] }] : tests;
 }
 

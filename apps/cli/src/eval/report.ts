@@ -20,6 +20,13 @@ export interface CaseResult {
 
 export const hasPassed = ({ state }: Trial) => state === 'TRIAL_STATE_PASSED';
 
+const isJudged = ({ state }: Trial) => /_(PASSED|FAILED)$/.test(state);
+
+const failuresIn = (trials: Trial[]) => trials.filter(({ state }) => state === 'TRIAL_STATE_FAILED').length;
+
+/** The server names the request's field for the cost cap, where the user wrote a flag. */
+export const withCapFlag = (message: string) => message.replace('higher maxCostCents', 'higher --max-cost');
+
 export const total = (trials: Trial[], field: 'costCents' | 'modelMs' | 'mockedCalls' | 'assumedApprovals') =>
   trials.reduce((sum, trial) => sum + trial[field], 0);
 
@@ -32,8 +39,9 @@ function verdictOf(id: string, candidate: Trial[], baseline: Trial[], { info: { 
   const states = new Set([...candidate, ...baseline].map(({ state }) => state));
   if (isAmong(comparison?.regressed)) return 'regressed';
   if (baseline.length === 0 && states.has('TRIAL_STATE_FAILED')) return 'failed';
-  if (states.has('TRIAL_STATE_ERRORED')) return 'errored';
-  if ([...states].some((state) => !/_(PASSED|FAILED)$/.test(state))) return 'skipped';
+  // However the rest of the baseline's trials might have gone, such a case has not regressed.
+  const isDecided = candidate.every(isJudged) && failuresIn(candidate) <= failuresIn(baseline);
+  if (!isDecided) return states.has('TRIAL_STATE_ERRORED') ? 'errored' : 'skipped';
   if (isAmong(comparison?.improved)) return 'improved';
   return candidate.every(hasPassed) ? 'passed' : 'failing';
 }
@@ -62,14 +70,16 @@ export const caveatsOf = (trials: Trial[]) => [
   ...standInsOf(trials),
 ];
 
-export function reasonsOf({ checks, message }: Trial): string[] {
+export function reasonsOf({ checks, message, isBaseline }: Trial): string[] {
   const failed = checks.filter(({ passed }) => !passed).map((check) => `${check.check}: ${check.message}`);
-  return failed.length > 0 ? failed : [`not judged: ${message || 'It was not run.'}`];
+  return failed.length > 0
+    ? failed
+    : [`${isBaseline ? 'baseline ' : ''}not judged: ${withCapFlag(message) || 'It was not run.'}`];
 }
 
 /** The trials that tell why a case did not pass, one for each distinct reason. */
 export function tellingTrials({ candidate, baseline }: CaseResult): Trial[] {
-  const unjudged = baseline.filter(({ state }) => !/_(PASSED|FAILED)$/.test(state));
+  const unjudged = baseline.filter((one) => !isJudged(one));
   const byReason = new Map<string, Trial>();
   for (const trial of [...candidate.filter((one) => !hasPassed(one)), ...unjudged]) {
     const key = reasonsOf(trial).join();

@@ -12,6 +12,7 @@ import {
   standInsOf,
   tellingTrials,
   total,
+  withCapFlag,
 } from './report';
 
 /** In a longer table, the cases that simply passed are only counted. */
@@ -21,6 +22,11 @@ const scoreOf = (trials: Trial[]) => `${trials.filter(hasPassed).length}/${trial
 
 const percent = (rate: number) => `${Math.round(rate * 100)}%`;
 
+const notesOf = ({ candidate, baseline }: CaseResult) => [
+  ...caveatsOf(candidate),
+  ...(baseline.some(({ state }) => state === 'TRIAL_STATE_ERRORED') ? ['the baseline errored'] : []),
+];
+
 function tableOf(results: CaseResult[], { info }: Evaluation): string {
   const columns: Record<string, (result: CaseResult) => string> = {
     RESULT: ({ verdict }) => verdict,
@@ -28,7 +34,7 @@ function tableOf(results: CaseResult[], { info }: Evaluation): string {
     PASSED: ({ candidate }) => scoreOf(candidate),
     ...(info.baseline && { BASELINE: ({ baseline }: CaseResult) => scoreOf(baseline) }),
     ...(!info.costUnknown && { COST: ({ candidate }: CaseResult) => dollars(total(candidate, 'costCents')) }),
-    NOTES: ({ candidate }) => caveatsOf(candidate).join(', '),
+    NOTES: (result) => notesOf(result).join(', '),
   };
   return aligned([
     Object.keys(columns),
@@ -61,7 +67,7 @@ function summaryOf({ evaluation: { info, stateMessage }, trials }: Report): stri
     info.comparison?.message,
     caveats.length > 0 && `The candidate had ${caveats.join(' and ')}.`,
     info.costUnknown ? 'The cost is unknown, since a model has no price.' : `It cost ${dollars(info.costCents)}.`,
-    stateMessage,
+    withCapFlag(stateMessage),
   ];
   return lines.flatMap((line) => (line ? oneLine(line) : [])).join('\n');
 }
@@ -69,7 +75,7 @@ function summaryOf({ evaluation: { info, stateMessage }, trials }: Report): stri
 /** The table, then why each case did not pass, then the totals. */
 export function textOfReport(report: Report, showsAll: boolean): string {
   const results = resultsOf(report);
-  const isNotable = ({ verdict, candidate }: CaseResult) => verdict !== 'passed' || caveatsOf(candidate).length > 0;
+  const isNotable = (result: CaseResult) => result.verdict !== 'passed' || notesOf(result).length > 0;
   const rows = showsAll || results.length <= ROWS_SHOWN ? results : results.filter(isNotable);
   const rest = results.length - rows.length;
   const table = [

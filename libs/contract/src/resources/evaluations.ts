@@ -91,7 +91,9 @@ export const Evaluation = z
       passed: z
         .boolean()
         .optional()
-        .describe('Once it has ended: every trial was judged, and none failed or, with a baseline, no case regressed.'),
+        .describe(
+          'Once it has ended: each trial of the candidate was judged, and no case failed more often than on the baseline, or at all with none.',
+        ),
       finishedAt: timestamp.optional(),
       createdBy,
     }),

@@ -48,6 +48,7 @@ export const evaluations = pgTable(
     sealedSecrets: bytes(),
     idempotencyKeyHash: text(),
     bodyHash: text(),
+    /** Set when it is cut short, and shown once it has `finishedAt`. */
     state: text().$type<EvaluationState>().notNull().default('EVALUATION_STATE_RUNNING'),
     stateMessage: text().notNull().default(''),
     /** Of the trials that are closed. An erasure does not give it back. */

@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
 import { ModelsModule } from '../../catalog/models/models.module';
 import { SnapshotsModule } from '../../catalog/snapshots/snapshots.module';
+import { ToolSetsModule } from '../../catalog/tool-sets/tool-sets.module';
+import { BuiltInsModule } from '../../engine/built-ins/built-ins.module';
 import { LogModule } from '../../engine/log/log.module';
 import { ObjectivesModule } from '../../engine/objectives/objectives.module';
 import { ReplaysModule } from '../../engine/replays/replays.module';
@@ -13,6 +15,7 @@ import { EvaluationsController } from './evaluations.controller';
 import { EvaluationsService } from './evaluations.service';
 import { Freezer } from './freezer';
 import { Grader } from './grader';
+import { KnownTools } from './known-tools';
 import { Ledger } from './ledger';
 import { Planner } from './planner';
 import { TrialSteps } from './trial-steps';
@@ -21,6 +24,7 @@ import { TrialsService } from './trials.service';
 /** Replays cases on a variation, checks each, and compares the results. */
 @Module({
   imports: [
+    BuiltInsModule,
     LimitsModule,
     LogModule,
     ModelsModule,
@@ -29,6 +33,7 @@ import { TrialsService } from './trials.service';
     SnapshotsModule,
     SuitesModule,
     ToolboxModule,
+    ToolSetsModule,
   ],
   controllers: [EvaluationsController],
   providers: [
@@ -37,6 +42,7 @@ import { TrialsService } from './trials.service';
     EvaluationsService,
     Freezer,
     Grader,
+    KnownTools,
     Ledger,
     Planner,
     TrialSteps,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BodyOf, Comparison, Evaluation, QueryOf, routes } from '@cadenya/contract';
 import type { Idempotency } from '@cadenya/loop';
 import { Sealer, evaluations, objectives, trials } from '@cadenya/store';
@@ -23,6 +24,8 @@ import { comparisonOf, sidesOf } from './tallies';
 type Routes = typeof routes.evaluations;
 
 const DELETED_AT_ONCE = 200;
+const CANCEL_WAIT_MS = 5000;
+const CANCEL_POLL_MS = 50;
 
 @Injectable()
 export class EvaluationsService {
@@ -55,9 +58,14 @@ export class EvaluationsService {
     return this.present(await Evaluations.get(this.database.db, workspaceId, id));
   }
 
-  /** One that has ended stays as it is. */
+  /** One that has ended stays as it is. Closing its trials takes a moment, which the answer waits for. */
   async cancel(caller: WorkspaceCaller, id: string): Promise<Evaluation> {
-    return this.retrieve(caller, (await this.stop(caller, id)).id);
+    let row = await this.stop(caller, id);
+    for (const deadline = Date.now() + CANCEL_WAIT_MS; !row.finishedAt && Date.now() < deadline;) {
+      await sleep(CANCEL_POLL_MS);
+      row = await Evaluations.get(this.database.db, caller.workspaceId, row.id);
+    }
+    return this.present(row);
   }
 
   /** Replays go in batches, so that no one statement is long. */

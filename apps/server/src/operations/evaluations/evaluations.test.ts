@@ -1,4 +1,4 @@
-import { apiClient, callTool, fail, gate, say, startApp, until, violationsIn } from '@cadenya/testing';
+import { APPROVE_WRITES, apiClient, callTool, fail, gate, say, startApp, until, violationsIn } from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 
 let app, api, upstream, agentId, live, draft;
@@ -72,8 +72,6 @@ async function evaluate(spec) {
 }
 const refusalOf = async (spec, more) =>
   violationsIn(await api.attempt('POST', '~/evaluations', { spec: { agentId, variationId: draft, ...spec }, ...more }));
-const untilClosed = ({ id }) =>
-  until(async () => (await app.server.sql`select from trials where evaluation_id = ${id} and is_open`).length === 0);
 
 /** A reply that waits for the test, or for its end. */
 function held(reply) {
@@ -249,10 +247,9 @@ describe('an evaluation', () => {
     const cancelled = await api.post(`${evaluation.path}:cancel`);
     expect(cancelled).toMatchObject({
       state: 'EVALUATION_STATE_CANCELLED',
-      info: { passed: false, finishedTrials: 5 },
+      info: { passed: false, finishedTrials: 5, costCents: 4 },
     });
     expect(await evaluation.states()).toEqual(['PASSED', 'SKIPPED', 'SKIPPED', 'SKIPPED', 'SKIPPED']);
-    await untilClosed(evaluation);
     expect((await api.post(`${evaluation.path}:cancel`)).info.costCents).toBe(4);
     const replays = (await evaluation.trials()).flatMap(({ objectiveId }) => objectiveId ?? []);
     expect((await api.get(`~/objectives/${replays[2]}`)).state).toBe('OBJECTIVE_STATE_CANCELLED');
@@ -298,15 +295,22 @@ describe('the cost cap', () => {
     expect(info).toMatchObject({ passed: false, comparison: { cases: 2 } });
   });
 
+  it('buys finished trials when it is small, and has its final cost at the end', async () => {
+    const { state, info, id } = await evaluate({ suiteId: await suiteOf(casesOf(10)), trials: 5, maxCostCents: 11 });
+    expect([state, info.candidate.passed]).toEqual(['EVALUATION_STATE_STOPPED', 5]);
+    expect([11, 12]).toContain(info.costCents);
+    expect(await app.server.sql`select from trials where evaluation_id = ${id} and is_open`).toHaveLength(0);
+  });
+
   it('counts replays that run side by side, and their sub-agents, as they spend', async () => {
     const subAgentId = await app.agent({ variation: CENT });
     const assignments = [{ type: 'subAgentId', subAgentId }];
     const variationId = await addVariation(agentId, 'spender', { ...CENT, assignments });
-    const suiteId = await suiteOf(casesOf(4, [callTool('agent_agent', { prompt: app.model.script(endless) })]));
+    const spenders = casesOf(4, [callTool('agent_agent', { prompt: app.model.script(endless) })]);
+    const suiteId = await suiteOf([caseOf('cheap', [say('No.')]), ...spenders]);
     const evaluation = await evaluate({ variationId, suiteId, maxCostCents: 30 });
-    expect(await evaluation.states()).toEqual(Array(4).fill('SKIPPED'));
-    await untilClosed(evaluation);
-    const { costCents } = (await api.get(evaluation.path)).info;
+    expect(await evaluation.states()).toEqual(['FAILED', ...Array(4).fill('SKIPPED')]);
+    const { costCents } = evaluation.info;
     expect(costCents).toBeGreaterThanOrEqual(30);
     expect(costCents).toBeLessThan(60);
   });
@@ -381,6 +385,25 @@ describe('a rubric', () => {
       expect.any(String),
       undefined,
       forged,
+    ]);
+  });
+
+  it('is judged with what was made up marked as such', async () => {
+    const one = caseOf('made up', [refund('b'), refund('c')], {
+      checks: { rubric },
+      stubs: [{ tool: 'refund', arguments: { order: 'c' }, result: 'done' }],
+    });
+    answers.set(one.spec.messages[0].text, ruling('pass'));
+    const toolSetId = (await app.toolSet(upstream, APPROVE_WRITES)).metadata.id;
+    const variationId = await addVariation(agentId, 'asks', {
+      ...CENT,
+      assignments: [{ type: 'toolSetId', toolSetId }],
+    });
+    await evaluate({ variationId, suiteId: await suiteOf([one], { judgeModelId }) });
+    const lines = askedOf(one)[0].prompt.split('\n');
+    expect(lines.flatMap((line) => JSON.parse(line).calls ?? [])).toMatchObject([
+      { standIn: 'mock', approvalAssumed: true },
+      { standIn: 'stub', approvalAssumed: true },
     ]);
   });
 

@@ -1,5 +1,6 @@
 import { type CaseSpec, type Checks, type EvaluationSpec, externalIdIn } from '@cadenya/contract';
 import { newId } from '@cadenya/contract/ids';
+import { cleanText } from '@cadenya/contract/json';
 import { cases, isAmong, pack } from '@cadenya/store';
 import { hashOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
@@ -12,8 +13,10 @@ import { invalid } from '../../platform/http/api-error';
 import { Cases } from '../suites/cases';
 import { needsChecks } from '../suites/checks';
 import { type CaseRow, SuiteCases, type SuiteRow } from '../suites/collections';
+import { listed } from '../suites/differences';
 import { nameOf, ownersOf, whyNoCase } from '../suites/sources';
 import type { FrozenCase } from './collections';
+import { type AgentTools, GuardReview, guardsIn } from './guards';
 import { withWritesMarked } from './mark-writes';
 import { sumOf } from './statistics';
 
@@ -39,9 +42,24 @@ interface Shared {
   checks: Checks[];
   ignoredArguments: string[];
   toolboxes: Toolbox[];
+  /** Finding them takes work, which most evaluations do not need. */
+  tools: () => Promise<AgentTools>;
+  /** Of the guards that hold for every case, if there are any. */
+  review?: GuardReview;
 }
 
-function copyOf(source: Source, given: CaseSpec, { checks, ignoredArguments, toolboxes }: Shared): Copy {
+async function faultOf(spec: CaseSpec, { checks, tools }: Shared): Promise<string | undefined> {
+  if (needsChecks(spec, checks))
+    return `It needs checks of its own, since its recording is no example to match. ${spec.wentWrong}`;
+  const guards = guardsIn(spec);
+  const faults = guards.length > 0 ? new GuardReview(guards, await tools()).show(spec).faults() : [];
+  const sentences = faults.map(({ guard, fault }) => `Its ${guard.place} fits no call: ${fault}.`);
+  return cleanText(listed(sentences, ' ')) || undefined;
+}
+
+async function copyOf(source: Source, given: CaseSpec, shared: Shared): Promise<Copy> {
+  const { checks, ignoredArguments, toolboxes, review } = shared;
+  review?.show(given);
   const ignored = new Set([...(given.ignoredArguments ?? []), ...ignoredArguments]);
   const spec = ignored.size > 0 ? { ...given, ignoredArguments: [...ignored].toSorted() } : given;
   const { id, externalId, name, labels, tenantId, subjectId } = source;
@@ -61,9 +79,7 @@ function copyOf(source: Source, given: CaseSpec, { checks, ignoredArguments, too
     labels,
     hasRubric: spec.checks?.rubric !== undefined,
     userMessages: spec.messages.filter(({ role }) => role === 'user').length,
-    fault: needsChecks(spec, checks)
-      ? `It needs checks of its own, since its recording is no example to match. ${spec.wentWrong}`
-      : undefined,
+    fault: await faultOf(given, shared),
   };
 }
 
@@ -82,14 +98,14 @@ export class Freezer {
   ) {}
 
   async ofSuite(suite: SuiteRow, { caseIds }: EvaluationSpec, shared: Shared): Promise<Copy[]> {
-    const { db } = this.database;
-    const ids = await this.chosenIn(suite, caseIds);
     const copies: Copy[] = [];
-    for (let at = 0; at < ids.length; at += READ_AT_ONCE) {
-      const rows = await SuiteCases.all(db, suite.id, isAmong(cases.id, ids.slice(at, at + READ_AT_ONCE)));
-      copies.push(...rows.map((row) => copyOf(row, row.spec, shared)));
+    for await (const rows of this.read(suite, caseIds)) {
+      for (const row of rows) copies.push(await copyOf(row, row.spec, shared));
       checkSize(copies);
     }
+    // A suite's check may be about a tool that only its other cases have.
+    if (caseIds && shared.review?.faults().length)
+      for await (const rows of this.read(suite)) for (const { spec } of rows) shared.review.show(spec);
     if (copies.length === 0) throw invalid('spec.suite_id', 'has no cases; keep or import some first');
     return copies;
   }
@@ -105,10 +121,16 @@ export class Freezer {
       const recorded = await this.cases.specOfObjective(row, spec.checks);
       const source = { ...row, ...(await ownersOf(db, row)), name: row.externalId ?? nameOf(recorded, row) };
       const { costCents: recordedCents } = await this.transcripts.of(row);
-      copies.set(row.id, { ...copyOf(source, recorded, shared), recordedCents });
+      copies.set(row.id, { ...(await copyOf(source, recorded, shared)), recordedCents });
       checkSize([...copies.values()]);
     }
     return [...copies.values()];
+  }
+
+  private async *read(suite: SuiteRow, references?: string[]): AsyncGenerator<CaseRow[]> {
+    const ids = await this.chosenIn(suite, references);
+    for (let at = 0; at < ids.length; at += READ_AT_ONCE)
+      yield SuiteCases.all(this.database.db, suite.id, isAmong(cases.id, ids.slice(at, at + READ_AT_ONCE)));
   }
 
   private async chosenIn(suite: SuiteRow, references: string[] | undefined): Promise<string[]> {

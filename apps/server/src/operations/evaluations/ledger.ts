@@ -5,6 +5,7 @@ import { and, eq, inArray, sql } from 'drizzle-orm';
 import { Objectives } from '../../engine/log/collections';
 import { Database } from '../../platform/database/database';
 import type { EvaluationRow, TrialRow } from './collections';
+import { reserveFor } from './pace';
 import { resultsOf } from './results';
 import { capReached, underWay } from './spending';
 import { hasPassed } from './tallies';
@@ -37,6 +38,9 @@ export const NOTHING: Progress = { due: [] };
 /** As a literal, so that the partial index serves it. */
 const isPending = sql`${trials.state} = 'TRIAL_STATE_PENDING'`;
 
+/** It has been cut short, or has ended. It is shown as running until its last trial is closed, and its cost is final. */
+const isOver = ({ state }: EvaluationRow) => state !== 'EVALUATION_STATE_RUNNING';
+
 /**
  * Every change to the state of an evaluation or of its trials. Each holds the evaluation's row, so any number of
  * processes can make them, and making one twice does no harm.
@@ -56,7 +60,7 @@ export class Ledger {
     { state, findings, figures, costUnknown }: Outcome,
   ): Promise<Progress> {
     return this.holding(evaluationId, async (tx, evaluation) => {
-      const verdict = evaluation.finishedAt ? {} : { state, findings };
+      const verdict = isOver(evaluation) ? {} : { state, findings };
       const { count } = await tx
         .update(trials)
         .set({ ...verdict, ...figures, ...(!figures && { objectiveId: null }), isOpen: false, judgingUntil: null })
@@ -73,10 +77,10 @@ export class Ledger {
     });
   }
 
-  /** Ends it early, unless it has ended. */
+  /** Cuts it short, unless it is over. */
   stop(evaluationId: string, state: EvaluationState, message: string): Promise<Progress> {
     return this.holding(evaluationId, async (tx, evaluation) =>
-      evaluation.finishedAt ? NOTHING : this.cutShort(tx, evaluation, state, message),
+      isOver(evaluation) ? NOTHING : this.cutShort(tx, evaluation, state, message),
     );
   }
 
@@ -91,6 +95,10 @@ export class Ledger {
     if (evaluation.finishedAt) return NOTHING;
     const { id: evaluationId, spec } = evaluation;
     const { open, leftCents } = await underWay(tx, evaluation);
+    if (isOver(evaluation)) {
+      if (open === 0) await this.end(tx, evaluation, evaluation.state, false);
+      return NOTHING;
+    }
     const room = (spec.concurrency ?? DEFAULT_CONCURRENCY) - open;
     const next = await tx
       .select({ id: trials.id })
@@ -103,11 +111,12 @@ export class Ledger {
     if (leftCents <= 0 && (!results || results.some(({ skipped }) => skipped > 0)))
       return this.cutShort(tx, evaluation, 'EVALUATION_STATE_STOPPED', capReached(evaluation));
     if (results) {
-      await this.end(tx, evaluation, 'EVALUATION_STATE_COMPLETED', '', hasPassed(results));
+      await this.end(tx, evaluation, 'EVALUATION_STATE_COMPLETED', hasPassed(results));
       return NOTHING;
     }
     const due: OpenTrial[] = [];
-    for (const { id } of next) {
+    const affordable = next[0] ? Math.floor(leftCents / (await reserveFor(tx, evaluationId, next[0].id))) : 0;
+    for (const { id } of next.slice(0, Math.max(0, Math.max(1, affordable) - open))) {
       const objectiveId = Objectives.newId();
       await tx
         .update(trials)
@@ -118,7 +127,12 @@ export class Ledger {
     return { due, leftCents };
   }
 
-  private async cutShort(tx: Queries, evaluation: EvaluationRow, state: EvaluationState, message: string) {
+  private async cutShort(
+    tx: Queries,
+    evaluation: EvaluationRow,
+    state: EvaluationState,
+    message: string,
+  ): Promise<Progress> {
     const evaluationId = evaluation.id;
     const isUnfinished = inArray(trials.state, ['TRIAL_STATE_PENDING', 'TRIAL_STATE_RUNNING']);
     const skipped = await tx
@@ -126,14 +140,18 @@ export class Ledger {
       .set({ state: 'TRIAL_STATE_SKIPPED', findings: { message } })
       .where(and(eq(trials.evaluationId, evaluationId), isUnfinished))
       .returning({ objectiveId: trials.objectiveId });
-    await this.end(tx, evaluation, state, message, false);
+    await tx
+      .update(evaluations)
+      .set({ state, stateMessage: message, sealedSecrets: null })
+      .where(eq(evaluations.id, evaluationId));
+    await this.goOn(tx, { ...evaluation, state });
     return { due: skipped.flatMap(({ objectiveId }) => (objectiveId ? { evaluationId, objectiveId } : [])) };
   }
 
-  private async end(tx: Queries, { id }: EvaluationRow, state: EvaluationState, stateMessage: string, passed: boolean) {
+  private async end(tx: Queries, { id }: EvaluationRow, state: EvaluationState, passed: boolean) {
     await tx
       .update(evaluations)
-      .set({ state, stateMessage, passed, finishedAt: new Date(), sealedSecrets: null })
+      .set({ state, passed, finishedAt: new Date(), sealedSecrets: null })
       .where(eq(evaluations.id, id));
   }
 }

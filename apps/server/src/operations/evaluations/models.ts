@@ -1,6 +1,6 @@
 // The models that an evaluation may call, and its cap on what they cost.
 import type { EvaluationSpec } from '@cadenya/contract';
-import type { Queries, Snapshot } from '@cadenya/store';
+import type { Delegate, Queries, Snapshot } from '@cadenya/store';
 import { type ModelRow, Models } from '../../catalog/models/collections';
 import { hasPrice } from '../../catalog/models/cost';
 import { delegatesOf } from '../../catalog/pools/delegates';
@@ -20,15 +20,17 @@ export function defaultCapOf(copies: Copy[], runsOfEach: number): number {
   return Math.min(most, Math.max(least, once * runsOfEach));
 }
 
+export const agentIdsOf = ({ callable, members = [] }: Delegate) =>
+  callable.type === 'agent' ? [callable.agent.id] : members.map(({ agentId }) => agentId);
+
 /** The models of some variations, and of every sub-agent that they can reach. */
 export async function modelsOf(db: Queries, snapshots: Snapshot[]): Promise<ModelRow[]> {
   const specs = snapshots.map(({ variation }) => variation.spec);
   const seen = new Set<string>();
   // The list grows as it is walked.
   for (const spec of specs) {
-    for (const { callable, members = [] } of (await delegatesOf(db, spec)) ?? []) {
-      const agentIds = callable.type === 'agent' ? [callable.agent.id] : members.map(({ agentId }) => agentId);
-      for (const agentId of agentIds.filter((id) => !seen.has(id))) {
+    for (const delegate of (await delegatesOf(db, spec)) ?? []) {
+      for (const agentId of agentIdsOf(delegate).filter((id) => !seen.has(id))) {
         seen.add(agentId);
         specs.push(...(await Variations.all(db, agentId)).flatMap((row) => (row.spec.draft ? [] : row.spec)));
       }

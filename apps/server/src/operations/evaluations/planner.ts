@@ -10,10 +10,12 @@ import { Toolboxes } from '../../engine/toolbox/toolboxes';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { TemporaryLimits } from '../../identity/limits/temporary-limits';
 import { Database } from '../../platform/database/database';
-import { invalid } from '../../platform/http/api-error';
+import { invalid, validationFailed } from '../../platform/http/api-error';
 import { Suites } from '../suites/collections';
 import { validateChecks } from '../suites/validate-checks';
 import { type Copy, Freezer } from './freezer';
+import { type AgentTools, type Guard, GuardReview, guardsIn } from './guards';
+import { KnownTools } from './known-tools';
 import { checkPrices, defaultCapOf, modelsOf } from './models';
 import { sumOf } from './statistics';
 
@@ -37,12 +39,28 @@ function checkSource({ suiteId, caseIds, objectiveIds }: EvaluationSpec): void {
   if (suiteId && caseIds?.length === 0) throw invalid('spec.case_ids', 'is empty; leave it out to run every case');
 }
 
+/** `own` are the request's. The others are its suite's. */
+function checkGuards(review: GuardReview, own: Guard[]): void {
+  const violations = review
+    .faults()
+    .map(({ guard, fault }) =>
+      own.includes(guard)
+        ? {
+            field: `spec.${guard.place.replaceAll(/[A-Z]/g, '_$&').toLowerCase()}`,
+            description: `fits no call: ${fault}`,
+          }
+        : { field: 'spec.suite_id', description: `its ${guard.place} fits no call: ${fault}` },
+    );
+  if (violations.length > 0) throw validationFailed(violations);
+}
+
 /** Checks a request for an evaluation, before anything is stored or spent. */
 @Injectable()
 export class Planner {
   constructor(
     private readonly database: Database,
     private readonly freezer: Freezer,
+    private readonly knownTools: KnownTools,
     private readonly replays: Replays,
     private readonly temporaryLimits: TemporaryLimits,
     private readonly toolboxes: Toolboxes,
@@ -61,10 +79,16 @@ export class Planner {
     const checks = [suite?.spec.checks, given.checks].filter((one) => one !== undefined);
     const ignoredArguments = [suite?.spec, given].flatMap((one) => one?.ignoredArguments ?? []);
     const toolboxes = await Promise.all(snapshots.map((one) => this.toolboxes.load(one, {})));
-    const shared = { checks, ignoredArguments, toolboxes };
+    let known: Promise<AgentTools> | undefined;
+    const tools = () => (known ??= this.knownTools.of(caller, agent.id));
+    const own = guardsIn(given);
+    const guards = [...guardsIn(suite?.spec), ...own];
+    const review = guards.length > 0 ? new GuardReview(guards, await tools()) : undefined;
+    const shared = { checks, ignoredArguments, toolboxes, tools, review };
     const copies = await (suite
       ? this.freezer.ofSuite(suite, given, shared)
       : this.freezer.ofObjectives(workspaceId, { ...given, agentId: agent.id }, shared));
+    if (review) checkGuards(review, own);
     const runsOfEach = (given.trials ?? 1) * snapshots.length;
     const trials = copies.length * runsOfEach;
     if (trials > TRIALS_AN_EVALUATION)

@@ -17,7 +17,7 @@ export async function presentEvaluations(db: Queries, rows: EvaluationRow[]): Pr
     return {
       metadata: opMetaOf(row),
       spec: row.spec,
-      state: row.state,
+      state: row.finishedAt ? row.state : 'EVALUATION_STATE_RUNNING',
       stateMessage: row.stateMessage,
       info: {
         agent: setup.agent,

@@ -66,10 +66,14 @@ export function comparisonOf(candidate: CaseResult[], baseline: CaseResult[]): C
   };
 }
 
-/** Every trial was judged, and none failed or, with a baseline, no case regressed. */
+/**
+ * Every trial of the candidate was judged, and each case passed as often as it had to: always or, with a baseline, as
+ * often as there. A trial of the baseline that was not judged might have passed, so it counts as if it had.
+ */
 export function hasPassed(results: CaseResult[]): boolean {
-  if (results.length === 0 || results.some((result) => judgedOf(result) < result.trials)) return false;
   const { candidate, baseline } = sidesOf(results);
-  if (baseline.length > 0) return comparisonOf(candidate, baseline).regressed.length === 0;
-  return candidate.every(({ failed }) => failed === 0);
+  const excused = new Map(baseline.map(({ id, failed }) => [id, failed]));
+  const holds = (result: CaseResult) =>
+    judgedOf(result) === result.trials && result.failed <= (excused.get(result.id) ?? 0);
+  return candidate.length > 0 && candidate.every(holds);
 }

@@ -1,4 +1,4 @@
-import { callTool, fail, say, startApp, together, until } from '@cadenya/testing';
+import { callTool, fail, jsonBody, openApi, say, startApp, together, until, violationsIn } from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 let app, api;
@@ -52,9 +52,62 @@ describe.concurrent('a trial', () => {
       await suiteOf(agentId, cases, { ignoredArguments: ['*.order'] }),
     ];
     const ignoring = (suiteId, path) => verdictsOf(agentId, { suiteId, ignoredArguments: [path] });
-    expect(await ignoring(strict, 'refund.note')).toMatch(/^FAILED .*add refund.order to ignoredArguments.\nPASSED$/);
+    expect(await ignoring(strict, 'refund.customerId')).toMatch(
+      /^FAILED .*add refund.order to ignoredArguments.\nPASSED$/,
+    );
     expect(await ignoring(strict, 'refund.order')).toBe('PASSED\nPASSED');
-    expect(await ignoring(lenient, 'refund.note')).toBe('PASSED\nPASSED');
+    expect(await ignoring(lenient, 'refund.customerId')).toBe('PASSED\nPASSED');
+  });
+
+  it('is not run on a check, a stub or an ignored argument that no call can fit', async () => {
+    const [text, list] = [{ type: 'string' }, (items) => ({ type: 'array', items })];
+    const requestBody = jsonBody({
+      index: { type: 'integer' },
+      state: { type: 'string', enum: ['open', 'closed'] },
+      body: text,
+      labels: list({ type: 'object', properties: { name: text } }),
+      extra: { type: 'object' },
+    });
+    const document = openApi({ '/issues': { post: { operationId: 'editIssue', requestBody } } });
+    const subAgentId = (await app.agentWithApi({ document })).agentId;
+    const agentId = await app.agent();
+    const [{ metadata }] = await api.all(`~/agents/${agentId}/variations`);
+    const other = { draft: true, ...on('cheap'), assignments: [{ type: 'subAgentId', subAgentId }] };
+    await api.post(`~/agents/${agentId}/variations`, { metadata: { name: 'other' }, spec: other });
+    const forbidding = (tool, values) => ({ checks: { forbiddenCalls: [{ tool, arguments: values }] } });
+    const clientTools = { definitions: [{ name: 'pickFile' }] };
+    const cases = [
+      [
+        forbidding('editIsue'),
+        'checks.forbiddenCalls[0] fits no call: there is no tool editIsue; the nearest is editIssue.',
+      ],
+      [forbidding('editIssue', { stat: 'closed' }), 'no argument stat; the nearest is state'],
+      [forbidding('editIssue', { body: { state: 'closed' } }), 'write state by itself'],
+      [forbidding('editIssue', { index: '2' }), 'takes an integer as index, not text'],
+      [forbidding('editIssue', { state: 'close' }), 'the nearest is closed'],
+      [forbidding('editIssue', { labels: [{ nam: 'x' }] }), 'no argument labels.nam'],
+      [{ stubs: [{ tool: 'refnd', result: 1 }] }, 'the nearest is refund'],
+      [{ ignoredArguments: ['editIssue.labels.nam'] }, 'the nearest is name'],
+      [{ ignoredArguments: ['*.bdy'] }, 'no tool has an argument bdy; the nearest is body'],
+      [forbidding('editIssue', { index: 2, state: 'closed', labels: [{ name: 'x' }], extra: { any: 1 } }), 'PASSED'],
+      [{ ...forbidding('refund', { order: 'b' }), ignoredArguments: ['*.order', 'editIssue.labels.name'] }, 'PASSED'],
+      [{ ...forbidding('pickFile'), clientTools }, 'PASSED'],
+      [forbidding('run_script'), 'PASSED'],
+    ];
+    const suiteId = await suiteOf(
+      agentId,
+      cases.map(([spec]) => ({ replies: [say('No.')], ...spec })),
+    );
+    const shared = { suiteId, variationId: metadata.id, ...forbidding('pickFile') };
+    expect((await verdictsOf(agentId, shared)).split('\n')).toEqual(
+      cases.map(([, words]) => expect.stringContaining(words)),
+    );
+
+    const refusalOf = async (spec) =>
+      violationsIn(await api.attempt('POST', '~/evaluations', { spec: { agentId, ...shared, ...spec } }));
+    expect(await refusalOf(forbidding('pickFle'))).toMatch(/spec.checks.forbidden_calls\[0]: .*nearest is pickFile/);
+    const mistyped = await suiteOf(agentId, [{ replies: [], clientTools }], { ignoredArguments: ['editIssue.bdy'] });
+    expect(await refusalOf({ suiteId: mistyped })).toContain('spec.suite_id: its ignoredArguments[0] fits no call');
   });
 
   it('holds an objective that was rated down to its writes, if told to', async () => {
