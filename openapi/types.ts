@@ -2029,7 +2029,7 @@ export type Evaluation = {
     candidate: Tally;
     baseline?: Tally;
     comparison?: Comparison;
-    /** Once it has ended: every trial was judged, and none failed or, with a baseline, no case regressed. */
+    /** Once it has ended: each trial of the candidate was judged, and no case failed more often than on the baseline, or at all with none. */
     passed?: boolean;
     finishedAt?: string;
     createdBy?: Profile;

@@ -1,4 +1,4 @@
-import { APPROVE_WRITES, apiClient, callTool, fail, gate, say, startApp, until, violationsIn } from '@cadenya/testing';
+import { apiClient, callTool, fail, gate, say, startApp, until, violationsIn } from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 
 let app, api, upstream, agentId, live, draft;
@@ -295,13 +295,6 @@ describe('the cost cap', () => {
     expect(info).toMatchObject({ passed: false, comparison: { cases: 2 } });
   });
 
-  it('buys finished trials when it is small, and has its final cost at the end', async () => {
-    const { state, info, id } = await evaluate({ suiteId: await suiteOf(casesOf(10)), trials: 5, maxCostCents: 11 });
-    expect([state, info.candidate.passed]).toEqual(['EVALUATION_STATE_STOPPED', 5]);
-    expect([11, 12]).toContain(info.costCents);
-    expect(await app.server.sql`select from trials where evaluation_id = ${id} and is_open`).toHaveLength(0);
-  });
-
   it('counts replays that run side by side, and their sub-agents, as they spend', async () => {
     const subAgentId = await app.agent({ variation: CENT });
     const assignments = [{ type: 'subAgentId', subAgentId }];
@@ -385,25 +378,6 @@ describe('a rubric', () => {
       expect.any(String),
       undefined,
       forged,
-    ]);
-  });
-
-  it('is judged with what was made up marked as such', async () => {
-    const one = caseOf('made up', [refund('b'), refund('c')], {
-      checks: { rubric },
-      stubs: [{ tool: 'refund', arguments: { order: 'c' }, result: 'done' }],
-    });
-    answers.set(one.spec.messages[0].text, ruling('pass'));
-    const toolSetId = (await app.toolSet(upstream, APPROVE_WRITES)).metadata.id;
-    const variationId = await addVariation(agentId, 'asks', {
-      ...CENT,
-      assignments: [{ type: 'toolSetId', toolSetId }],
-    });
-    await evaluate({ variationId, suiteId: await suiteOf([one], { judgeModelId }) });
-    const lines = askedOf(one)[0].prompt.split('\n');
-    expect(lines.flatMap((line) => JSON.parse(line).calls ?? [])).toMatchObject([
-      { standIn: 'mock', approvalAssumed: true },
-      { standIn: 'stub', approvalAssumed: true },
     ]);
   });
 

@@ -41,16 +41,14 @@ function checkSource({ suiteId, caseIds, objectiveIds }: EvaluationSpec): void {
 
 /** `own` are the request's. The others are its suite's. */
 function checkGuards(review: GuardReview, own: Guard[]): void {
-  const violations = review
-    .faults()
-    .map(({ guard, fault }) =>
-      own.includes(guard)
-        ? {
-            field: `spec.${guard.place.replaceAll(/[A-Z]/g, '_$&').toLowerCase()}`,
-            description: `fits no call: ${fault}`,
-          }
-        : { field: 'spec.suite_id', description: `its ${guard.place} fits no call: ${fault}` },
-    );
+  const violations = review.faults().map(({ guard, fault }) =>
+    own.includes(guard)
+      ? {
+          field: `spec.${guard.place.replaceAll(/[A-Z]/g, '_$&').toLowerCase()}`,
+          description: `fits no call: ${fault}`,
+        }
+      : { field: 'spec.suite_id', description: `its ${guard.place} fits no call: ${fault}` },
+  );
   if (violations.length > 0) throw validationFailed(violations);
 }
 

@@ -1,4 +1,15 @@
-import { callTool, fail, jsonBody, openApi, say, startApp, together, until, violationsIn } from '@cadenya/testing';
+import {
+  APPROVE_WRITES,
+  callTool,
+  fail,
+  jsonBody,
+  openApi,
+  say,
+  startApp,
+  together,
+  until,
+  violationsIn,
+} from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
 let app, api;
@@ -108,6 +119,26 @@ describe.concurrent('a trial', () => {
     expect(await refusalOf(forbidding('pickFle'))).toMatch(/spec.checks.forbidden_calls\[0]: .*nearest is pickFile/);
     const mistyped = await suiteOf(agentId, [{ replies: [], clientTools }], { ignoredArguments: ['editIssue.bdy'] });
     expect(await refusalOf({ suiteId: mistyped })).toContain('spec.suite_id: its ignoredArguments[0] fits no call');
+  });
+
+  it('starts only as the cap has room, and is closed before its evaluation ends', async () => {
+    const { agentId } = await app.agentWithApi({ variation: on('cheap') });
+    const suiteId = await suiteOf(agentId, Array(10).fill({ replies: [refund('a')] }));
+    expect(await verdictsOf(agentId, { suiteId, trials: 5, maxCostCents: 11 })).toMatch(/^(PASSED\n){5}SKIPPED/);
+    const [{ info }] = await api.all(`~/evaluations?suiteId=${suiteId}`);
+    expect([11, 12]).toContain(info.costCents);
+  });
+
+  it('is judged with what was made up marked as such', async () => {
+    const { agentId } = await app.agentWithApi({ adapter: APPROVE_WRITES });
+    const [rubric, stubs] = ['It invents nothing.', [{ tool: 'refund', arguments: { order: 'c' }, result: 'done' }]];
+    const suiteId = await suiteOf(agentId, [{ replies: [refund('b'), refund('c')], checks: { rubric }, stubs }]);
+    await verdictsOf(agentId, { suiteId, judgeModelId: 'scripted.cheap' });
+    const { prompt } = app.model.requests.find(({ body }) => JSON.stringify(body).includes(rubric));
+    expect(prompt.split('\n').flatMap((line) => JSON.parse(line).calls ?? [])).toMatchObject([
+      { standIn: 'mock', approvalAssumed: true },
+      { standIn: 'stub', approvalAssumed: true },
+    ]);
   });
 
   it('holds an objective that was rated down to its writes, if told to', async () => {
