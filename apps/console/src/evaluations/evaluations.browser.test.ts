@@ -128,7 +128,7 @@ it('evaluates a draft against the live variation, and shows where a regressed ca
   held = new Promise((resolve) => (release = resolve));
   await page.submit('Start');
   await page.shows('Careful against default');
-  await page.getByRole('progressbar', { name: 'Trials finished' }).waitFor();
+  await page.getByRole('progressbar', { name: 'Trials finished' }).waitFor({ state: 'attached' });
   await inspect(page, 'evaluation-running');
   release();
   await page
