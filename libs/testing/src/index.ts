@@ -17,6 +17,7 @@ export * from './server';
 export * from './shared-data';
 export * from './stored-log';
 export * from './storage';
+export * from './trials';
 export * from './upstream';
 export * from './mcp-upstream';
 export * from './vendors';

@@ -56,13 +56,10 @@ const saidIn = async ({ path }) =>
 const untilSaid = (objective, words) =>
   until(async () => (await saidIn(objective)).includes(words) && objective.untilIdle(), words);
 
-const addVariation = async (agentId, spec) =>
-  (
-    await app.api.post(`~/agents/${agentId}/variations`, {
-      metadata: { name: 'candidate' },
-      spec: { modelConfig: { modelId: 'scripted.scripted' }, draft: true, ...spec },
-    })
-  ).metadata.id;
+async function addVariation(agentId, given) {
+  const spec = { modelConfig: { modelId: 'scripted.scripted' }, draft: true, ...given };
+  return (await app.api.post(`~/agents/${agentId}/variations`, { metadata: { name: 'candidate' }, spec })).metadata.id;
+}
 
 async function purge(objective) {
   await app.api.post(`${objective.path}:cancel`, {});

@@ -8,17 +8,20 @@ import {
   listen,
   mcpTool,
   NEVER_ASK,
-  objectiveAt,
   say,
   startApp,
   startMcpUpstream,
   together,
+  trialsOn,
   until,
 } from '@cadenya/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
-let app;
-beforeAll(async () => (app = await startApp()));
+let app, evaluate, replay, runCase;
+beforeAll(async () => {
+  app = await startApp();
+  ({ evaluate, replay, runCase } = trialsOn(app));
+});
 afterAll(() => app.stop());
 
 const getOrder = (id) => callTool('getOrder', { id });
@@ -37,25 +40,6 @@ const bossOf = ({ agentId: subAgentId, toolSet }) => {
   return app.agent({ variation: { assignments, codeMode: true } });
 };
 
-async function evaluate(agentId, spec, more) {
-  const [variation] = await app.api.all(`~/agents/${agentId}/variations`);
-  const body = { spec: { agentId, variationId: variation.metadata.id, ...spec }, ...more };
-  const path = `~/evaluations/${(await app.api.post('~/evaluations', body)).metadata.id}`;
-  await until(async () => (await app.api.get(path)).state !== 'EVALUATION_STATE_RUNNING', 'the evaluation');
-  const [{ metadata }] = await app.api.all(`${path}/trials`);
-  const trial = await app.api.get(`${path}/trials/${metadata.id}`);
-  return { ...trial, passed: trial.state === 'TRIAL_STATE_PASSED', objective: objectiveAt(app.api, trial.objectiveId) };
-}
-
-/** Replays an objective, with a model that gives other replies if there are any. */
-async function replay(original, replies, spec, more) {
-  const { firstUserMessage, configSnapshot } = await app.api.get(original.path);
-  if (replies) app.model.script(replies, firstUserMessage);
-  const before = app.model.bodiesOf(firstUserMessage).length;
-  const trial = await evaluate(configSnapshot.agent.metadata.id, { objectiveIds: [original.id], ...spec }, more);
-  return { ...trial, requests: app.model.bodiesOf(firstUserMessage).slice(before) };
-}
-
 /** Replays an objective on its own variation, whose model must get the same requests. */
 async function expectFaithful(original) {
   const asked = original.modelRequests();
@@ -63,15 +47,6 @@ async function expectFaithful(original) {
   expect(JSON.parse(withoutIds(trial.requests))).toEqual(JSON.parse(withoutIds(asked)));
   expect([trial.passed, trial.run.leftRecording]).toEqual([true, undefined]);
   return trial;
-}
-
-/** Runs a case that opens with a message to which the model gives these replies. */
-async function runCase(agentId, replies, { messages = [], ...spec }, options) {
-  const text = app.model.script(replies);
-  const suiteId = (await app.api.post('~/suites', { metadata: { name: 's' }, spec: { agentId } })).metadata.id;
-  const body = { metadata: { name: 'c' }, spec: { messages: [{ role: 'user', text }, ...messages], ...spec } };
-  await app.api.post(`~/suites/${suiteId}/cases`, body);
-  return { ...(await evaluate(agentId, { suiteId, ...options })), requests: app.model.bodiesOf(text) };
 }
 
 describe.concurrent('a replay', () => {
