@@ -9,7 +9,8 @@ it('matches thousands of like calls in order, and tells big numbers apart', () =
     isWrite: at % 2 > 0,
   }));
   const [recording, matched] = [new Recording({ messages: [{ role: 'assistant', calls }] }), new Set()];
-  expect(recording.match({ tool: 't1', forms: [{ id: next }], isWrite: true }, matched)).toBeUndefined();
-  for (const { tool, isWrite } of calls) matched.add(recording.match({ tool, forms: [{ id }], isWrite }, matched));
+  expect(recording.match({ tool: 't1', written: {}, sent: { id: next }, isWrite: true }, matched)).toBeUndefined();
+  for (const { tool, isWrite } of calls)
+    matched.add(recording.match({ tool, written: {}, sent: { id }, isWrite }, matched));
   expect([...matched]).toEqual([...calls.keys()]);
 });

@@ -50,10 +50,11 @@ export function comparedOf(
   return paths.reduce<unknown>((left, [, ...path]) => without(left, path), values);
 }
 
-/** A call as its model wrote it and as it would be sent. An imported recording knows only the first. */
+/** A call's arguments as its model wrote them, and as they would be sent. */
 export interface Asked {
   tool: string;
-  forms: JsonObject[];
+  written: JsonObject;
+  sent: JsonObject;
   isWrite: boolean;
 }
 
@@ -103,8 +104,11 @@ export class Recording {
    * The place of the recorded call that this one stands for. A write stands for each once. A read may be made again, and
    * since its answer may have changed, it gets one from after the latest write that the replay has matched, if it can.
    */
-  match({ tool, forms, isWrite: writes }: Asked, matched: Set<number>, { mayBeDenied = false, from = 0 } = {}) {
-    const alike = [...new Set(forms.flatMap((form) => this.places.get(this.keyOf(tool, form)) ?? []))]
+  match({ tool, written, sent, isWrite: writes }: Asked, matched: Set<number>, { mayBeDenied = false, from = 0 } = {}) {
+    const placesOf = (values: JsonObject) => this.places.get(this.keyOf(tool, values)) ?? [];
+    // A call from a log says what was sent, so an overlay that now changes that makes it another call.
+    const isAsWritten = (at: number) => !this.calls[at]!.toolCallId || this.scenario.listedTools?.includes(tool);
+    const alike = [...new Set([...placesOf(sent), ...placesOf(written).filter(isAsWritten)])]
       .filter((at) => mayBeDenied || this.calls[at]!.decision !== 'DECISION_DENIED')
       .toSorted((a, b) => a - b);
     const fresh = alike.filter((at) => at >= from && !matched.has(at));
@@ -115,9 +119,9 @@ export class Recording {
     return fresh.find(isCurrent) ?? alike.findLast(isCurrent) ?? fresh.find((at) => at > since) ?? alike.at(-1);
   }
 
-  stubFor({ tool, forms }: Asked): Stub | undefined {
+  stubFor({ tool, written, sent }: Asked): Stub | undefined {
     return this.scenario.stubs?.find(
-      (stub) => stub.tool === tool && forms.some((form) => includes(form, stub.arguments ?? {})),
+      (stub) => stub.tool === tool && [written, sent].some((form) => includes(form, stub.arguments ?? {})),
     );
   }
 

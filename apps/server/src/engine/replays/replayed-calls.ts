@@ -84,7 +84,7 @@ export class ReplayedCalls {
     else if (context.objective.setup.replay!.liveReads && prepared.effect === 'read' && !asked.isWrite)
       return { facts, isLive: true };
     else {
-      const mock = mockOf(tool.definition, asked.forms[0]!, asked.isWrite);
+      const mock = mockOf(tool.definition, asked.written, asked.isWrite);
       standIn = { source: 'RESULT_SOURCE_MOCK', outcome: { kind: 'result', ...mock, warnings: [mock.footnote] } };
     }
     return { facts: [...facts, await this.resultOf(context, call, checked, standIn)] };
@@ -140,11 +140,11 @@ export class ReplayedCalls {
     const { tool, prepared } = checked;
     const recording = await this.recordings.of(context);
     const { argumentsText } = splitResponseFilter(tool.definition, call.argumentsText);
-    const forms = [parseArguments(prepared.convertedText ?? argumentsText), prepared.arguments];
+    const [written, sent] = [parseArguments(prepared.convertedText ?? argumentsText), prepared.arguments];
     // Nothing says what a client tool does, but for its recording.
     const known = tool.isClientTool ? recording.calls.find((one) => one.tool === call.name && !one.notSent) : undefined;
     const own = { tool: call.name, isWrite: known ? known.isWrite : prepared.effect === 'write' };
-    const asked: Asked = { tool: call.name, forms, isWrite: isWrite(own, recording.scenario) };
+    const asked: Asked = { tool: call.name, written, sent, isWrite: isWrite(own, recording.scenario) };
     const { startsAt, matchedBefore = [] } = context.objective.setup.replay!;
     const matched = new Set([...matchedBefore, ...replayOf(state).matched]);
     const recordedCall = recording.match(asked, matched, { mayBeDenied, from: startsAt?.calls });

@@ -329,7 +329,9 @@ describe.concurrent('a replay', () => {
     const { agentId, toolSet } = await app.agentWithApi();
     const set = { path: 'order', valueTemplate: '{{ objective.labels.shop }}-{{ objective.id }}' };
     const overlays = [{ key: 'own', selector: {}, parameterActions: [{ type: 'set', set }] }];
+    const earlier = await app.run(agentId, [refund('a')], { metadata: { labels: { shop: 'a' } } });
     await app.api.patch(`~/tool_sets/${toolSet.metadata.id}`, { spec: { overlays } });
+    expect((await replay(earlier)).message).toContain('Wrong arguments to refund');
     await expectFaithful(await app.run(agentId, [callTool('refund', {})], { metadata: { labels: { shop: 'a' } } }));
 
     const messages = [{ role: 'user', text: 'And tomorrow?', date: '2024-05-17' }];
