@@ -60,9 +60,12 @@ export class TreeFiles implements FileStore {
 
   async add(content: Chunks, about: Pick<StoredFile, 'name' | 'mimeType'>): Promise<StoredFile> {
     const [id, { name, mimeType }] = [newId('file'), cleanAbout(about)];
-    const row = { id, objectiveId: this.rootId, name, mimeType };
+    // It names no other column, since an upgrade adds files before the later migrations have run.
+    const insert = sql`
+      insert into files (id, objective_id, name, mime_type) values (${id}, ${this.rootId}, ${name}, ${mimeType})
+      on conflict do nothing`;
     const discard = () => this.db.delete(files).where(eq(files.id, id));
-    await this.retrying(() => this.db.insert(files).values(row).onConflictDoNothing());
+    await this.retrying(() => this.db.execute(insert));
     try {
       const { size, sha256 } = await this.write(id, content);
       const [same] = await this.whole(
