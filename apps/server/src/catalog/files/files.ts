@@ -36,8 +36,8 @@ export class TreeFiles implements FileStore {
     private readonly rootId: string,
     private readonly limitBytes = TREE_LIMIT_BYTES,
     private readonly retrying: Retrying = untilAvailable,
-    /** Files of others that it may read too. */
-    private readonly isBorrowed?: SQL,
+    /** Files of others that it may read too. Asked only for a query, since most calls name no file. */
+    private readonly borrowed?: () => SQL | undefined,
   ) {}
 
   async find(ids: readonly string[]) {
@@ -97,11 +97,17 @@ export class TreeFiles implements FileStore {
   }
 
   private whole(matching: SQL | undefined, limit?: number) {
-    const isHeld = or(eq(files.objectiveId, this.rootId), this.isBorrowed);
+    const isHeld = or(eq(files.objectiveId, this.rootId), this.borrowed?.());
     const where = and(isHeld, isNotNull(files.sha256), matching);
     const select = () => this.db.select(FILE_COLUMNS).from(files).where(where).orderBy(files.id);
     return this.retrying(() => (limit ? select().limit(limit) : select())) as Promise<StoredFile[]>;
   }
+}
+
+/** What a fork has inherited, and what a replay's scenario names. */
+function isBorrowedBy(rootId: string, replayed?: string[]) {
+  const inherited = sql`select ${inheritedFiles.fileId} from ${inheritedFiles} where ${inheritedFiles.objectiveId} = ${rootId}`;
+  return or(sql`${files.id} = any(array(${inherited}))`, replayed && isAmong(files.id, replayed));
 }
 
 /** A file belongs to the top of an objective's tree, so its sub-agents share it and it is erased with them. */
@@ -110,10 +116,9 @@ export class Files {
   constructor(private readonly database: Database) {}
 
   of(objective: Pick<ObjectiveRow, 'id' | 'setup'>): TreeFiles {
-    const [{ db }, rootId, replayed] = [this.database, rootOf(objective), objective.setup.replay?.fileIds];
-    const inherited = sql`select ${inheritedFiles.fileId} from ${inheritedFiles} where ${inheritedFiles.objectiveId} = ${rootId}`;
-    const isBorrowed = or(sql`${files.id} = any(array(${inherited}))`, replayed && isAmong(files.id, replayed));
-    return new TreeFiles(db, rootId, undefined, undefined, isBorrowed);
+    const rootId = rootOf(objective);
+    const borrowed = () => isBorrowedBy(rootId, objective.setup.replay?.fileIds);
+    return new TreeFiles(this.database.db, rootId, undefined, undefined, borrowed);
   }
 
   /** What a process was writing when it died. */
