@@ -18,7 +18,7 @@ export class Recordings {
     return this.held.get(context)!;
   }
 
-  async scenarioOf(objective: ObjectiveRow): Promise<Scenario> {
+  private async scenarioOf(objective: ObjectiveRow): Promise<Scenario> {
     const [row] = await this.database.db
       .select()
       .from(scenarios)

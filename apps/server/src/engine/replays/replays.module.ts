@@ -16,6 +16,6 @@ import { Transcripts } from './transcripts';
 @Module({
   imports: [BuiltInsModule, FilesModule, LogModule, ModelsModule, ObjectivesModule, SnapshotsModule],
   providers: [Recordings, ReplayedCalls, Replays, ScriptedUser, SimulatedUser, Transcripts],
-  exports: [Recordings, ReplayedCalls, Replays, ScriptedUser, Transcripts],
+  exports: [ReplayedCalls, Replays, ScriptedUser, Transcripts],
 })
 export class ReplaysModule {}

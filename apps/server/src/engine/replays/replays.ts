@@ -42,11 +42,6 @@ export class Replays {
     private readonly writer: ObjectiveWriter,
   ) {}
 
-  /** Freezes a variation, draft or not, of an agent that is published or not. */
-  snapshotOf(view: ConfigView, agentId: string, variationId: string): Promise<StoredSnapshot> {
-    return this.snapshots.named(view, agentId, variationId);
-  }
-
   /** Undefined if the id is taken. */
   async start(
     caller: Starter,

@@ -13,6 +13,7 @@ import {
 } from '@cadenya/loop';
 import type { ObjectiveRow } from '@cadenya/store';
 import { filterTakenFrom } from '@cadenya/tools/results';
+import { sumOf } from '../../platform/statistics/sum';
 import { callsIn } from './matching';
 
 /** An objective's whole record. Both maps are by the id of a call. */
@@ -36,8 +37,6 @@ type Remarks = Pick<TranscriptCall, 'source' | 'recordedCall' | 'note' | 'hasNoT
 export const dayOf = (at: number) => new Date(at).toISOString().slice(0, 10);
 
 const idsOf = (files?: StoredFile[]) => (files?.length ? files.map(({ id }) => id) : undefined);
-
-const sum = <T>(list: T[], amountOf: (one: T) => number) => list.reduce((total, one) => total + amountOf(one), 0);
 
 /** A log and those of its sub-agents, without any that a fork has only inherited. */
 export function treeOf(log: Log): Log[] {
@@ -178,11 +177,11 @@ export function transcribe(log: Log): Transcript {
     output: log.row.state === 'OBJECTIVE_STATE_FINALIZED' ? log.state.output : undefined,
     failure: failureIn(ownEntriesOf(log)),
     leftRecording: departureIn(log),
-    modelCalls: sum(tree, ({ state }) => state.totals.modelCalls),
-    inputTokens: sum(tree, ({ state }) => state.totals.inputTokens),
-    outputTokens: sum(tree, ({ state }) => state.totals.outputTokens),
-    costCents: sum(tree, ({ state }) => state.totals.costCents),
+    modelCalls: sumOf(tree, ({ state }) => state.totals.modelCalls),
+    inputTokens: sumOf(tree, ({ state }) => state.totals.inputTokens),
+    outputTokens: sumOf(tree, ({ state }) => state.totals.outputTokens),
+    costCents: sumOf(tree, ({ state }) => state.totals.costCents),
     costUnknown: entries.some((entry) => 'usage' in entry && isUnpriced(entry)) || undefined,
-    modelMs: sum(replies, ({ at, startedAt = at }) => Math.max(0, at - startedAt)),
+    modelMs: sumOf(replies, ({ at, startedAt = at }) => Math.max(0, at - startedAt)),
   };
 }

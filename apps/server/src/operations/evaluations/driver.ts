@@ -7,9 +7,9 @@ import { type Commit, Journal } from '../../engine/log/journal';
 import { Database } from '../../platform/database/database';
 import { Logger } from '../../platform/logging/logger';
 import { Sweep } from '../../platform/queues/sweeps';
+import { sumOf } from '../../platform/statistics/sum';
 import { isNotBeingJudged } from './grader';
 import { Ledger, type OpenTrial, type Progress } from './ledger';
-import { sumOf } from './statistics';
 import { TrialSteps } from './trial-steps';
 
 /** A process adds up the cost again once it has itself spent this share of what was left: near the cap, at each call. */

@@ -10,6 +10,7 @@ import { Objectives } from '../../engine/log/collections';
 import { Transcripts } from '../../engine/replays/transcripts';
 import { Database } from '../../platform/database/database';
 import { invalid } from '../../platform/http/api-error';
+import { sumOf } from '../../platform/statistics/sum';
 import { Cases } from '../suites/cases';
 import { needsChecks } from '../suites/checks';
 import { type CaseRow, SuiteCases, type SuiteRow } from '../suites/collections';
@@ -18,7 +19,6 @@ import { nameOf, ownersOf, whyNoCase } from '../suites/sources';
 import type { FrozenCase } from './collections';
 import { type AgentTools, GuardReview, guardsIn } from './guards';
 import { withWritesMarked } from './mark-writes';
-import { sumOf } from './statistics';
 
 const READ_AT_ONCE = 25;
 const MOST_BYTES = 128 * 2 ** 20;

@@ -2,10 +2,9 @@ import type { JsonObject } from '@cadenya/contract/json';
 import { nameInScript, rootOf, scriptOf } from '@cadenya/tools';
 import { Injectable } from '@nestjs/common';
 import { Variations } from '../../catalog/references/agents';
-import type { StoredSnapshot } from '../../catalog/snapshots/snapshots';
+import { Snapshots, type StoredSnapshot } from '../../catalog/snapshots/snapshots';
 import { Versions } from '../../catalog/tool-sets/versions';
 import { BuiltIns } from '../../engine/built-ins/built-ins';
-import { Replays } from '../../engine/replays/replays';
 import { Toolboxes } from '../../engine/toolbox/toolboxes';
 import type { ConfigView } from '../../platform/database/cache';
 import { Database } from '../../platform/database/database';
@@ -18,7 +17,7 @@ export class KnownTools {
   constructor(
     private readonly builtIns: BuiltIns,
     private readonly database: Database,
-    private readonly replays: Replays,
+    private readonly snapshots: Snapshots,
     private readonly toolboxes: Toolboxes,
     private readonly versions: Versions,
   ) {}
@@ -29,7 +28,7 @@ export class KnownTools {
     // The set grows as it is walked.
     for (const id of agentIds) {
       for (const variation of await Variations.all(this.database.db, id)) {
-        const snapshot = await this.replays.snapshotOf(view, id, variation.id);
+        const snapshot = await this.snapshots.named(view, id, variation.id);
         await this.add(snapshot, tools);
         for (const below of snapshot.delegates?.flatMap(agentIdsOf) ?? []) agentIds.add(below);
       }

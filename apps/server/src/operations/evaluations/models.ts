@@ -6,8 +6,8 @@ import { hasPrice } from '../../catalog/models/cost';
 import { delegatesOf } from '../../catalog/pools/delegates';
 import { Variations } from '../../catalog/references/agents';
 import { invalid } from '../../platform/http/api-error';
+import { sumOf } from '../../platform/statistics/sum';
 import type { Copy } from './freezer';
-import { sumOf } from './statistics';
 
 const DEFAULT_CAP_CENTS = { each: 50, least: 500, most: 10_000 };
 

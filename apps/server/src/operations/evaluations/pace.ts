@@ -1,7 +1,7 @@
 // How many trials may run at once, so that a small cap buys some that finish and not many that it cuts off.
 import { type Queries, trials } from '@cadenya/store';
 import { and, desc, eq, isNotNull, lt, not } from 'drizzle-orm';
-import { sumOf } from './statistics';
+import { sumOf } from '../../platform/statistics/sum';
 
 /** What is set aside for each trial until one has been judged. */
 const UNKNOWN_CENTS = 250;

@@ -3,21 +3,20 @@ import type { EvaluationSetup, Side } from '@cadenya/store';
 import { Injectable } from '@nestjs/common';
 import { enabledModel } from '../../catalog/models/collections';
 import { Agents, Variations } from '../../catalog/references/agents';
-import type { StoredSnapshot } from '../../catalog/snapshots/snapshots';
-import { Replays } from '../../engine/replays/replays';
+import { Snapshots, type StoredSnapshot } from '../../catalog/snapshots/snapshots';
 import { DEFAULT_TURNS } from '../../engine/replays/simulated-user';
 import { Toolboxes } from '../../engine/toolbox/toolboxes';
 import type { WorkspaceCaller } from '../../identity/accounts/caller';
 import { TemporaryLimits } from '../../identity/limits/temporary-limits';
 import { Database } from '../../platform/database/database';
 import { invalid, validationFailed } from '../../platform/http/api-error';
+import { sumOf } from '../../platform/statistics/sum';
 import { Suites } from '../suites/collections';
 import { validateChecks } from '../suites/validate-checks';
 import { type Copy, Freezer } from './freezer';
 import { type AgentTools, type Guard, GuardReview, guardsIn } from './guards';
 import { KnownTools } from './known-tools';
 import { checkPrices, defaultCapOf, modelsOf } from './models';
-import { sumOf } from './statistics';
 
 /** All that an evaluation runs with, frozen. Its spec has canonical ids. */
 export interface Plan {
@@ -59,7 +58,7 @@ export class Planner {
     private readonly database: Database,
     private readonly freezer: Freezer,
     private readonly knownTools: KnownTools,
-    private readonly replays: Replays,
+    private readonly snapshots: Snapshots,
     private readonly temporaryLimits: TemporaryLimits,
     private readonly toolboxes: Toolboxes,
   ) {}
@@ -142,7 +141,7 @@ export class Planner {
     for (const [field, reference] of Object.entries(named)) {
       if (!reference) continue;
       const { id } = await Variations.named(this.database.db, agentId, reference, field);
-      snapshots.push(await this.replays.snapshotOf(caller, agentId, id));
+      snapshots.push(await this.snapshots.named(caller, agentId, id));
     }
     return snapshots;
   }

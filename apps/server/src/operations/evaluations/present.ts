@@ -2,9 +2,9 @@ import type { Evaluation, Trial } from '@cadenya/contract';
 import type { Queries } from '@cadenya/store';
 import { makersOf } from '../../identity/accounts/makers';
 import { opMetaOf } from '../../platform/resources/metadata';
+import { sumOf } from '../../platform/statistics/sum';
 import { type EvaluationRow, type FrozenCase, type TrialRow, sideOf } from './collections';
 import { resultsOf } from './results';
-import { sumOf } from './statistics';
 import { comparisonOf, sidesOf, tallyOf } from './tallies';
 
 export async function presentEvaluations(db: Queries, rows: EvaluationRow[]): Promise<Evaluation[]> {

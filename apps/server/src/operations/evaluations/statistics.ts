@@ -2,6 +2,7 @@
 // is the task: more trials make a case's rate more exact, but never count as more cases.
 import type { Interval } from '@cadenya/contract';
 import { studentT, wilson } from '../../platform/statistics/confidence';
+import { sumOf } from '../../platform/statistics/sum';
 
 /** Two sides are the same if the whole interval of their difference is within this of none. */
 export const MARGIN = 0.05;
@@ -19,9 +20,6 @@ interface Unit {
 }
 
 export type Verdict = 'BETTER' | 'WORSE' | 'SAME' | 'TOO_FEW_CASES';
-
-export const sumOf = <T>(items: T[], amountOf: (item: T) => number) =>
-  items.reduce((sum, item) => sum + amountOf(item), 0);
 
 /** Tasks of unequal size are worth fewer than their number (Kish's effective sample size). */
 function unitsOf(observations: Observation[]): Unit[] {

@@ -1,8 +1,9 @@
 // From the results of cases to what an evaluation says of them. A trial that errored or was skipped is in no rate.
 import type { Comparison, Ref, Tally } from '@cadenya/contract';
+import { sumOf } from '../../platform/statistics/sum';
 import { passK } from '../suites/pass-k';
 import type { CaseResult } from './results';
-import { MARGIN, comparePaired, rateInterval, sumOf } from './statistics';
+import { MARGIN, comparePaired, rateInterval } from './statistics';
 
 const judgedOf = ({ passed, failed }: CaseResult) => passed + failed;
 const rateOf = (result: CaseResult) => result.passed / judgedOf(result);
